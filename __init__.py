@@ -1,0 +1,1 @@
+"""Three deduction games as Gymnasium environments."""

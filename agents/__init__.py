@@ -1,0 +1,1 @@
+"""Look-up by name, learned policies and training."""

@@ -1,0 +1,70 @@
+"""What every agent of ours is: a function from a batch of observations to a batch of actions."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..envs.arrays import Array, Bools, Floats, Ints
+from ..envs.errors import GuessGymError
+from ..envs.guess_who.setup import GuessWhoSetup
+from ..envs.hangman.setup import HangmanSetup
+
+Setup = TypeVar("Setup", bound=HangmanSetup | GuessWhoSetup)
+
+
+class Agent(ABC, Generic[Setup]):
+    """Carries no state between turns, so one agent plays any number of games at once."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.observation_space = setup.observation_space
+
+    @abstractmethod
+    def choose(self, observations: Array) -> Ints:
+        """An action for each row of a writable, C-ordered batch in the space's dtype."""
+
+    def predict(
+        self,
+        observation: ArrayLike,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = True,
+        action_masks: ArrayLike | None = None,
+    ) -> tuple[Ints, None]:
+        """stable-baselines3's `predict`. Masks follow from observations, so none are needed."""
+        space = self.observation_space
+        given = np.asarray(observation)
+        if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
+            raise GuessGymError(
+                f"this agent takes observations of shape {space.shape}, or a batch of them, "
+                f"not {given.shape}; was it made for another environment?"
+            )
+        # Kernels index with these values and check no bounds.
+        if not ((given >= 0) & (given < getattr(space, "nvec", 2))).all():
+            raise GuessGymError("the observation has values outside the observation space")
+        batch = np.array(given, dtype=space.dtype, order="C", ndmin=2)
+        return self.choose(batch).reshape(given.shape[:-1]), None
+
+
+class RandomAgent(Agent[Setup]):
+    """Picks uniformly among some actions, whatever `deterministic` says."""
+
+    def __init__(self, setup: Setup, seed: int | None = None) -> None:
+        super().__init__(setup)
+        self._generator = np.random.default_rng(seed)
+
+    @abstractmethod
+    def options(self, observations: Array) -> Bools:
+        """For each row, the actions to pick among."""
+
+    def choose(self, observations: Array) -> Ints:
+        return self.choose_with_luck(observations, self._generator.random(len(observations)))
+
+    def choose_with_luck(self, observations: Array, luck: Floats) -> Ints:
+        """Choose by a number in [0, 1) a row, so that a game's seed can drive its opponent."""
+        running = self.options(observations).cumsum(axis=1)
+        picks = (luck * running[:, -1]).astype(np.int64)
+        actions: Ints = (running > picks[:, None]).argmax(axis=1)
+        return actions

@@ -1,0 +1,1 @@
+"""The games: data, rules, API shells, pictures and wrappers."""

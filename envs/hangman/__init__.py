@@ -1,0 +1,1 @@
+"""Hangman, fair and cheating."""

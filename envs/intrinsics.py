@@ -1,0 +1,101 @@
+"""Machine instructions that numba does not expose, for use inside kernels only.
+
+They are written as portable LLVM vector code, so each processor gets the widest form it has.
+Like the kernels, they check no bounds.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as _untyped_intrinsic
+
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _untyped_intrinsic
+_LANES = 32
+
+
+def _vector(bits: int, lanes: int = _LANES) -> Any:
+    return ir.VectorType(ir.IntType(bits), lanes)
+
+
+def _splat(builder: Any, value: Any, vector: Any) -> Any:
+    if value.type != vector.element:
+        value = builder.trunc(value, vector.element)
+    first = builder.insert_element(ir.Constant(vector, None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.Constant(_vector(32, vector.count), None))
+
+
+def _pointer(
+    context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any, pointee: Any
+) -> Any:
+    array = context.make_array(kind)(context, builder, table)
+    item = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
+    return builder.bitcast(item, pointee.as_pointer())
+
+
+def _row(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> tuple[Any, Any]:
+    """A pointer to the first 32 cells of a row, and their vector type."""
+    vector = _vector(kind.dtype.bitwidth)
+    return _pointer(context, builder, kind, table, row, row.type(0), vector), vector
+
+
+@_intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), emit
+
+
+@_intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The index of the lowest set bit; 64 where there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
+@_intrinsic
+def places_of(_: Any, table: Any, row: Any, value: Any) -> Any:
+    """A bit for each of the first 32 cells of `table[row]` that equals `value`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, vector = _row(context, builder, table, arguments[0], arguments[1])
+        wanted = _splat(builder, arguments[2], vector)
+        equal = builder.icmp_unsigned("==", builder.load(pointer, align=1), wanted)
+        return builder.zext(builder.bitcast(equal, ir.IntType(_LANES)), ir.IntType(64))
+
+    return types.int64(table, types.intp, types.int64), emit
+
+
+@_intrinsic
+def fill_places(_: Any, table: Any, row: Any, places: Any, value: Any) -> Any:
+    """Write `value` to those of the first 32 cells of `table[row]` whose bit is in `places`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, vector = _row(context, builder, table, arguments[0], arguments[1])
+        chosen = builder.bitcast(builder.trunc(arguments[2], ir.IntType(_LANES)), _vector(1))
+        filled = _splat(builder, arguments[3], vector)
+        cells = builder.select(chosen, filled, builder.load(pointer, align=1))
+        builder.store(cells, pointer, align=1)
+        return context.get_dummy_value()
+
+    return types.none(table, types.intp, types.int64, types.int64), emit
+
+
+@_intrinsic
+def scramble(_: Any, state: Any) -> Any:
+    """SplitMix64's output function: 64 random-looking bits from a counter."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = arguments[0]
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            bits = builder.xor(bits, builder.lshr(bits, bits.type(shift)))
+            bits = builder.mul(bits, bits.type(factor))
+        return bits
+
+    return types.uint64(types.uint64), emit

@@ -1,0 +1,1 @@
+"""Evaluation, experiments and the benchmark."""
