@@ -1,0 +1,32 @@
+"""The `guessgym` program: runs a command, and turns a user's mistake into one line."""
+
+import importlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from ..envs.errors import GuessGymError
+from . import commands
+from .console import app, notify
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{_module.name}")
+
+
+def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    notify(f"note: {message}")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            app(arguments, prog_name="guessgym")
+    except GuessGymError as error:
+        notify(f"error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        notify(f"error: {error}")
+        sys.exit(1)

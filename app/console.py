@@ -1,0 +1,111 @@
+"""What all commands share: the command groups, common options, tables and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from ..envs.errors import GuessGymError, quoted
+
+app = typer.Typer(
+    help="Hangman, a cheating Hangman and Guess Who: environments, baselines and exact optima.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+solve = typer.Typer(help="Compute a game's exact optimum.", no_args_is_help=True)
+app.add_typer(solve, name="solve")
+
+GameArgument = Annotated[str, typer.Argument(help="hangman, adversarial-hangman or guess-who.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="An environment argument, as in lives=none."),
+]
+
+# Wide enough that a table sent to a file or a pipe is never squeezed.
+_UNLIMITED_WIDTH = 400
+
+
+def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, text = assignment.partition("=")
+        if not equals or not name.strip():
+            raise GuessGymError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
+        settings[name.strip()] = _parse_value(text.strip())
+    return settings
+
+
+def _parse_value(text: str) -> Any:
+    constants = {"none": None, "true": True, "false": False}
+    if text.lower() in constants:
+        return constants[text.lower()]
+    for candidate in (text, f"[{text.strip('()')}]"):
+        try:
+            return json.loads(candidate) if text else text
+        except (ValueError, RecursionError):
+            continue
+    return text
+
+
+def printable(text: object) -> str:
+    """Users' text with control characters spelt out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
+
+
+def say(text: object = "") -> None:
+    print(printable(text), flush=True)
+
+
+def notify(text: object) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2))
+
+
+def print_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1
+) -> None:
+    """The first `labels` columns are set left, and the figures after them right."""
+    table = Table(box=box.SIMPLE_HEAD)
+    for index, column in enumerate(columns):
+        justify: Any = "left" if index < labels else "right"
+        table.add_column(Text(printable(column)), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    console.print(Text(printable(title), style="bold"))
+    console.print(table)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields `report(done, total)`: a bar on a terminal, and a line each tenth in a log."""
+    if not sys.stderr.isatty():
+        logged = 0
+
+        def log(done: int, total: int) -> None:
+            nonlocal logged
+            tenths = 10 * done // max(total, 1)
+            if tenths != logged:
+                logged = tenths
+                notify(f"{label}: {done:,} of {total:,}")
+
+        yield log
+        return
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True)) as bar:
+        task = bar.add_task(printable(label), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
