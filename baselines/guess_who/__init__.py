@@ -1,1 +1,14 @@
 """Guess Who players."""
+
+from ...envs.guess_who.setup import GuessWhoSetup
+from ..agent import Agent
+from .optimal import Optimal
+from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+
+AGENTS: dict[str, type[Agent[GuessWhoSetup]]] = {
+    "naive": Naive,
+    "greedy": Greedy,
+    "greedy-static": GreedyStatic,
+    "optimal": Optimal,
+    "binary-search": BinarySearch,
+}
