@@ -1,0 +1,1 @@
+"""Learned policies as NumPy plays them. Nothing here imports torch."""

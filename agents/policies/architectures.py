@@ -1,0 +1,30 @@
+"""Builds a network from the three facts that a config or a policy file gives."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ...envs.errors import GuessGymError
+from ...envs.hangman.setup import HangmanSetup
+from ..config_files import Section
+from .guess_who_network import SplitNetwork
+from .hangman_network import ConvolutionNetwork
+from .network import AnySetup, FlatNetwork, Network
+
+
+class Architecture(Section):
+    kind: Literal["convolution", "splits", "mlp"] | None = None
+    """None picks the one that suits the game."""
+    width: int = Field(64, ge=1, le=1024)
+    depth: int = Field(2, ge=1, le=16)
+
+    def build(self, setup: AnySetup) -> Network[Any]:
+        suited: type[Network[Any]]
+        suited = ConvolutionNetwork if isinstance(setup, HangmanSetup) else SplitNetwork
+        if self.kind == FlatNetwork.kind:
+            return FlatNetwork(setup, self.width, self.depth)
+        if self.kind not in (None, suited.kind):
+            raise GuessGymError(
+                f"a {self.kind!r} network does not fit this game; use {suited.kind!r} or 'mlp'"
+            )
+        return suited(setup, self.width, self.depth)

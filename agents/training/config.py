@@ -1,0 +1,107 @@
+"""What a training does, as a config file states it."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..config_files import AgentName, Section, Settings, load_config
+from ..policies.architectures import Architecture
+from ..registry import GUESS_WHO, find_game
+
+BUNDLED = Path(__file__).parents[1] / "configs"
+
+WORDS = "words"
+"""The teacher that is no agent: the hidden letters of the training words."""
+SELF = "self"
+"""The opponent that is the policy's own earlier copies."""
+
+_Count = Annotated[int, Field(ge=1, le=10**12)]
+_Batch = Annotated[int, Field(ge=2, le=2**16)]
+_Rate = Annotated[float, Field(gt=0, le=1)]
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Rounds = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class WarmStart(Section):
+    teacher: AgentName | None = None
+    """None is "words" in the Hangman games and "optimal" in Guess Who."""
+    steps: _Count = 500_000
+    rounds: _Rounds = 10
+    """Each round ends with a validation and a checkpoint."""
+    batch_size: _Batch = 256
+    learning_rate: _Rate = 3e-3
+
+
+class Reinforcement(Section):
+    algorithm: Literal["maskable-ppo", "ppo", "dqn"] = "maskable-ppo"
+    steps: _Count = 500_000
+    rounds: _Rounds = 10
+    envs: Annotated[int, Field(ge=1, le=2**14)] = 256
+    rollout: Annotated[int, Field(ge=2, le=2**12)] = 16
+    """Steps of each game between updates."""
+    epochs: Annotated[int, Field(ge=1, le=100)] = 2
+    batch_size: _Batch = 512
+    learning_rate: _Rate = 1e-3
+    gamma: _Share = 1.0
+    gae_lambda: _Share = 0.8
+    entropy: _Share = 0.01
+
+
+class Validation(Section):
+    words: Annotated[int, Field(ge=0)] | None = None
+    """How many training words to hold out; with 0 the policy is judged on those it learns from."""
+    games: Annotated[int, Field(ge=1, le=10**6)] = 1000
+    """Games to play where no words are held out."""
+
+
+class TrainConfig(Section):
+    version: Literal[1] = 1
+    game: str
+    seed: Annotated[int, Field(ge=0)] = 0
+    env: Settings = Field(default_factory=dict)
+    opponents: dict[AgentName, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
+    """Guess Who: each opponent's share of the games, in place of the one in `env`."""
+    start_from: AgentName | None = None
+    network: Architecture | None = None
+    warm_start: WarmStart | None = None
+    rl: Reinforcement | None = None
+    """With neither this nor a warm start, it runs with its defaults."""
+    validation: Validation = Validation()
+    threads: Annotated[int, Field(ge=1, le=256)] = 1
+    bfloat16: bool = False
+    """Train in half precision where the processor has instructions for it."""
+
+    @field_validator("game")
+    @classmethod
+    def _known_game(cls, game: str) -> str:
+        return find_game(game).name
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _equal_shares(cls, opponents: Any) -> Any:
+        is_list = isinstance(opponents, list) and all(isinstance(name, str) for name in opponents)
+        return dict.fromkeys(opponents, 1.0) if is_list else opponents
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.env.get("split") == "test":
+            raise ValueError("a policy must not train on the test split; use 'train' or 'all'")
+        if self.start_from and self.network:
+            raise ValueError("start_from brings its own network, so leave out the network table")
+        if self.opponents and "opponent" in self.env:
+            raise ValueError("give either opponents or env.opponent, not both")
+        if self.game != GUESS_WHO.name:
+            if self.opponents:
+                raise ValueError(f"opponents are for guess-who, and the game is {self.game}")
+        elif self.validation.words or (self.warm_start and self.warm_start.teacher == WORDS):
+            raise ValueError("guess-who has no words to learn from or to hold out")
+        return self
+
+
+ConfigSource = TrainConfig | str | os.PathLike[str]
+
+
+def load_train_config(source: ConfigSource) -> TrainConfig:
+    return source if isinstance(source, TrainConfig) else load_config(TrainConfig, source, BUNDLED)
