@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..envs.errors import GuessGymError, quoted
+from ..envs.plain_text import printable
 
 app = typer.Typer(
     help="Hangman, a cheating Hangman and Guess Who: environments, baselines and exact optima.",
@@ -56,11 +57,6 @@ def _parse_value(text: str) -> Any:
         except (ValueError, RecursionError):
             continue
     return text
-
-
-def printable(text: object) -> str:
-    """Users' text with control characters spelt out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 
 def say(text: object = "") -> None:

@@ -1,1 +1,15 @@
-"""Hangman guessers."""
+"""Hangman guessers, by name."""
+
+from ...envs.hangman.setup import HangmanSetup
+from ..agent import Agent
+from .candidates import Candidates
+from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
+
+AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
+    "random": Random,
+    "unigram": Unigram,
+    "length-unigram": LengthUnigram,
+    "bigram": Bigram,
+    "interpolated": Interpolated,
+    "candidates": Candidates,
+}

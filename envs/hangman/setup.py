@@ -14,6 +14,7 @@ from .words import WordList, hold_out, with_lengths
 
 Length = int | tuple[int, int] | None
 
+DEFAULT_LIVES = 6
 _LARGEST_DEFAULT_TEST_SPLIT = 1000
 
 
@@ -53,7 +54,7 @@ def hangman_setup(
     split: str = "train",
     split_seed: int = 0,
     test_size: int | None = None,
-    lives: int | None = 6,
+    lives: int | None = DEFAULT_LIVES,
     length: Length = None,
 ) -> HangmanSetup:
     one_of("split", split, ("train", "test", "all"))
@@ -69,9 +70,9 @@ def hangman_setup(
             f"the test split of these {len(whole):,} words is empty; set test_size or split='all'"
         )
     letters = len(whole.alphabet)
-    lives = letters if lives is None else whole_number("lives", lives, 1)
-    # A small alphabet cannot hold the default six lives, and no game of it could use them.
-    lives = min(lives, letters)
+    # The default must suit an alphabet of under six letters too, which cannot hold six lives.
+    most_lives = max(letters, DEFAULT_LIVES)
+    lives = letters if lives is None else min(whole_number("lives", lives, 1, most_lives), letters)
     return HangmanSetup(whole, known, of_length(pool, length), split, split_seed, test_size, lives)
 
 

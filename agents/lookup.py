@@ -1,0 +1,100 @@
+"""Turns an agent's name, or the path of a saved policy, into an agent."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+
+from ..baselines import guess_who, hangman
+from ..baselines.agent import RandomAgent
+from ..envs.errors import GuessGymError, quoted, unknown, whole_number
+from ..envs.games import Games
+from ..envs.guess_who.games import GuessWhoGames
+from ..envs.hangman.cheating import CheatingGames
+from ..envs.players import Player
+from .registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN, Game
+
+AgentSource = str | os.PathLike[str]
+
+PRETRAINED = "pretrained"
+_BEST_RESPONSE = "best-response"
+
+
+def baselines_of(game: Game) -> Mapping[str, Any]:
+    return guess_who.AGENTS if game is GUESS_WHO else hangman.AGENTS
+
+
+def agent_names(game: Game) -> list[str]:
+    return [*baselines_of(game), PRETRAINED]
+
+
+def make_agent(
+    name: AgentSource, env: Any, seed: int | None = None, *, allow_pickle: bool = False
+) -> Any:
+    """The agent with this name, or the policy saved at this path, for a single or vector `env`.
+
+    `seed` drives the random agents. A stable-baselines3 .zip runs code as it loads, so it
+    needs `allow_pickle=True`.
+    """
+    games = _games_of(env)
+    opponent = None
+    if isinstance(games, GuessWhoGames):
+        game, opponent = GUESS_WHO, games.opponent
+    else:
+        game = ADVERSARIAL_HANGMAN if isinstance(games, CheatingGames) else HANGMAN
+    return build_agent(name, game, games.setup, seed, opponent, allow_pickle=allow_pickle)
+
+
+def build_agent(
+    name: AgentSource,
+    game: Game,
+    setup: Any,
+    seed: int | None = None,
+    opponent: Player | None = None,
+    *,
+    as_opponent: bool = False,
+    allow_pickle: bool = False,
+) -> Any:
+    if not isinstance(name, str | os.PathLike):
+        raise GuessGymError(f"an agent is given by its name or path, not {quoted(name)}")
+    baselines = baselines_of(game)
+    if not isinstance(name, str) or name not in baselines:
+        return _load(name, game, setup, "opponent" if as_opponent else "agent", allow_pickle)
+    kind = baselines[name]
+    if name == _BEST_RESPONSE:
+        if as_opponent:
+            raise GuessGymError("best-response answers a given opponent, so it cannot be one")
+        return kind(setup, opponent)
+    if issubclass(kind, RandomAgent):
+        return kind(setup, None if seed is None else whole_number("seed", seed, 0))
+    return kind(setup)
+
+
+def _load(source: AgentSource, game: Game, setup: Any, role: str, allow_pickle: bool) -> Any:
+    path = Path(source)
+    looks_like_a_path = bool(path.suffix) or len(path.parts) > 1 or os.path.isfile(path)  # noqa: PTH113
+    if source != PRETRAINED and not looks_like_a_path:
+        raise unknown(f"{game.name} {role}", str(source), agent_names(game))
+    if allow_pickle and path.suffix == ".zip":
+        from .sb3_zip import load_sb3_zip
+
+        return load_sb3_zip(path)
+    from .policy_files import load_policy
+
+    return load_policy(source, setup, game.name)
+
+
+def _games_of(env: Any) -> Any:
+    """The engine under an environment, its wrappers, or someone else's vector of copies."""
+    if isinstance(env, Games):
+        return env
+    inner = getattr(env, "unwrapped", env)
+    try:
+        if hasattr(inner, "games"):
+            return inner.games
+        return inner.get_attr("games")[0]
+    except AttributeError:
+        named = env.spec.id if isinstance(env, gym.Env) and env.spec else env
+        raise GuessGymError(f"{quoted(named)} is not a guessgym environment") from None

@@ -1,0 +1,57 @@
+"""guessgym eval"""
+
+from typing import Annotated, Any
+
+import typer
+
+from ..console import (
+    GameArgument,
+    JsonOption,
+    SeedOption,
+    SetOption,
+    app,
+    parse_settings,
+    print_json,
+    print_table,
+    progress,
+)
+
+
+@app.command("eval")
+def evaluate_agents(
+    game: GameArgument,
+    agents: Annotated[list[str], typer.Argument(help="Names, or paths of saved policies.")],
+    settings: SetOption = None,
+    episodes: Annotated[
+        int | None, typer.Option(help="Draw this many games; by default every case is played once.")
+    ] = None,
+    seed: SeedOption = 0,
+    allow_pickle: Annotated[
+        bool, typer.Option("--allow-pickle", help="Load .zip models, which runs code in them.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Play agents on the same games and compare them."""
+    from ...experiments.evaluation import Match
+
+    arguments = parse_settings(settings)
+    matches = [Match(agent, game, arguments, episodes, seed, allow_pickle) for agent in agents]
+    score = f"mean_{matches[0].score_name}"
+    results: list[dict[str, Any]] = []
+    for agent, match in zip(agents, matches, strict=True):
+        with progress(agent) as report:
+            result = match.evaluate(report)
+        fields = {name: getattr(result, name) for name in ("episodes", "win_rate", score)}
+        flag = {"seen_test_words": result.seen_test_words} if result.seen_test_words else {}
+        results.append({"agent": agent} | fields | flag)
+    if as_json:
+        print_json(results)
+        return
+    print_table(
+        matches[0].game.name,
+        ["agent", "episodes", "wins", score.replace("_", " ")],
+        (
+            [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}", f"{row[score]:.3f}"]
+            for row in results
+        ),
+    )

@@ -1,0 +1,42 @@
+"""guessgym hardest"""
+
+from typing import Annotated
+
+import typer
+
+from ...envs.errors import GuessGymError
+from ..console import (
+    JsonOption,
+    SeedOption,
+    SetOption,
+    app,
+    parse_settings,
+    print_json,
+    print_table,
+)
+
+
+@app.command("hardest")
+def rank_words(
+    agent: Annotated[str, typer.Argument(help="A name, or a saved policy.")] = "candidates",
+    settings: SetOption = None,
+    top: Annotated[int, typer.Option(help="How many words to show.")] = 20,
+    by_length: Annotated[
+        bool, typer.Option("--by-length", help="Show the top words of each length.")
+    ] = False,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank a list's words by the mistakes that an agent makes on them in fair Hangman."""
+    from ...experiments.hardest import hardest
+
+    arguments = parse_settings(settings)
+    for name in arguments.keys() & {"agent", "top", "by_length", "seed"}:
+        raise GuessGymError(f"{name} is not an environment argument; see guessgym hardest --help")
+    ranked = hardest(agent, top=top, by_length=by_length, seed=seed, **arguments)
+    columns = ["word", "length", "mistakes"]
+    rows = [(word, len(word), mistakes) for word, mistakes in ranked]
+    if as_json:
+        print_json([dict(zip(columns, row, strict=True)) for row in rows])
+    else:
+        print_table(f"The hardest words for {agent}", columns, rows)

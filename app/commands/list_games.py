@@ -1,0 +1,28 @@
+"""guessgym list"""
+
+import inspect
+
+from ...agents.registry import GAMES
+from ..console import JsonOption, app, print_json, print_table, say
+
+
+@app.command("list")
+def list_games(as_json: JsonOption = False) -> None:
+    """List the games and their agents."""
+    from ...agents.lookup import PRETRAINED, baselines_of
+
+    listing = []
+    for game in GAMES.values():
+        agents = {
+            name: (inspect.getdoc(kind) or "").partition("\n")[0]
+            for name, kind in baselines_of(game).items()
+        }
+        agents[PRETRAINED] = "The learned policy that ships with guessgym."
+        listing.append((game, agents))
+    if as_json:
+        games = [{"game": g.name, "id": g.env_id, "agents": list(agents)} for g, agents in listing]
+        print_json(games)
+        return
+    for game, agents in listing:
+        print_table(f"{game.name} ({game.env_id})", ["agent", "strategy"], agents.items(), labels=2)
+    say("The path of a saved policy works wherever an agent's name does.")

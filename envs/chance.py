@@ -1,0 +1,50 @@
+"""A random stream for each game, so that a game plays alike alone and in any batch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Bits, Floats, Ints
+from .compiled import kernel
+from .errors import GuessGymError, whole_number
+from .intrinsics import scramble
+
+_SPLITMIX_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Chance:
+    def __init__(self, count: int) -> None:
+        self.streams = np.random.SeedSequence().generate_state(count, np.uint64)
+
+    def seed(self, seed: int | Sequence[int | None] | None, games: Ints) -> None:
+        """One number seeds game i with `seed + i`, as Gymnasium does. None changes nothing."""
+        if seed is None:
+            return
+        if not isinstance(seed, Sequence | np.ndarray):
+            self.streams[games] = games.astype(np.uint64) + _state(seed)
+            return
+        if len(seed) != len(self.streams):
+            raise GuessGymError(f"{len(seed):,} seeds were given for {len(self.streams):,} games")
+        for game in games:
+            if seed[game] is not None:
+                self.streams[game] = _state(seed[game])
+
+    def luck(self, games: Ints) -> Floats:
+        """The next number in [0, 1) of each of these games."""
+        luck = np.empty(len(games))
+        _draw(self.streams, games, luck)
+        return luck
+
+    def below(self, limit: int, games: Ints) -> Ints:
+        return (self.luck(games) * limit).astype(np.int64)
+
+
+def _state(seed: object) -> np.uint64:
+    return np.uint64(whole_number("seed", seed, 0) % 2**64)
+
+
+@kernel
+def _draw(streams: Bits, games: Ints, luck: Floats) -> None:
+    for index, game in enumerate(games):
+        streams[game] += _SPLITMIX_STEP
+        luck[index] = (scramble(streams[game]) >> np.uint64(11)) * 2.0**-53

@@ -1,0 +1,132 @@
+"""A batch of games of one kind: the engine under every API shell."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+
+import numpy as np
+from gymnasium import Space
+
+from .arrays import Array, Bools, Floats, Ints, Masks
+from .chance import Chance
+from .errors import GuessGymError, one_of, quoted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Options = Mapping[str, Any]
+
+
+class Setup(Protocol):
+    """What the players know before a game starts."""
+
+    @property
+    def action_count(self) -> int: ...
+
+    @property
+    def observation_space(self) -> Space[Any]: ...
+
+    def allowed(self, observations: Array) -> Bools: ...
+
+
+AnySetup = TypeVar("AnySetup", bound=Setup)
+
+
+class Games(ABC, Generic[AnySetup]):
+    """A finished game stays as it ended, ignoring actions, until it is dealt again."""
+
+    def __init__(self, count: int, setup: AnySetup) -> None:
+        self.count = count
+        self.setup = setup
+        self.chance = Chance(count)
+        self.terminated = np.zeros(count, np.bool_)
+        self.truncated = np.zeros(count, np.bool_)
+        self.won = np.zeros(count, np.bool_)
+
+    @classmethod
+    def argument_names(cls) -> list[str]:
+        kinds = (kind for kind in reversed(cls.mro()) if issubclass(kind, Games))
+        parameters = (p for kind in kinds for p in inspect.signature(kind).parameters.values())
+        return list(dict.fromkeys(p.name for p in parameters if p.kind is p.KEYWORD_ONLY))
+
+    @classmethod
+    def from_arguments(cls, count: int, arguments: Options) -> Self:
+        """Like the constructor, with a clear error for a misspelt argument."""
+        if arguments:
+            names = cls.argument_names()
+            for name in arguments:
+                one_of("argument", name, names)
+        return cls(count, **arguments)
+
+    @property
+    def over(self) -> Bools:
+        return self.terminated | self.truncated
+
+    @abstractmethod
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        """Start these games afresh. Options that the game does not know are ignored."""
+
+    @abstractmethod
+    def play(self, actions: Ints) -> Floats:
+        """Take an action in every game, as `checked_actions` returns them; gives the rewards."""
+
+    @abstractmethod
+    def observations(self) -> Array:
+        """A new array, a row a game."""
+
+    @abstractmethod
+    def masks(self) -> Masks:
+        """A new array, a row a game."""
+
+    @abstractmethod
+    def scores(self) -> dict[str, Ints]:
+        """The counts that a finished game reports."""
+
+    def remarks(self) -> dict[str, Array]:
+        """Text for the info of this step, as object arrays with None for no remark."""
+        return {}
+
+    @abstractmethod
+    def secrets(self, game: int) -> dict[str, Any]:
+        """What may be told once the game is over."""
+
+    @abstractmethod
+    def text(self, game: int) -> str: ...
+
+    @abstractmethod
+    def picture(self, game: int) -> "Image": ...
+
+
+def checked_actions(actions: object, count: int, action_count: int, whose: str = "") -> Ints:
+    """Actions in the one form that the kernels take, which check no bounds themselves."""
+    given = np.asarray(actions)
+    if given.dtype.kind not in "iu":
+        raise GuessGymError(f"{whose}actions must be whole numbers, not {quoted(actions)}")
+    if given.size != count:
+        raise GuessGymError(f"expected {count:,} {whose}action(s), not shape {given.shape}")
+    checked = given.astype(np.int64).ravel()
+    # As unsigned numbers the negative ones are huge, so one comparison covers both ends.
+    unsigned = checked.view(np.uint64)
+    worst = unsigned.argmax()
+    if unsigned[worst] >= action_count:
+        raise GuessGymError(
+            f"{whose}action {given.ravel()[worst]} is outside the action space, "
+            f"0 to {action_count - 1}"
+        )
+    return checked
+
+
+def per_game(name: str, value: Any, games: Ints, count: int, depth: int = 0) -> list[Any]:
+    """Spread a reset option: one value for all games, or a list with a value for each.
+
+    `depth` is 1 where a single value is itself a sequence.
+    """
+    probe = value
+    for _ in range(depth + 1):
+        if not isinstance(probe, list | tuple | np.ndarray) or len(probe) == 0:
+            return [value] * len(games)
+        probe = probe[0]
+    if len(value) != count:
+        raise GuessGymError(f"option {name!r} has {len(value):,} values for {count:,} game(s)")
+    return [value[game] for game in games]

@@ -1,0 +1,99 @@
+"""A batch of Guess Who games against an opponent, or alone."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Array, Floats, Ints, Masks
+from ..games import Games, Options
+from ..players import Player, Seat
+from .board_sources import BoardSource
+from .rules import UNDECIDED
+from .setup import GuessWhoSetup, guess_who_setup
+from .table import AGENT, OPPONENT, Table
+from .view import GuessWhoView
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Indexed by the winner; UNDECIDED is the last.
+_PAYOFFS = np.array([1.0, -1.0, 0.0])
+
+
+class GuessWhoGames(Games[GuessWhoSetup]):
+    def __init__(
+        self,
+        count: int,
+        *,
+        board: BoardSource = "classic",
+        opponent: Player | None = None,
+        rules: str = "narrow",
+        name_questions: bool = False,
+    ) -> None:
+        super().__init__(count, guess_who_setup(board, rules, name_questions))
+        self.table = Table(count, self.setup)
+        self.opponent = opponent
+        self._turns = np.zeros(count, np.int64)
+        self._questions = np.zeros(count, np.int64)
+
+    @property
+    def opponent(self) -> Player | None:
+        return None if self._seat is None else self._seat.player
+
+    @opponent.setter
+    def opponent(self, player: Player | None) -> None:
+        self._seat = None if player is None else Seat(player, self.setup, "opponent")
+
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        self.table.deal(games, self.chance, options)
+        self._turns[games] = self._questions[games] = 0
+        self.terminated[games] = self.truncated[games] = self.won[games] = False
+        # A reset cannot end a game. If this move decides it, the next step says so.
+        self._let_opponent_move(games[self.table.first_movers[games] == OPPONENT])
+
+    def play(self, actions: Ints) -> Floats:
+        table, setup = self.table, self.setup
+        live = ~self.over
+        moving = live & (table.winners == UNDECIDED)
+        asking = moving & (actions < setup.question_count)
+        games = moving.nonzero()[0]
+        table.move(AGENT, games, actions[games])
+        self._let_opponent_move(games[table.undecided(games)])
+        self._turns += live
+        self._questions += asking
+        self.terminated = table.winners != UNDECIDED
+        self.truncated = (self._turns >= setup.turn_limit) & ~self.terminated
+        self.won = table.winners == AGENT
+        if self._seat is not None:
+            return np.where(live, _PAYOFFS[table.winners], 0.0)
+        # A wrong name costs more than any questions could, or naming at once would pay.
+        return 0.0 - asking - setup.turn_limit * (live & (table.winners == OPPONENT))
+
+    def observations(self) -> Array:
+        return np.array(self.table.sheets[AGENT])
+
+    def masks(self) -> Masks:
+        return self.table.masks(AGENT)
+
+    def scores(self) -> dict[str, Ints]:
+        return {"questions": self._questions.copy()}
+
+    def secrets(self, game: int) -> dict[str, Any]:
+        return {"character": self.setup.board.names[self.table.characters[OPPONENT, game]]}
+
+    def view(self, game: int) -> GuessWhoView:
+        return self.table.view(AGENT, game, bool(self.over[game]), solitaire=self._seat is None)
+
+    def text(self, game: int) -> str:
+        return self.view(game).text()
+
+    def picture(self, game: int) -> "Image":
+        from .picture import draw_board
+
+        return draw_board(self.view(game))
+
+    def _let_opponent_move(self, games: Ints) -> None:
+        if self._seat is not None and len(games):
+            seen = self.table.sheets[OPPONENT].take(games, axis=0)
+            actions = self._seat.moves(seen, lambda: self.chance.luck(games))
+            self.table.move(OPPONENT, games, actions)

@@ -1,0 +1,67 @@
+"""Both seats of a batch of Guess Who games. Whose turn it is, is up to the caller."""
+
+import numpy as np
+
+from ..arrays import Bools, Ints, Masks
+from ..chance import Chance
+from ..errors import GuessGymError, one_of, quoted
+from ..games import Options, per_game
+from . import rules
+from .rules import UNDECIDED
+from .setup import GuessWhoSetup
+from .view import GuessWhoView
+
+AGENT, OPPONENT = 0, 1
+SEATS = ("agent", "opponent")
+
+
+class Table:
+    def __init__(self, count: int, setup: GuessWhoSetup) -> None:
+        self.count = count
+        self.setup = setup
+        self.characters = np.zeros((2, count), np.int64)
+        self.first_movers = np.zeros(count, np.int64)
+        self.winners = np.full(count, UNDECIDED)
+        self.sheets = np.zeros((2, count, 3 * len(setup.board) + setup.question_count), np.int8)
+
+    def deal(self, games: Ints, chance: Chance, options: Options | None = None) -> None:
+        """Start these games afresh."""
+        options = options or {}
+        size = len(self.setup.board)
+        # One draw decides both secrets and the first mover.
+        pairs, first = np.divmod(chance.below(2 * size * size, games), 2)
+        characters = np.divmod(pairs, size)
+        if options.get("first") is not None:
+            movers = per_game("first", options["first"], games, self.count)
+            first[:] = [SEATS.index(one_of("first mover", mover, SEATS)) for mover in movers]
+        if options.get("secrets") is not None:
+            given = per_game("secrets", options["secrets"], games, self.count, depth=1)
+            characters = np.array([self._pair(names) for names in given]).reshape(-1, 2).T
+        self.characters[AGENT, games], self.characters[OPPONENT, games] = characters
+        self.first_movers[games] = first
+        rules.deal(games, size, self.characters, self.sheets, self.winners)
+
+    def move(self, seat: int, games: Ints, actions: Ints) -> None:
+        """Let one seat take checked `actions[i]` in `games[i]`, which must be undecided."""
+        answers, official = self.setup.answers, self.setup.official
+        state = self.characters, self.sheets, self.winners
+        rules.move(seat, games, actions, answers, official, *state)
+
+    def undecided(self, games: Ints) -> Bools:
+        undecided: Bools = self.winners[games] == UNDECIDED
+        return undecided
+
+    def masks(self, seat: int) -> Masks:
+        return self.setup.allowed(self.sheets[seat]).view(np.int8)
+
+    def view(self, seat: int, game: int, over: bool, solitaire: bool = False) -> GuessWhoView:
+        sought = int(self.characters[1 - seat, game]) if over else None
+        winner = self.winners[game]
+        won = None if not over or winner == UNDECIDED else bool(winner == seat)
+        return GuessWhoView(self.setup, self.sheets[seat, game].copy(), sought, won, solitaire)
+
+    def _pair(self, names: object) -> list[int]:
+        if not isinstance(names, list | tuple | np.ndarray) or len(names) != 2:
+            raise GuessGymError(f"secrets must be two names, (mine, theirs), not {quoted(names)}")
+        known = self.setup.board.names
+        return [known.index(one_of("character", name, known)) for name in names]

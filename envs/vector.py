@@ -1,0 +1,119 @@
+"""A batch of games as a Gymnasium vector environment."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from .arrays import Array, Bools, Floats, Ints
+from .display import RENDER_METADATA
+from .errors import GuessGymError, one_of, whole_number
+from .games import checked_actions
+from .shell import AnyGames, Shell
+
+Info = dict[str, Any]
+
+_MODES = {mode.value: mode for mode in AutoresetMode}
+
+
+class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
+    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **arguments: Any,
+    ) -> None:
+        self.num_envs = whole_number("num_envs", num_envs, 1)
+        if not isinstance(autoreset_mode, AutoresetMode):
+            autoreset_mode = _MODES[one_of("autoreset_mode", autoreset_mode, _MODES)]
+        self.autoreset_mode = autoreset_mode
+        self.metadata = RENDER_METADATA | {"autoreset_mode": autoreset_mode}
+        self._open(self.num_envs, render_mode, arguments)
+        self.single_observation_space = self.setup.observation_space
+        self.single_action_space = Discrete(self.setup.action_count)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._everyone = np.ones(self.num_envs, np.bool_)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Array, Info]:
+        games = self._games_to_reset((options or {}).get("reset_mask"))
+        self.games.chance.seed(seed, games)
+        if isinstance(seed, int):
+            super().reset(seed=seed)
+        self.games.deal(games, options)
+        self._dealt = True
+        self._show_if_human()
+        return self.games.observations(), self._info()
+
+    def step(self, actions: Any) -> tuple[Array, Floats, Bools, Bools, Info]:
+        self._require_reset()
+        games, mode = self.games, self.autoreset_mode
+        actions = checked_actions(actions, self.num_envs, games.setup.action_count)
+        finished_before = games.over.nonzero()[0]
+        rewards = games.play(actions)
+        if mode is AutoresetMode.NEXT_STEP and len(finished_before):
+            games.deal(finished_before)
+        terminated, truncated, over = games.terminated.copy(), games.truncated.copy(), games.over
+        info = self._info()
+        for name, values in (("is_success", games.won.copy()), *games.scores().items()):
+            info[name], info["_" + name] = values, over.copy()
+        if mode is AutoresetMode.SAME_STEP:
+            info = self._restart_now(over, info)
+        self._show_if_human()
+        return games.observations(), rewards, terminated, truncated, info
+
+    def action_masks(self) -> Bools:
+        return self._allowed()
+
+    def render(self) -> tuple[Any, ...] | None:
+        self._require_reset()
+        if self.render_mode in (None, "human"):
+            self._show_if_human()
+            return None
+        return tuple(self._display.render(self.games, game) for game in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._display.close()
+
+    def _games_to_reset(self, reset_mask: object) -> Ints:
+        if reset_mask is None:
+            return np.arange(self.num_envs)
+        mask = np.asarray(reset_mask)
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise GuessGymError(f"reset_mask must be {self.num_envs:,} booleans, one a game")
+        if not mask.all():
+            self._require_reset()
+        return mask.nonzero()[0]
+
+    def _info(self) -> Info:
+        info: Info = {"action_mask": self.games.masks(), "_action_mask": self._everyone.copy()}
+        for name, remarks in self.games.remarks().items():
+            info[name], info["_" + name] = remarks, np.not_equal(remarks, np.array(None))
+        return info
+
+    def _restart_now(self, over: Bools, last_info: Info) -> Info:
+        """Deal the finished games again, and move what they ended with to the final_ keys."""
+        finished = over.nonzero()[0]
+        if not len(finished):
+            return self._info()
+        final_obs = np.full(self.num_envs, None)
+        final_obs[finished] = np.fromiter(self.games.observations()[finished], object)
+        final_info = {
+            name: values & over if name.startswith("_") else values
+            for name, values in last_info.items()
+        }
+        self.games.deal(finished)
+        return self._info() | {
+            "final_obs": final_obs,
+            "_final_obs": over,
+            "final_info": final_info,
+            "_final_info": over.copy(),
+        }

@@ -1,0 +1,43 @@
+"""Which words an agent finds hardest."""
+
+from typing import Any, NamedTuple
+
+from ..agents.lookup import AgentSource
+from ..agents.registry import HANGMAN
+from ..envs.errors import whole_number
+from ..envs.players import Player
+from .evaluation import Match
+
+
+class HardWord(NamedTuple):
+    word: str
+    mistakes: int
+
+
+def hardest(
+    agent: AgentSource | Player,
+    *,
+    top: int | None = 20,
+    by_length: bool = False,
+    seed: int = 0,
+    **env_arguments: Any,
+) -> list[HardWord]:
+    """Play every word of fair Hangman out, and rank the words by `agent`'s mistakes.
+
+    Gives the `top` words (None for all), or with `by_length` the top of each length, shortest
+    first. Ties are in alphabetical order. The split is "all" unless an argument says otherwise.
+    """
+    if top is not None:
+        top = whole_number("top", top, 1)
+    arguments = {"split": "all", "lives": None} | env_arguments
+    played = Match(agent, HANGMAN.name, arguments, seed=seed).evaluate().per_episode
+    ranked = sorted(
+        map(HardWord, played.cases, played.scores.tolist()),
+        key=lambda entry: (-entry.mistakes, entry.word),
+    )
+    if not by_length:
+        return ranked[:top]
+    groups: dict[int, list[HardWord]] = {}
+    for entry in ranked:
+        groups.setdefault(len(entry.word), []).append(entry)
+    return [entry for length in sorted(groups) for entry in groups[length][:top]]
