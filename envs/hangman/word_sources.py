@@ -2,46 +2,104 @@
 
 import os
 import string
-import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
 
-from ..errors import GuessGymError
+from ..errors import GuessGymError, a_few, quoted
+from ..readers.files import FileReader, existing_file, warn_once
+from ..readers.table import MOST_ROWS, Table
+from .corpora import corpus_entries
 from .observation import PLACES
+from .spelling import normalize, word_list
+from .word_files import WordTable
 from .words import WordList
+
+__all__ = ["BUNDLED", "WordReading", "WordSource", "load_words", "normalize", "read_words"]
 
 WordSource = str | os.PathLike[str] | Iterable[str] | WordList
 
-BUNDLED = ("brown", "web2")
+BUNDLED = ("brown", "web2", "common")
 DATA = Path(__file__).with_name("data")
+MOST_FILE_BYTES = 64 * 2**20
 
 
-def normalize(text: str) -> str:
-    """A word or a letter as a list holds it."""
-    return unicodedata.normalize("NFC", text.strip().lower())
+@dataclass(frozen=True)
+class WordReading:
+    """A word list, and how its source was understood."""
+
+    words: WordList
+    form: str
+    skipped: tuple[str, ...] = ()
+    above: tuple[str, ...] = ()
+    """The rows that were a title or a header."""
+    notices: tuple[str, ...] = ()
 
 
 def load_words(source: WordSource) -> WordList:
-    if isinstance(source, WordList):
-        return source
+    return source if isinstance(source, WordList) else read_words(source).words
+
+
+def read_words(source: str | os.PathLike[str] | Iterable[str]) -> WordReading:
     if isinstance(source, str) and source in BUNDLED:
-        return _from_file(DATA / f"{source}.txt")
+        return _bundled(source)
+    if isinstance(source, str) and source.startswith("nltk:"):
+        return _from_corpus(source.removeprefix("nltk:"))
     if isinstance(source, str | os.PathLike):
-        return _from_file(Path(source))
-    return _from_entries(tuple(source))
+        return _from_file(existing_file("word list", source, BUNDLED))
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise GuessGymError(
+            f"words must be a list's name, a path or a sequence of words, not {quoted(source)}"
+        )
+    entries = tuple(islice(source, MOST_ROWS + 1))
+    if not all(issubclass(kind, str) for kind in set(map(type, entries))):
+        others = (entry for entry in entries if not isinstance(entry, str))
+        raise GuessGymError(f"words must all be text, unlike {a_few(others)}")
+    return _from_sequence(entries)
+
+
+@cache
+def _bundled(name: str) -> WordReading:
+    # They were cleaned when they were built.
+    words = (DATA / f"{name}.txt").read_text(encoding="ascii").split()
+    return WordReading(WordList(words, string.ascii_lowercase), "bundled list")
+
+
+@lru_cache(maxsize=4)
+def _from_corpus(name: str) -> WordReading:
+    # Running text is full of numbers and punctuation, so skipping them is no news.
+    words, skipped = word_list(corpus_entries(name))
+    return WordReading(words, "NLTK corpus", skipped)
 
 
 @lru_cache(maxsize=16)
-def _from_file(path: Path) -> WordList:
-    return _from_entries(tuple(path.read_text(encoding="utf-8").splitlines()))
+def _from_sequence(entries: tuple[str, ...]) -> WordReading:
+    return _reading("words", "sequence", list(map(str, entries)), (), [])
 
 
-@lru_cache(maxsize=16)
-def _from_entries(entries: tuple[str, ...]) -> WordList:
-    words = {word for word in map(normalize, entries) if word.isalpha() and len(word) <= PLACES}
-    if not words:
-        raise GuessGymError("the word list is empty")
-    letters = set("".join(words))
-    english = letters <= set(string.ascii_lowercase)
-    return WordList(words, string.ascii_lowercase if english else "".join(sorted(letters)))
+def _from_table(table: Table, name: str) -> WordReading:
+    found = WordTable(table, plain_text=not name.lower().endswith((".csv", ".tsv", ".xlsx")))
+    above = tuple(", ".join(row.filled) for row in found.above)
+    return _reading(name, table.form, found.entries, above, table.notices)
+
+
+_from_file = FileReader(_from_table, MOST_FILE_BYTES)
+
+
+def _reading(
+    name: str, form: str, entries: list[str], above: tuple[str, ...], notices: list[str]
+) -> WordReading:
+    if len(entries) > MOST_ROWS:
+        raise GuessGymError(f"more than the limit of {MOST_ROWS:,} words")
+    words, skipped = word_list(entries)
+    if skipped:
+        count = "1 entry" if len(skipped) == 1 else f"{len(skipped):,} entries"
+        notices = [
+            f"skipped {count} that cannot be played (only letters, up to {PLACES}): "
+            f"{a_few(skipped)}",
+            *notices,
+        ]
+    warn_once(name, notices)
+    return WordReading(words, form, skipped, above, tuple(notices))

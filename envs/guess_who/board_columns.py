@@ -1,0 +1,175 @@
+"""Turns one column of a board file into yes/no questions."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ..errors import GuessGymError, quoted
+
+Questions = list[tuple[str, list[bool]]]
+
+_YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "✔", "✅", "☑", "ja", "wahr", "oui"})
+_YES |= {"vrai", "sí", "si", "sì", "sim", "verdadero", "vero", "waar", "да", "истина", "ναι"}
+_NO = frozenset({"false", "f", "no", "n", "0", "-", "–", "—", "✗", "✘", "❌", "☐", "nein", "non"})
+_NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь", "όχι"}
+YES_OR_NO = _YES | _NO
+
+_DECLARED = re.compile(r"(.+?) ?\((category|number)\)", re.IGNORECASE)
+_PADDED_BIT = re.compile(r"([01])[.,]00?")
+_NUMBER_STYLES = (  # A pattern, and how to bring a match to the form 1234.5
+    (r"(\d{1,3}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+", str.maketrans("−", "-", ", '’")),
+    (r"(\d{1,3}([. '’]\d{3})+|\d+)(,\d+)?", str.maketrans("−,", "-.", ". '’")),
+)
+_SPREADSHEET_ERROR = re.compile(r"#(n/a|(ref|value|div/0|num|null)!|name\?)")
+
+
+@dataclass
+class Column:
+    heading: str
+    rows: list[int]
+    values: list[str]
+    """Tidy and in lower case."""
+
+    def __post_init__(self) -> None:
+        declared = _DECLARED.fullmatch(self.heading)
+        self.label = declared[1] if declared else self.heading
+        self.declared = declared[2].lower() if declared else None
+        self.counts = Counter(self.values)
+        self.blanks = self.counts.pop("", 0)
+        if any(map(_PADDED_BIT.fullmatch, self.counts)) and all(
+            _PADDED_BIT.fullmatch(value) or value in YES_OR_NO for value in self.counts
+        ):
+            self.values = [_PADDED_BIT.sub(r"\1", value) for value in self.values]
+            self.counts = Counter(filter(None, self.values))
+
+    def error(self, value: str, problem: str) -> GuessGymError:
+        row = self.rows[self.values.index(value)]
+        return GuessGymError(f"row {row}, column {quoted(self.heading)}: {problem}")
+
+    @property
+    def only_bits(self) -> bool:
+        return bool(self.counts) and self.counts.keys() <= {"0", "1"}
+
+
+def questions_of(
+    column: Column, typed: bool, bits_elsewhere: bool, notices: list[str]
+) -> Questions:
+    """`bits_elsewhere`: other columns write yes and no as 1 and 0."""
+    counts = column.counts
+    for value in filter(_SPREADSHEET_ERROR.fullmatch, counts):
+        raise column.error(value, f"{quoted(value.upper())} is a spreadsheet's error, not a value")
+    if column.declared:
+        return _numeric(column, typed) if column.declared == "number" else _categorical(column)
+    if _are_initials(column):
+        return _categorical(column)
+    if counts.keys() <= YES_OR_NO:
+        return _yes_no(column)
+    numbers = sum(count for value, count in counts.items() if _is_number(value))
+    if numbers < counts.total():
+        _refuse_strays(column)
+        return _numeric(column, typed) if 2 * numbers > counts.total() else _categorical(column)
+    others = [value for value in column.values if value not in ("0", "1", "")]
+    if 3 * len(others) <= counts.total():
+        if bits_elsewhere and len(others) == 1:
+            raise _stray(column, others[0], "number")
+        notices.append(f"took {quoted(column.heading)} for numbers, though most are 0 or 1")
+    return _numeric(column, typed)
+
+
+def _are_initials(column: Column) -> bool:
+    """M and F, or teams X and Y, are categories, though some of the letters can mean yes or no."""
+    values = column.counts.keys()
+    if len(values) < 2 or max(map(len, values)) > 1 or values & {"0", "1"}:
+        return False
+    if values >= {"m", "f"} and "t" not in values:
+        return True
+    return not column.blanks and (values <= _YES or values <= _NO)
+
+
+def _yes_no(column: Column) -> Questions:
+    spelt_no = next((value for value in column.counts if value in _NO), None)
+    if column.blanks and spelt_no:
+        raise column.error("", f"blank, where other rows say {quoted(spelt_no)}; is it yes or no?")
+    return [(column.label, [value in _YES for value in column.values])]
+
+
+def _refuse_strays(column: Column) -> None:
+    counts = column.counts
+    others = [value for value in column.values if value and value not in YES_OR_NO]
+    mostly_answers = 2 * len(others) <= counts.total()
+    says_yes, says_no = counts.keys() & _YES, counts.keys() & _NO
+    if says_yes & {"yes", "true"}:
+        stray = True
+    elif says_yes and (says_no or column.blanks):
+        stray = mostly_answers
+    else:  # A beard can be "no", "short" or "long".
+        stray = mostly_answers and len(others) == 1
+    if stray:
+        raise _stray(column, others[0], "category")
+
+
+def _stray(column: Column, value: str, kind: str) -> GuessGymError:
+    return column.error(
+        value,
+        f"{quoted(value)} is neither yes nor no; if the column is not yes/no, "
+        f"head it {quoted(f'{column.label} ({kind})')}",
+    )
+
+
+def _categorical(column: Column) -> Questions:
+    """A question a value; a blank is none of them."""
+    values = sorted(column.counts)
+    if not column.blanks and len(values) <= 2:
+        values = values[:-1]  # Its answer follows from the other's, or is yes for everyone.
+    if values == [column.label.lower()] and len(column.counts) == 1:
+        return [(column.label, list(map(bool, column.values)))]
+    return [
+        (f"{column.label} = {value}", [cell == value for cell in column.values]) for value in values
+    ]
+
+
+def _number(value: str, style: int) -> Decimal | None:
+    pattern, table = _NUMBER_STYLES[style]
+    if len(value) <= 40 and re.fullmatch(rf"[-−+]?({pattern})(e[-+]?\d\d?)?", value):
+        return Decimal(value.translate(table))
+    return None
+
+
+def _is_number(value: str) -> bool:
+    return _number(value, 0) is not None or _number(value, 1) is not None
+
+
+def _numeric(column: Column, typed: bool) -> Questions:
+    """A question for each gap between neighbouring values."""
+    for value in dict.fromkeys(column.values):
+        if not _is_number(value):
+            raise column.error(
+                value,
+                f"{quoted(value) if value else 'a blank'} is not a number; if the column is "
+                f"not numeric, head it {quoted(f'{column.label} (category)')}",
+            )
+    readings = []
+    for style in range(len(_NUMBER_STYLES)):
+        reading = {value: _number(value, style) for value in column.counts}
+        if len(numbers := {v: n for v, n in reading.items() if n is not None}) == len(reading):
+            readings.append(numbers)
+    if typed and not any("," in value for value in column.counts):
+        readings = readings[:1]
+    # Only the order matters, so 1,750 may be read either way among numbers written alike.
+    if len({tuple(sorted(reading, key=reading.__getitem__)) for reading in readings}) != 1:
+        value = next(value for value in column.counts if not value.lstrip("+-−").isdigit())
+        raise column.error(
+            value,
+            f"cannot tell decimal marks from thousands marks, as in {quoted(value)}; "
+            "write the column's numbers in one style, with no thousands marks",
+        )
+    numbers = readings[0]
+    agreed = all(reading == numbers for reading in readings)
+    shown = {n: f"{n.normalize():f}" if agreed else value for value, n in numbers.items()}
+    ranks = {number: rank for rank, number in enumerate(sorted(shown))}
+    ranked = [ranks[numbers[value]] for value in column.values]
+    return [
+        (f"{column.label} > {shown[number]}", [other > rank for other in ranked])
+        for number, rank in list(ranks.items())[:-1]
+    ]

@@ -1,0 +1,194 @@
+"""Finds a board in a table: its header, the column of names, and the columns of traits."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+
+from ..errors import GuessGymError, a_few, quoted
+from ..readers.table import TOTALS, Row, Table, heading_key, tidy
+from .board import MOST_CHARACTERS, MOST_TRAITS, Board, check_size
+from .board_columns import YES_OR_NO, Column, Questions, questions_of
+
+_NAME_HEADING = re.compile(
+    r"(character |first |full |student )?names?|characters?|person|who|student|pupil"
+    r"|vorname|nombre|nom|prénom|nome|naam|όνομα|имя"
+)
+_TRAIT_HEADING = re.compile(r"(trait|question|feature|attribute)s?")
+_INDEX_HEADING = re.compile(r"|#|id|no|nr|index|row|unnamed: 0")
+_REMARK_HEADING = re.compile(
+    r"(note|comment|remark)s?|description|e-?mail|url|link|(image|img|photo|picture)( \w+)?"
+)
+_MOST_TITLE_ROWS = 20
+
+
+def board_in(table: Table) -> tuple[Board, list[Row]]:
+    """The board, and the rows above its header. Guesses are added to the table's notices."""
+    rows = _rows(table)
+    start = 0 if table.headed else _header_row(rows)
+    header, body = rows[start], _without_footer(rows[start + 1 :], table.notices)
+    if len(header.filled) > 1:  # Joined files and printed pages repeat it.
+        body = [row for row in body if row.cells != header.cells]
+    if not table.typed:
+        _refuse_ragged(header, body)
+    if _TRAIT_HEADING.fullmatch(heading_key(header.filled[0])):
+        header, *body = _transposed([header, *body])
+        table.notices.append("took the columns for characters, and numbered them as rows")
+    check_size(len(body), 0)
+    if len(body) < 2:
+        raise GuessGymError("a board needs a header and at least two characters")
+    width = max(len(row.cells) for row in [header, *body])
+    names_at = _name_column(header, body, width)
+    names = _names(body, names_at)
+    columns = _trait_columns(header, body, set(range(width)) - {names_at}, table.notices)
+    questions = _questions(columns, table)
+    has = np.array([answers for _, answers in questions], np.bool_).reshape(-1, len(names)).T
+    return Board(names, [label for label, _ in questions], has), rows[:start]
+
+
+def _rows(table: Table) -> list[Row]:
+    most = MOST_TRAITS + 2 * _MOST_TITLE_ROWS
+    rows = []
+    for row in islice(table.rows, most + 1):
+        if len(row.cells) > most:
+            raise GuessGymError(f"row {row.number} has over the limit of {MOST_TRAITS:,} columns")
+        if any(cells := [tidy(cell) for cell in row.cells]):
+            rows.append(Row(row.number, cells))
+    if len(rows) > most:
+        raise GuessGymError(f"more than the limit of {MOST_CHARACTERS:,} characters")
+    if not rows:
+        raise GuessGymError("the board is empty")
+    return rows
+
+
+def _is_name_heading(cell: str) -> bool:
+    return bool(_NAME_HEADING.fullmatch(heading_key(cell)))
+
+
+def _header_row(rows: list[Row]) -> int:
+    """The first row that is too wide to be a title, or a later one that says "name"."""
+    top = rows[:_MOST_TITLE_ROWS]
+    widest = max(len(row.filled) for row in top)
+    if widest < 2:
+        raise GuessGymError(
+            "found only one column; a board has a column of names and a column a trait, "
+            "split at commas, semicolons or tabs"
+        )
+    wide = [index for index, row in enumerate(top) if len(row.filled) > max(1, widest // 2)]
+    for index in wide[:3]:
+        if any(map(_is_name_heading, top[index].cells)):
+            return index
+    header, below = rows[wide[0]], rows[wide[0] + 1 :]
+    like_data = sum(
+        cell.lower() in YES_OR_NO or any(row.cell(column) == cell for row in below)
+        for column, cell in enumerate(header.cells)
+        if cell
+    )
+    if 2 * like_data >= len(header.filled):
+        raise GuessGymError(
+            f"row {header.number} looks like a character, not a header; "
+            "add a row above the characters with 'name' and the traits' names"
+        )
+    return wide[0]
+
+
+def _without_footer(body: list[Row], notices: list[str]) -> list[Row]:
+    """Drops notes that a gap sets off from an unbroken table, and a row of totals."""
+    gaps = [at for at in range(1, len(body)) if body[at].number > body[at - 1].number + 1]
+    end = len(body)
+    if gaps and gaps[0] > 1 and all(len(row.filled) == 1 for row in body[gaps[0] :]):
+        end = gaps[0]
+    if end and heading_key(body[end - 1].filled[0]) in TOTALS:
+        end -= 1
+    if end < len(body):
+        notices.append(f"took {a_few(row.filled[0] for row in body[end:])} for a footer")
+    return body[:end]
+
+
+def _refuse_ragged(header: Row, body: list[Row]) -> None:
+    needed = max(column for column, cell in enumerate(header.cells) if cell) + 1
+    widths = Counter(len(row.cells) for row in body)
+    for row in body:
+        # Some programs end every row but the header with a delimiter.
+        width = len(row.cells)
+        if width < needed or (width > len(header.cells) and 2 * widths[width] <= len(body)):
+            raise GuessGymError(
+                f"row {row.number} ({quoted(row.filled[0])}) has {width} cells, "
+                f"but the header has {needed}"
+            )
+
+
+def _transposed(rows: list[Row]) -> list[Row]:
+    width = max(len(row.cells) for row in rows)
+    turned = (Row(column + 1, [row.cell(column) for row in rows]) for column in range(width))
+    return [row for row in turned if row.filled]
+
+
+def _name_column(header: Row, body: list[Row], width: int) -> int:
+    """The one headed as such, else the first that is not a mere count of the rows."""
+    keys = [heading_key(cell) for cell in header.cells]
+    headed = [column for column, key in enumerate(keys) if _NAME_HEADING.fullmatch(key)]
+    if headed:
+        return keys.index("name") if "name" in keys else headed[0]
+    used = [column for column in range(width) if any(row.cell(column) for row in body)]
+    if len(used) > 1 and all(row.cell(used[0]).isdigit() for row in body):
+        following = {row.cell(used[1]).lower() for row in body}
+        if len(following) == len(body) and not following <= YES_OR_NO:
+            return used[1]
+    return used[0]
+
+
+def _names(body: list[Row], column: int) -> list[str]:
+    seen: dict[str, int] = {}
+    for row in body:
+        name = row.cell(column)
+        if not name:
+            raise GuessGymError(f"row {row.number} has no name in column {column + 1}")
+        if (first := seen.setdefault(name.casefold(), row.number)) != row.number:
+            raise GuessGymError(f"duplicate name {quoted(name)} in rows {first} and {row.number}")
+    return [row.cell(column) for row in body]
+
+
+def _trait_columns(
+    header: Row, body: list[Row], places: set[int], notices: list[str]
+) -> list[Column]:
+    numbers = [row.number for row in body]
+    columns, ignored = [], []
+    for place in sorted(places):
+        # U+FE0F only asks that a tick be drawn as an emoji.
+        values = [row.cell(place).lower().removesuffix("\ufe0f") for row in body]
+        column = Column(header.cell(place), numbers, values)
+        key, distinct = heading_key(column.heading), column.counts.keys()
+        counts_rows = len(distinct) == len(body) and all(map(str.isdigit, distinct))
+        answers = bool(distinct) and distinct <= YES_OR_NO
+        if (counts_rows and _INDEX_HEADING.fullmatch(key)) or (
+            not answers and _REMARK_HEADING.fullmatch(key)
+        ):
+            ignored.append(column.heading)
+        elif column.heading:
+            columns.append(column)
+        elif distinct:
+            value = next(iter(distinct))
+            raise GuessGymError(
+                f"row {numbers[column.values.index(value)]} has {quoted(value)} in column "
+                f"{place + 1}, which has no heading in row {header.number}"
+            )
+    if any(ignored):
+        notices.append(f"made no questions of {a_few(filter(None, ignored))}")
+    for heading, count in Counter(column.heading.casefold() for column in columns).items():
+        if count > 1:
+            raise GuessGymError(f"{count} columns are headed {quoted(heading)}")
+    return columns
+
+
+def _questions(columns: list[Column], table: Table) -> Questions:
+    bits = any(column.only_bits for column in columns)
+    questions: Questions = []
+    for column in columns:
+        made = questions_of(column, table.typed, bits, table.notices)
+        if not made:
+            table.notices.append(f"made no question of {quoted(column.heading)}: all are alike")
+        questions += made
+        check_size(0, len(questions))
+    return questions

@@ -1,0 +1,212 @@
+"""Finds the words in a table: which column holds them, and which rows are a title or a header."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, islice, pairwise
+
+from ..errors import a_few, quoted
+from ..readers.table import TOTALS, Row, Table, heading_key
+from .spelling import normalize, playable
+
+_WORD_HEADING = re.compile(
+    r"words?|word ?list|vocab(ulary)?|lemmas?|headwords?|wort(schatz|liste)?|wörter|vokabeln?"
+    r"|palabras?|vocabul[aá]rio|mots?|vocabulaire|parol[ae]|palavras?|woord(en)?|słow[oa]"
+    r"|kelime(ler)?|λ[έε]ξ(η|εις)|λεξιλ[όο]γιο|слов[оа]|словарь"
+)
+# These head columns too, but are as likely to be the first word of a plain list.
+_OTHER_HEADING = re.compile(
+    r"terms?|entry|entries|tokens?|names?|items?|text|list|spelling|count|freq(uency)?|rank"
+    r"|translation|meaning|definition|category|notes?|begriffe?|anzahl|übersetzung|перевод"
+    r"|english|german|spanish|french|italian|greek|russian|latin"
+    r"|deutsch|englisch|español|inglés|français|anglais|ελληνικά|русский|английский"
+)
+_NUMBER = re.compile(r"[-+(#$€£]?\s?[.,]?\d[\d\s.,'’/:-]*(e[-+]?\d+)?\s?[%)$€£]?", re.IGNORECASE)
+_NO_NUMBER = ("", "-", "–", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
+_SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 12
+
+
+def _is_word(cell: str) -> bool:
+    return playable(normalize(cell))
+
+
+def _names_words(cell: str) -> bool:
+    return bool(_WORD_HEADING.fullmatch(heading_key(cell)))
+
+
+def _is_heading(cell: str) -> bool:
+    return _names_words(cell) or bool(_OTHER_HEADING.fullmatch(heading_key(cell)))
+
+
+class WordTable:
+    """`entries` are the cells to play, and `above` the rows that were a title or a header.
+
+    Whatever had to be guessed is added to the table's notices.
+    """
+
+    def __init__(self, table: Table, plain_text: bool) -> None:
+        self._table = table
+        self._plain_text = plain_text
+        self._sample = list(islice(table.rows, _SAMPLE_ROWS))
+        self.above: list[Row] = []
+        self.entries: list[str] = []
+        if not self._sample:
+            return
+        later = self._sample[len(self._sample) // 2 :]
+        self._one_column = 2 * sum(len(row.filled) > 1 for row in later) < len(later)
+        numbers = Counter(
+            column
+            for row in later
+            for column, cell in enumerate(row.cells)
+            if _NUMBER.fullmatch(cell)
+        )
+        common = [column for column, count in numbers.items() if 2 * count > len(later)]
+        self._counts = [] if self._one_column else common
+        start = self._first_data_row() if table.headed is None else int(table.headed)
+        self.above, body = self._sample[:start], self._sample[start:]
+        self.entries = self._entries(body)
+
+    def _first_data_row(self) -> int:
+        top = self._sample[:_MOST_TITLE_ROWS]
+        for index, row in enumerate(top):
+            titles = [title.filled[0] for title in top[:index] if self._is_data(title)]
+            if self._is_header(index) and (not titles or self._stands_apart(index)):
+                if titles:
+                    self._table.notices.append(f"took {a_few(titles)} for a title")
+                return index + 1
+            if len(titles) > 2 and row.number > index + 1:
+                break
+        return self._titles_without_header()
+
+    def _is_data(self, row: Row) -> bool:
+        complete = self._one_column or len(row.filled) > 1
+        counted = all(_NUMBER.fullmatch(row.cell(column)) for column in self._counts)
+        return complete and counted and any(map(_is_word, row.filled))
+
+    def _is_header(self, index: int) -> bool:
+        row, rest = self._sample[index], self._sample[index + 1 :]
+        if self._counts:
+            over = [row.cell(column) for column in self._counts]
+            if any(_NUMBER.fullmatch(cell) for cell in over) or len(row.filled) < 2:
+                return False
+            named = any(cell.lower() not in _NO_NUMBER for cell in over)
+            return named or any(map(_names_words, row.filled))
+        if not rest:
+            return len(row.filled) > 1 and all(map(_is_heading, row.filled))
+        if len(row.filled) > 1 or self._one_column:
+            bold = self._table.bold_rows
+            if row.number in bold and len(bold) <= index + 1:
+                return not any(other.number in bold for other in rest)
+        if len(row.filled) > 1:
+            return any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
+        return self._one_column and self._heads_plain_list(row, rest)
+
+    def _heads_plain_list(self, row: Row, rest: list[Row]) -> bool:
+        cell = row.filled[0]
+        if any(map(_names_words, rest[0].filled)) and not rest[0].filled[0].islower():
+            return False  # "Vocabulary" above "Word" is the title.
+        if _is_heading(cell) and self._cased_apart(row, rest):
+            return True
+        keys = [normalize(other.filled[0]) for other in [row, *rest]]
+        if not _names_words(cell) or (len(keys) > 2 and keys == sorted(keys)):
+            return False
+        if self._plain_text and cell.islower() and row is self._sample[0]:
+            self._table.notices.append(
+                f"took {quoted(cell)} for a header; to play it, move it down the list"
+            )
+        return True
+
+    @staticmethod
+    def _cased_apart(row: Row, rest: list[Row]) -> bool:
+        words = [other.filled[0] for other in rest if _is_word(other.filled[0])]
+        return not row.filled[0].islower() and bool(words) and all(map(str.islower, words))
+
+    def _stands_apart(self, index: int) -> bool:
+        """Whether a header is plainly one, though rows above it could pass for data."""
+        row, rest = self._sample[index], self._sample[index + 1 :]
+        if self._counts:
+            return any(map(_names_words, row.filled))
+        if index > 3 or any(above.filled[0].islower() for above in self._sample[:index]):
+            return False
+        marked = row.number in self._table.bold_rows or self._cased_apart(row, rest)
+        return marked or self._only_gap_is_before(index)
+
+    def _only_gap_is_before(self, index: int) -> bool:
+        steps = [b.number - a.number for a, b in pairwise(self._sample[index - 1 :])]
+        return len(steps) > 1 and steps[0] > 1 and max(steps[1:]) == 1
+
+    def _titles_without_header(self) -> int:
+        """How many rows are a title. A first row that may be a word stays one, with a notice."""
+        first, *rest = self._sample
+        text = first.filled[0]
+        if len(rest) < 2 or (len(first.filled) > 1 and self._is_data(first)):
+            return 0
+        if re.fullmatch(r"[-=_*~]{3,}", rest[0].filled[0]):
+            return 2
+        gap = self._only_gap_is_before(1)
+        if not _is_word(text):
+            about_words = " " in text and any(map(_is_heading, text.split()))
+            return int(not text.islower() and (gap or about_words or not self._one_column))
+        apart = self._cased_apart(first, rest)
+        if (apart and gap) or (not self._one_column and (apart or gap or _is_heading(text))):
+            self._table.notices.append(f"took {quoted(text)} for a title")
+            return 1
+        if (apart and len(rest) >= 5) or (gap and not text.islower()):
+            self._table.notices.append(
+                f"took {quoted(text)} for a word; if it is a title, delete it"
+            )
+        return 0
+
+    def _entries(self, body: list[Row]) -> list[str]:
+        rows: Iterable[Row] = chain(body, self._table.rows)
+        header = self.above[-1] if self.above else Row(0, [])
+        if len(header.filled) > 1:  # Joined files and printed pages repeat it.
+            rows = (row for row in rows if row.cells != header.cells)
+        columns = _word_columns(body)
+        named = [column for column, cell in enumerate(header.cells) if _names_words(cell)]
+        named = named if len(header.filled) > 1 else []
+        grid = len(columns) > 2 or len(body) == 1
+        if grid and len(columns) > 1 and len(header.filled) < 2 and not self._counts:
+            if len(body) > 1:
+                self._table.notices.append(
+                    "took every cell for a word; to play one column, head it 'word'"
+                )
+            return [cell for row in rows for cell in row.filled]
+        column = (named or columns or [0])[0]
+        if len(named or columns) > 1:
+            doubt = "" if self.above else ", the first row included"
+            self._table.notices.append(
+                f"several columns hold words; took column {column + 1}{doubt}; "
+                "to play another, head only that one 'word'"
+            )
+        return self._column(rows, column)
+
+    def _column(self, rows: Iterable[Row], column: int) -> list[str]:
+        entries = []
+        sums = dict.fromkeys(self._counts, 0)
+        last_sums = False
+        for row in rows:
+            # A row with nothing in the column is not dropped unseen: it is played or counted.
+            entry = row.cell(column) or " ".join(row.filled)
+            entries.append(entry)
+            last_sums = False
+            for count, total in sums.items():
+                cell = row.cell(count)
+                if cell.isdecimal() and len(cell) < 20:
+                    sums[count] += int(cell)
+                    last_sums |= int(cell) == total
+        return entries[:-1] if last_sums and heading_key(entries[-1]) in TOTALS else entries
+
+
+def _word_columns(rows: list[Row]) -> list[int]:
+    """Those with many different words, which a column of word classes or levels has not."""
+    found = {
+        (column, cell)
+        for row in rows
+        for column, cell in enumerate(row.cells[:_SAMPLE_ROWS])
+        if _is_word(cell)
+    }
+    counts = Counter(column for column, _ in found)
+    most = max(counts.values(), default=0)
+    return sorted(column for column, count in counts.items() if 2 * count > most)

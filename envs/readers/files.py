@@ -1,0 +1,88 @@
+"""Finds a user's file, tells its format, and reads it once for as long as it stays the same."""
+
+import hashlib
+import os
+import re
+import stat
+import time
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from ..errors import GuessGymError, GuessGymWarning, unknown
+from .delimited import delimited_table
+from .json_tables import json_table
+from .table import Table
+from .text import decode, read_bytes
+from .workbooks import workbook_table
+
+Result = TypeVar("Result")
+
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
+_UNREAD_FORMATS = {b"\xd0\xcf\x11\xe0": "an .xls, .doc or locked file", b"%PDF-": "a PDF"}
+_UNREAD_FORMATS |= {b"{\\rtf": "rich text", b"\x1f\x8b": "compressed", b"<?xml": "XML"}
+# Some file systems keep time in steps this long, so a newer file can change and keep its time.
+_SETTLING_SECONDS = 2
+_FILES_KEPT = 16
+
+
+def existing_file(what: str, source: str | os.PathLike[str], bundled: Collection[str]) -> Path:
+    name = os.fspath(source)
+    path = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    if os.path.exists(path):  # noqa: PTH110 (and for a name that is too long)
+        return Path(path)
+    if isinstance(source, str) and not re.search(r"[./\\]", name):
+        raise GuessGymError(f"{unknown(what, name, bundled)}, or give the path of a file")
+    raise GuessGymError(f"cannot read the {what} {name}: no such file")
+
+
+def warn_once(name: str, notices: Iterable[str]) -> None:
+    """All that there is to say about one source, as a single notice."""
+    if text := "; ".join(notices):
+        warnings.warn(f"{name}: {text}", GuessGymWarning, stacklevel=2)
+
+
+class FileReader(Generic[Result]):
+    """Remembers what `interpret(table, name)` made of each file's content."""
+
+    def __init__(self, interpret: Callable[[Table, str], Result], most_bytes: int) -> None:
+        self._interpret = interpret
+        self._most_bytes = most_bytes
+        self._by_content: dict[tuple[Path, bytes], Result] = {}
+        self._by_stamp = lru_cache(_FILES_KEPT)(lambda path, stamp: self._read(path))
+
+    def __call__(self, path: Path) -> Result:
+        status = path.stat()
+        stamp: tuple[int, ...] = (status.st_dev, status.st_ino)
+        if stat.S_ISREG(status.st_mode):  # A pipe can be read only once.
+            if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _SETTLING_SECONDS:
+                return self._read(path)
+            stamp += (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return self._by_stamp(path, stamp)
+
+    def _read(self, path: Path) -> Result:
+        content = read_bytes(path, self._most_bytes)
+        key = path.resolve(), hashlib.sha256(content).digest()
+        if key not in self._by_content:
+            text = None if content.startswith(b"PK\x03\x04") else _decode(content, path)
+            try:
+                table = workbook_table(content) if text is None else _text_table(*text, path)
+                result = self._interpret(table, str(path))
+            except GuessGymError as error:
+                raise GuessGymError(f"{path}: {error}") from None
+            self._by_content = dict([*self._by_content.items(), (key, result)][-_FILES_KEPT:])
+        return self._by_content[key]
+
+
+def _decode(content: bytes, path: Path) -> tuple[str, str]:
+    for start, kind in _UNREAD_FORMATS.items():
+        if content.startswith(start):
+            raise GuessGymError(f"{path} is {kind}; save it as plain text, CSV or .xlsx")
+    return decode(content, str(path))
+
+
+def _text_table(text: str, encoding: str, path: Path) -> Table:
+    is_json = path.suffix.lower() in (".json", ".jsonl") or _JSON_START.match(text)
+    return (json_table if is_json and text.strip() else delimited_table)(text, encoding)

@@ -1,0 +1,136 @@
+"""Reads the shapes that a table takes in JSON and JSON Lines."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ..errors import GuessGymError, a_few, quoted
+from .table import Row, Table, check_size
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WRAPPERS = ("words", "characters", "data", "rows", "records")
+
+
+def json_table(text: str, encoding: str) -> Table:
+    containers, commas = text.count("{") + text.count("["), text.count(",")
+    check_size(commas if containers <= 2 else containers - 2, commas)
+    try:
+        rows, headed = _shape(_parse(text))
+    except RecursionError:
+        raise GuessGymError("the JSON is nested too deeply") from None
+    return Table(f"{encoding} JSON", _as_text(rows, headed), headed, typed=True)
+
+
+def _parse(text: str) -> Any:
+    # Numbers stay as they were written, and NaN is how pandas writes a blank.
+    decoder = json.JSONDecoder(
+        object_pairs_hook=_object, parse_int=str, parse_float=str, parse_constant=lambda _: None
+    )
+    try:
+        return decoder.decode(text)
+    except json.JSONDecodeError as error:
+        try:
+            if error.msg == "Extra data":
+                return [decoder.decode(line) for line in text.split("\n") if line.strip()]
+        except json.JSONDecodeError:
+            pass
+        raise GuessGymError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise GuessGymError(f"the key {quoted(key)} appears twice in one object")
+    return content
+
+
+def _all(values: Iterable[Any], kind: Any) -> bool:
+    return all(isinstance(value, kind) for value in values)
+
+
+def _shape(content: Any) -> tuple[Iterable[list[Any]], bool | None]:
+    """The rows, and whether the first is a header."""
+    if isinstance(content, dict):
+        return _object_shape(content)
+    if not isinstance(content, list):
+        raise GuessGymError(f"expected a JSON list or object, not {quoted(content)}")
+    if content and _all(content, dict):
+        return _records(content), True
+    if _all(content, list):
+        return content, None
+    # In quotes it would be a word; bare, it is kept as something that cannot be played.
+    return ([f"<{_text(value)}>" if isinstance(value, bool) else value] for value in content), False
+
+
+def _object_shape(content: dict[str, Any]) -> tuple[Iterable[list[Any]], bool | None]:
+    nested = {key: value for key, value in content.items() if isinstance(value, list | dict)}
+    values = list(nested.values())
+    if not nested:  # {"apple": 3}
+        return map(list, content.items()), False
+    if _all([content.get("columns"), content.get("data")], list) and _all(content["data"], list):
+        return [content["columns"], *content["data"]], True
+    if len(nested) > 1 and any(key.lower() in ("name", "names", "word", "words") for key in nested):
+        if _all(values, list) and len(set(map(len, values))) == 1:  # {"name": [], "hat": []}
+            return [list(nested), *map(list, zip(*values, strict=True))], True
+        if _all(values, dict) and all(value.keys() == values[0].keys() for value in values):
+            indexed = ([value[index] for value in values] for index in values[0])
+            return [list(nested), *indexed], True
+    wrappers = [key for key in nested if key.lower() in _WRAPPERS or len(nested) == 1]
+    wrappers = wrappers or [key for key, value in nested.items() if _is_records(value)]
+    if len(wrappers) == 1:  # {"title": "Week 3", "words": []}
+        return _shape(content[wrappers[0]])
+    if len(nested) == len(content) and _all(values, dict):  # {"Alex": {"hat": true}}
+        return _records([{"name": key, **value} for key, value in nested.items()]), True
+    if len(nested) == len(content) and _all(values, list):  # {"Alex": ["hat"]}
+        return _records([{"name": key, "traits": value} for key, value in nested.items()]), True
+    raise GuessGymError(f"cannot tell which of {a_few(nested)} holds the data; keep only one")
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and _all(value, dict)
+
+
+def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
+    flat = [_flatten(record) for record in records]
+    keys = list(dict.fromkeys(key for record in flat for key in record))
+    check_size(len(flat), len(flat) * len(keys))
+    yield keys
+    for record in flat:
+        yield [record.get(key) for key in keys]
+
+
+def _flatten(record: dict[str, Any]) -> dict[str, Any]:
+    """The keys of an inner object become columns, and so do the members of a list of traits."""
+    if _all(record.values(), str):
+        return record
+    pairs: list[tuple[str, Any]] = []
+    for key, value in record.items():
+        prefix = "" if key.lower() in ("traits", "attributes", "features") else f"{key} "
+        if isinstance(value, dict):
+            pairs += [(prefix + inner, cell) for inner, cell in value.items()]
+        elif isinstance(value, list):
+            pairs += [(prefix + member, True) for member in dict.fromkeys(map(_text, value))]
+        else:
+            pairs.append((key, value))
+    return _object(pairs)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise GuessGymError(f"expected a single value, not {quoted(value)}")
+    if not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    if _SURROGATE.search(value):
+        raise GuessGymError(f"{quoted(value)} is not valid Unicode")
+    return value.strip()
+
+
+def _as_text(rows: Iterable[list[Any]], headed: bool | None) -> Iterator[Row]:
+    for number, values in enumerate(rows, 0 if headed else 1):
+        check_size(number)
+        cells = [_text(value) for value in values]
+        if any(cells):
+            yield Row(number, cells)

@@ -1,0 +1,66 @@
+"""Rows of text cells: the form that every kind of file is brought to."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..errors import GuessGymError
+
+MOST_ROWS = 2_000_000
+MOST_CELLS = 10_000_000
+
+# What the last row is called where it sums the others.
+TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "итого", "σύνολο"})
+
+# Soft hyphens, joiners and direction marks, which come along with text pasted from the web.
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+
+
+class Row(NamedTuple):
+    number: int
+    """As the user's editor or spreadsheet counts."""
+    cells: list[str]
+    """Stripped, and not all blank."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass
+class Table:
+    form: str
+    """The format in words, such as "UTF-8 text, split at semicolons"."""
+    rows: Iterator[Row]
+    headed: bool | None = None
+    """Whether the first row is a header, where the format says so."""
+    typed: bool = False
+    """Cells had types and places of their own: no row is ragged, and 1.234 is a fraction."""
+    bold_rows: frozenset[int] = frozenset()
+    notices: list[str] = field(default_factory=list)
+
+
+def visible(text: str) -> str:
+    """Without invisible characters, and with accents composed."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def tidy(cell: str) -> str:
+    return " ".join(visible(cell).split())
+
+
+def heading_key(cell: str) -> str:
+    """A heading in the form that the lists of known headings hold."""
+    return tidy(cell.lower().replace("_", " ")).strip(".:* ")
+
+
+def check_size(rows: int, cells: int = 0) -> None:
+    if rows > MOST_ROWS:
+        raise GuessGymError(f"more than the limit of {MOST_ROWS:,} rows")
+    if cells > MOST_CELLS:
+        raise GuessGymError(f"more than the limit of {MOST_CELLS:,} cells")
