@@ -1,0 +1,261 @@
+"""The search for one question: can these words be won within so many mistakes?
+
+A subset is never harder than its set, and most of the pruning follows from that.
+
+- A family of hits that cannot be won loses the whole set. So the first letter whose miss can be
+  afforded settles the question, and only misses are ever branched on.
+- A lost search returns a *witness*: a subset that is lost too. Where the witness needs all the
+  mistakes that are left, any letter that it lacks is a miss too many, and is not tried.
+- A witness is kept as one of its words and the letters on which its words differ. It lies inside
+  any position that holds that word and leaves those letters open, so recent ones are reused.
+- A group of n words needs n - 1 mistakes, and any n words need at most n - 1.
+
+The stack is explicit so that a search can pause, for a deadline or for Ctrl-C.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arrays import Array, Codes, Ints
+from ...compiled import kernel
+from ...intrinsics import places_of
+from ..observation import FIRST_LETTER, PAST_END
+from .lexicon import MASK_BITS, Lexicon
+
+# What a frame does next. After SPLIT, PROBED, MISSED and HIT, its child has just finished.
+NEW, SPLIT, CHOOSE, PROBED, MISSED, HIT, WON, LOST = range(8)
+WITNESSES_KEPT = 256
+# A set this large is often lost in one family of hits, which is quicker to try than its misses.
+_PROBE_SIZE = 1000
+_NO_WORD = -1
+_ANY_PLACE = -1
+
+# The words are `rows[start:end]`; with a `letter`, each of that letter's families must be won.
+# `open` masks the letters not yet refuted, and `example` and `differing` are the witness so far.
+_FRAME_FIELDS = "stage start middle end limit letter key open example differing"
+FRAME = np.dtype([(name, np.int64) for name in _FRAME_FIELDS.split()])
+WITNESS = np.dtype([("differing", np.int64), ("example", np.int64)])
+ENTRY = np.dtype(
+    [("key", "i8"), ("differing", "i8"), ("example", "i4"), ("lower", "i2"), ("upper", "i2")]
+)
+TALLY = np.dtype([("visit", np.int64), ("size", np.int64), ("letters", np.int64)])
+PROGRESS = np.dtype([("depth", np.int64), ("visit", np.int64), ("effort", np.int64)])
+
+
+class Notes(NamedTuple):
+    """What a search keeps about the words of one length."""
+
+    visits: Ints
+    """`[row]`: the last visit to a set that held this word."""
+    tallies: Array
+    """`[group]`: its members in the set last visited."""
+    witnesses: Array
+    """`[n]`: a ring of witnesses that need n mistakes; of no rows where letters share bits."""
+    witness_counts: Ints
+
+
+@kernel
+def advance(
+    lexicon: Lexicon,
+    notes: Notes,
+    table: Array,
+    rows: Ints,
+    frames: Array,
+    holders: Ints,
+    progress: Any,
+    pause_at: int,
+) -> None:
+    """Search until frame 0 is WON or LOST, or until `progress.effort` reaches `pause_at`."""
+    codes, masks, keys = lexicon.codes, lexicon.masks, lexicon.keys
+    witnesses, witness_counts = notes.witnesses, notes.witness_counts
+    length, depth = lexicon.letters.shape[1], progress.depth
+    while depth >= 0 and progress.effort < pause_at:
+        frame, child = frames[depth], frames[depth + 1]
+        start, end, limit, stage = frame.start, frame.end, frame.limit, frame.stage
+        if stage == NEW:
+            frame.example, frame.differing, frame.open = _NO_WORD, 0, -1
+            if end - start - 1 <= limit:
+                stage = WON
+            elif limit < 0:
+                stage, frame.example = LOST, rows[start]
+            else:
+                progress.effort += end - start
+                uneven = _uneven_places(codes, rows, start, end, frame.letter)
+                if uneven:
+                    frame.middle = _partition(codes, rows, frame, uneven & -uneven)
+                    stage = SPLIT
+                else:
+                    frame.key = 0
+                    for at in range(start, end):
+                        frame.key ^= keys[rows[at]]
+                    stage = _recall(table[frame.key & (len(table) - 1)], frame)
+            if stage == NEW:
+                progress.effort += (end - start) * length + holders.shape[1]
+                progress.visit += 1
+                frame.stage = CHOOSE
+                stage = _survey(lexicon, notes, rows, frame, holders[depth], progress.visit)
+        elif stage == MISSED:
+            if child.stage == WON:
+                stage = HIT
+            else:
+                _refute(codes, masks, frame, child.example, child.differing)
+                stage = CHOOSE
+        elif child.stage == LOST:
+            stage, frame.example, frame.differing = LOST, child.example, child.differing
+        elif stage == SPLIT:
+            frame.stage, frame.start = NEW, frame.middle
+            continue
+        else:
+            stage = MISSED if stage == PROBED else WON
+
+        if stage == CHOOSE:
+            frame.letter = _next_letter(frame, holders[depth])
+            if frame.letter:
+                frame.middle = _partition(codes, rows, frame, np.int64(_ANY_PLACE))
+                probe = frame.stage == CHOOSE and end - start > _PROBE_SIZE
+                stage = PROBED if probe else MISSED
+            else:
+                stage = LOST
+                if limit + 1 < len(witnesses):
+                    kept = witnesses[limit + 1, witness_counts[limit + 1] % WITNESSES_KEPT]
+                    kept.example, kept.differing = frame.example, frame.differing
+                    witness_counts[limit + 1] += 1
+
+        if stage >= WON:
+            if frame.stage > SPLIT:
+                _record(table[frame.key & (len(table) - 1)], frame, stage)
+            depth -= 1
+        else:
+            child.stage, child.start, child.end = NEW, start, frame.middle
+            child.limit, child.letter = limit, frame.letter
+            if stage == MISSED:
+                child.start, child.end, child.limit, child.letter = frame.middle, end, limit - 1, 0
+            depth += 1
+        frame.stage = stage
+    progress.depth = depth
+
+
+@kernel
+def _uneven_places(codes: Codes, rows: Ints, start: int, end: int, letter: int) -> int:
+    """The places where some of the words have the letter and others do not."""
+    uneven = 0
+    if letter:
+        first = places_of(codes, rows[start], letter)
+        for at in range(start + 1, end):
+            uneven |= places_of(codes, rows[at], letter) ^ first
+    return uneven
+
+
+@kernel
+def _partition(codes: Codes, rows: Ints, frame: Any, places: int) -> int:
+    """Move the words with the frame's letter in any of `places` to the front; returns their end."""
+    middle: int = frame.start
+    letter = frame.letter
+    for at in range(frame.start, frame.end):
+        row = rows[at]
+        rows[at] = rows[middle]
+        rows[middle] = row
+        middle += places_of(codes, row, letter) & places != 0
+    return middle
+
+
+@kernel
+def _recall(entry: Any, frame: Any) -> int:
+    if entry.key == frame.key:
+        if entry.upper <= frame.limit:
+            return WON
+        if entry.lower > frame.limit:
+            frame.example, frame.differing = entry.example, entry.differing
+            return LOST
+    return NEW
+
+
+@kernel
+def _record(entry: Any, frame: Any, verdict: int) -> None:
+    if entry.key != frame.key:
+        entry.key, entry.lower, entry.upper = frame.key, 0, 256
+    if verdict == WON:
+        entry.upper = frame.limit
+    else:
+        entry.lower, entry.example, entry.differing = (
+            frame.limit + 1,
+            frame.example,
+            frame.differing,
+        )
+
+
+@kernel
+def _survey(
+    lexicon: Lexicon, notes: Notes, rows: Ints, frame: Any, holders: Ints, visit: int
+) -> int:
+    """Count each useful letter's holders, and apply the groups and witnesses inside the set."""
+    codes, letters, masks, _, groups, larger_than = lexicon
+    visits, tallies, witnesses, witness_counts = notes
+    start, end, limit = frame.start, frame.end, frame.limit
+    for letter in range(len(holders)):
+        holders[letter] = 0
+    past_large_groups = MASK_BITS * larger_than[limit]
+    for at in range(start, end):
+        row = rows[at]
+        visits[row] = visit
+        for place in range(letters.shape[1]):
+            holders[letters[row, place]] += 1
+        column = 0
+        while groups[row, column] < past_large_groups:
+            tally = tallies[groups[row, column] // MASK_BITS]
+            if tally.visit != visit:
+                tally.visit, tally.size, tally.letters = visit, 0, 0
+            tally.size += 1
+            tally.letters |= 1 << groups[row, column] % MASK_BITS
+            if tally.size > limit + 1:
+                frame.example, frame.differing = row, tally.letters
+                return LOST
+            if tally.size > limit > 0 and frame.open & ~(tally.letters | masks[row]):
+                _refute(codes, masks, frame, row, tally.letters)
+            column += 1
+
+    settled = -1
+    for letter in range(FIRST_LETTER, len(holders)):
+        if holders[letter] == end - start and not _uneven_places(codes, rows, start, end, letter):
+            holders[letter] = 0
+        if holders[letter]:
+            settled &= ~(1 << letter % MASK_BITS)
+    for needed in range(limit, min(limit + 2, len(witnesses))):
+        for slot in range(min(witness_counts[needed], WITNESSES_KEPT)):
+            kept = witnesses[needed, slot]
+            if not kept.differing & settled and visits[kept.example] == visit:
+                if needed > limit:
+                    frame.example, frame.differing = kept.example, kept.differing
+                    return LOST
+                if frame.open & ~(kept.differing | masks[kept.example]):
+                    _refute(codes, masks, frame, kept.example, kept.differing)
+    return CHOOSE
+
+
+@kernel
+def _refute(codes: Codes, masks: Ints, frame: Any, example: int, differing: int) -> None:
+    """Rule out the letters missing from a witness that needs every mistake left, and absorb it."""
+    frame.open &= differing | masks[example]
+    frame.differing |= differing
+    if frame.example == _NO_WORD:
+        frame.example = example
+    for place in range(codes.shape[1]):
+        ours, theirs = codes[frame.example, place], codes[example, place]
+        if ours == PAST_END:
+            break
+        if ours != theirs:
+            frame.differing |= 1 << ours % MASK_BITS | 1 << theirs % MASK_BITS
+
+
+@kernel
+def _next_letter(frame: Any, holders: Ints) -> int:
+    """Take the untried open letter that most words hold; 0 once the witness is complete."""
+    if frame.differing and not frame.differing & frame.open:
+        return 0
+    best, most = 0, 0
+    for letter in range(FIRST_LETTER, len(holders)):
+        if holders[letter] > most and frame.open >> letter % MASK_BITS & 1:
+            best, most = letter, holders[letter]
+    holders[best] = 0
+    return best
