@@ -44,8 +44,8 @@ def _settings(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
             return value
         if value.lower() == "none":
             return None
-        if name == "words" and value not in word_sources.BUNDLED and not value.startswith("nltk:"):
-            return beside_config(value, info)
+        if name in ("words", "hard_words") and value not in word_sources.BUNDLED:
+            return value if value.startswith("nltk:") else beside_config(value, info)
         if name == "board" and value not in board_sources.BUNDLED:
             return beside_config(value, info)
         return _agent(value, info) if name == "opponent" else value
@@ -84,11 +84,12 @@ def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Pat
 def validated(
     model: type[Model], content: Mapping[str, Any], origin: str, folder: Path | None = None
 ) -> Model:
-    """Check `content` against a versioned model. Messages start with `origin`."""
-    version, newest = content.get("version"), model.model_fields["version"].default
-    if isinstance(version, int) and version > newest:
+    """Check `content` against a model. Messages start with `origin`."""
+    version, newest = content.get("version"), model.model_fields.get("version")
+    if newest and isinstance(version, int) and version > newest.default:
         raise GuessGymError(
-            f"{origin} has version {version}, and this guessgym reads up to {newest}; upgrade it"
+            f"{origin} has version {version}, but this guessgym reads up to version "
+            f"{newest.default}; upgrade guessgym"
         )
     try:
         return model.model_validate(content, context={"folder": folder})

@@ -1,6 +1,6 @@
 """Builds a network from the three facts that a config or a policy file gives."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -17,6 +17,10 @@ class Architecture(Section):
     """None picks the one that suits the game."""
     width: int = Field(64, ge=1, le=1024)
     depth: int = Field(2, ge=1, le=16)
+
+    @classmethod
+    def of(cls, network: Network[Any]) -> Self:
+        return cls.model_validate(network, from_attributes=True)
 
     def build(self, setup: AnySetup) -> Network[Any]:
         suited: type[Network[Any]]

@@ -52,7 +52,7 @@ class Reinforcement(Section):
 class Validation(Section):
     words: Annotated[int, Field(ge=0)] | None = None
     """How many training words to hold out; with 0 the policy is judged on those it learns from."""
-    games: Annotated[int, Field(ge=1, le=10**6)] = 1000
+    games: Annotated[int, Field(ge=1, le=10**6)] = 2000
     """Games to play where no words are held out."""
 
 

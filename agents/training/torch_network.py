@@ -62,7 +62,7 @@ class TorchNetwork(nn.Module):
     def __init__(self, network: Network[Any], bfloat16: bool = False) -> None:
         super().__init__()
         self.network = network
-        self._dtype = torch.bfloat16 if bfloat16 else torch.float32
+        self.bfloat16 = bfloat16
         self.weights = nn.ParameterDict()
         for name, (inputs, outputs) in network.layer_sizes().items():
             scale = (_NEAR_ZERO if name.endswith("out") else 1) * (2 / inputs) ** 0.5
@@ -70,7 +70,8 @@ class TorchNetwork(nn.Module):
             self.weights[f"{name}_bias"] = torch.zeros(outputs)
 
     def forward(self, observations: Array) -> Outputs:
-        layers = TorchLayers(dict(self.weights.items()), self._dtype)
+        dtype = torch.bfloat16 if self.bfloat16 else torch.float32
+        layers = TorchLayers(dict(self.weights.items()), dtype)
         return self.network.forward(layers, observations)
 
     def arrays(self) -> dict[str, Array]:
@@ -78,3 +79,9 @@ class TorchNetwork(nn.Module):
 
     def load_arrays(self, arrays: Mapping[str, Array]) -> None:
         self.weights.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
+
+def has_bfloat16() -> bool:
+    """Without instructions for it, bfloat16 is slower than single precision."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return any(present for name, present in capabilities.items() if "bf16" in name)

@@ -1,0 +1,79 @@
+"""stable-baselines3 models with our networks, for users' own training scripts."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ..envs.errors import GuessGymError, one_of, quoted, require_extra
+from ..envs.guess_who.setup import GuessWhoSetup
+from ..envs.hangman.cheating import CheatingGames
+from .config_files import validated
+from .policies.architectures import Architecture
+from .policies.archive import SavedPolicy, write_policy
+from .policies.metadata import Metadata, seen_in, setup_facts
+from .registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN
+
+ALGORITHMS = ("maskable-ppo", "ppo", "dqn")
+
+
+def make_model(
+    env: Any,
+    algorithm: str = "maskable-ppo",
+    network: dict[str, Any] | None = None,
+    *,
+    bfloat16: bool = False,
+    temperature: float = 1.0,
+    **arguments: Any,
+) -> Any:
+    """A model for `env`. `network` holds a config's kind, width and depth.
+
+    Other arguments go to the algorithm's constructor.
+    """
+    one_of("algorithm", algorithm, ALGORITHMS)
+    require_extra("train", "stable_baselines3", "sb3_contrib")
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import DQN, PPO
+
+    from .training.sb3_policies import MaskablePPOPolicy, PPOPolicy, QPolicy
+
+    classes: list[Any] = [(MaskablePPO, MaskablePPOPolicy), (PPO, PPOPolicy), (DQN, QPolicy)]
+    model_class, policy_class = classes[ALGORITHMS.index(algorithm)]
+    built = validated(Architecture, network or {}, "network").build(_engines(env)[0].setup)
+    scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
+    keywords = (arguments.pop("policy_kwargs", None) or {}) | {"features_extractor_kwargs": scorer}
+    return model_class(policy_class, env, policy_kwargs=keywords, **arguments)
+
+
+def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
+    """Save a model from `make_model` as a policy file, which plays without torch."""
+    require_extra("train", "stable_baselines3", "sb3_contrib")
+    from .training.sb3_policies import network_of
+
+    module = network_of(model.policy) if hasattr(model, "policy") else None
+    if module is None:
+        raise GuessGymError("only a model that make_model built can be exported")
+    network = module.network
+    engines = [] if model.get_env() is None else _engines(model.get_env())
+    game = GUESS_WHO if isinstance(network.setup, GuessWhoSetup) else HANGMAN
+    if engines and isinstance(engines[0], CheatingGames):
+        game = ADVERSARIAL_HANGMAN
+    seen = seen_in(*{network.setup, *(engine.setup for engine in engines)})
+    metadata = Metadata.model_validate(
+        {
+            "game": game.name,
+            "network": Architecture.of(network),
+            "method": f"{type(model).__name__}, exported from a script",
+            "seed": model.seed,
+            "steps": model.num_timesteps,
+            **setup_facts(network.setup),
+        }
+    )
+    write_policy(Path(path), SavedPolicy(metadata, module.arrays(), seen))
+    return Path(path)
+
+
+def _engines(env: Any) -> list[Any]:
+    try:
+        return list(env.get_attr("games")) if hasattr(env, "env_method") else [env.unwrapped.games]
+    except AttributeError:
+        raise GuessGymError(f"{quoted(env)} is not a guessgym environment") from None

@@ -1,0 +1,60 @@
+"""The learning curve: a row for each validation, as CSV and as a picture."""
+
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+from ...envs.storage import write_atomically
+
+Row = dict[str, Any]
+
+COLUMNS = (
+    "phase",
+    "steps",
+    "cpu_seconds",
+    "mean_reward",
+    "win_rate",
+    "mean_mistakes",
+    "mean_questions",
+)
+_COLOURS = {"warm-start": "#0072B2", "rl": "#D55E00"}
+
+
+def write_table(path: Path, rows: list[Row]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()})
+    write_atomically(path, text.getvalue())
+
+
+def headline(row: Row) -> str:
+    """The column that says most about this game."""
+    return next(name for name in ("mean_mistakes", "mean_questions", "win_rate") if name in row)
+
+
+def write_picture(path: Path, rows: list[Row], game: str) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter
+
+    column = headline(rows[0])
+    figure = Figure(figsize=(6.4, 3.6), dpi=120)
+    figure.subplots_adjust(left=0.11, right=0.97, bottom=0.14, top=0.9)
+    axes = figure.subplots()
+    for phase, colour in _COLOURS.items():
+        indices = [index for index, row in enumerate(rows) if row["phase"] == phase]
+        if indices:
+            # A phase's line starts from the validation before it.
+            shown = rows[indices[0] - 1 : indices[-1] + 1]
+            steps, values = ([row[name] for row in shown] for name in ("steps", column))
+            axes.plot(steps, values, color=colour, marker="o", markersize=3, label=phase)
+    axes.set(title=game, xlabel="steps", ylabel=f"{column.replace('_', ' ')} in validation")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+    content = io.BytesIO()
+    figure.savefig(content, format="png")
+    write_atomically(path, content.getvalue())

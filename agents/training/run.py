@@ -1,0 +1,39 @@
+"""Trains a policy from a config."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...envs.errors import GuessGymError, require_extra
+from .config import ConfigSource, load_train_config
+
+
+def train(
+    config: ConfigSource,
+    out: str | os.PathLike[str],
+    progress: Callable[[int, int], None] | None = None,
+) -> Path:
+    """Train into the folder `out`, and return the path of the policy.
+
+    `config` is a TrainConfig, a bundled config's name or a path. Called again with the same
+    config, it goes on from the last checkpoint. `progress` gets the steps done and their total.
+    """
+    config, folder = load_train_config(config), Path(out)
+    require_extra("train", "stable_baselines3", "sb3_contrib")
+    from .trainer import CHECKPOINT, Trainer, private_globals
+
+    if folder.exists() and not folder.is_dir():
+        raise GuessGymError(f"{folder} is not a folder")
+    has_results = any(folder.glob("*.npz")) or any(folder.glob("curve.*"))
+    if has_results and not (folder / CHECKPOINT).exists():
+        raise GuessGymError(f"{folder} holds results but no checkpoint; choose another folder")
+    with private_globals(config.threads):
+        trainer = Trainer(config)
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(folder / ".lock", blocking=False):
+                return trainer.run(folder, progress or (lambda done, total: None))
+        except Timeout:
+            raise GuessGymError(f"another training is running in {folder}") from None

@@ -1,0 +1,120 @@
+"""stable-baselines3 policies around our networks."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.spaces import Box, Space
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from torch import Tensor, nn
+
+from ..policies.network import Network
+from .torch_network import TorchNetwork
+
+_CRITIC_WIDTH = 128
+_LEAST_CRITIC_RATE = 1e-3
+
+
+class Scorer(BaseFeaturesExtractor):
+    """Gives each action's score, and after those what the critic sees."""
+
+    def __init__(
+        self, space: Box, network: Network[Any], bfloat16: bool, temperature: float
+    ) -> None:
+        super().__init__(space, network.setup.action_count + network.width + space.shape[0])
+        self.network = TorchNetwork(network, bfloat16)
+        self.actions = network.setup.action_count
+        self._temperature = temperature
+        self._highest = torch.tensor(space.high)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        outputs = self.network(observations.numpy(force=True).astype(np.int16))
+        # The critic starts out knowing nothing, and its gradients would undo a warm start.
+        summary = nn.functional.normalize(outputs.summary.detach().float())
+        scaled = observations / self._highest.to(observations.device)
+        return torch.hstack([outputs.scores / self._temperature, summary, scaled])
+
+
+class _Heads(nn.Module):
+    """Stands where stable-baselines3 has its hidden layers."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        super().__init__()
+        self._actions = scorer.actions
+        self.critic = nn.Sequential(
+            nn.Linear(scorer.features_dim - scorer.actions, _CRITIC_WIDTH),
+            nn.ReLU(),
+            nn.Linear(_CRITIC_WIDTH, _CRITIC_WIDTH),
+            nn.ReLU(),
+            nn.Linear(_CRITIC_WIDTH, 1),
+        )
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.forward_actor(features), self.forward_critic(features)
+
+    def forward_actor(self, features: Tensor) -> Tensor:
+        return features[:, : self._actions]
+
+    def forward_critic(self, features: Tensor) -> Any:
+        return self.critic(features[:, self._actions :])
+
+
+class _FirstColumns(nn.Module):
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self._count = count
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features[:, : self._count]
+
+
+class _Scored:
+    def __init__(self, space: Space[Any], *arguments: Any, **keywords: Any) -> None:
+        # Shown a Box, stable-baselines3 skips its slow one-hot encoding.
+        highest = np.broadcast_to(getattr(space, "nvec", 2) - 1, space.shape or ())
+        box = space if isinstance(space, Box) else Box(0, highest.astype(np.float32))
+        parent: Any = super()
+        parent.__init__(box, *arguments, **keywords | {"features_extractor_class": Scorer})
+
+
+class _ActorCritic(_Scored):
+    features_extractor: Any
+
+    def _build(self: Any, lr_schedule: Schedule) -> None:
+        self.mlp_extractor = _Heads(self.features_extractor)
+        self.action_net = self.value_net = nn.Identity()
+        parts = self.features_extractor, self.mlp_extractor
+        groups = [{"params": part.parameters()} for part in parts]
+        self.optimizer = self.optimizer_class(groups, lr=lr_schedule(1), **self.optimizer_kwargs)
+        self.optimizer.register_step_pre_hook(_hurry_critic)
+
+
+def _hurry_critic(optimizer: torch.optim.Optimizer, *unused: Any) -> None:
+    """A rate low enough to refine a trained policy would leave a new critic far behind."""
+    critic = optimizer.param_groups[1]
+    critic["lr"] = max(critic["lr"], _LEAST_CRITIC_RATE)
+
+
+class MaskablePPOPolicy(_ActorCritic, MaskableActorCriticPolicy):
+    pass
+
+
+class PPOPolicy(_ActorCritic, ActorCriticPolicy):
+    pass
+
+
+class QPolicy(_Scored, DQNPolicy):
+    def make_q_net(self) -> QNetwork:
+        q_network = super().make_q_net()
+        q_network.q_net = nn.Sequential(_FirstColumns(int(q_network.action_space.n)))
+        return q_network
+
+
+def network_of(policy: BasePolicy) -> TorchNetwork | None:
+    """The network that chooses the actions, if it is one of ours."""
+    scorer = (policy.q_net if isinstance(policy, DQNPolicy) else policy).features_extractor
+    return scorer.network if isinstance(scorer, Scorer) else None

@@ -1,0 +1,195 @@
+"""Takes a training through its phases, validating and saving after every round."""
+
+import hashlib
+import json
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...envs.arrays import Array
+from ...envs.errors import GuessGymError
+from ...envs.hangman.setup import HangmanSetup
+from ..policies.architectures import Architecture
+from ..policies.archive import SavedPolicy, read_policy, write_policy
+from ..policies.metadata import Metadata, seen_in, setup_facts
+from ..policies.policy import Policy, home_setup
+from ..policy_files import read_source
+from . import curve
+from .arena import Arena
+from .checkpoint import open_checkpoint
+from .config import SELF, WORDS, Reinforcement, TrainConfig
+from .phase import Phase
+from .reinforcement import Reinforce
+from .torch_network import TorchNetwork, has_bfloat16
+from .warm_start import Imitate, LearnWords
+
+Progress = Callable[[int, int], None]
+
+POLICY = "policy.npz"
+CHECKPOINT = "checkpoint.pt"
+# Scores learned from words estimate which letters are there; as a policy they are far too flat.
+_AFTER_WORDS_TEMPERATURE = 0.1
+
+
+class Trainer:
+    """Building one checks all that can be checked, before any file is written."""
+
+    def __init__(self, config: TrainConfig) -> None:
+        self._clock = time.process_time()
+        self._config = config
+        self._arena = Arena(config)
+        self._seen = seen_in(self._arena.setup)
+        self._earlier_methods: list[str] = []
+        torch.manual_seed(self._seed(0))
+        self._module = self._first_network()
+        self._phases = self._plan()
+
+    def run(self, out: Path, progress: Progress) -> Path:
+        checkpoint = open_checkpoint(out / CHECKPOINT, self._identity())
+        rows = checkpoint.curve
+        if rows:
+            self._clock -= rows[-1]["cpu_seconds"]
+        else:
+            rows.append(self._validate("start", 0, self._module))
+            checkpoint.write(out / CHECKPOINT)
+        total, before = sum(phase.steps for phase in self._phases), 0
+        for phase in self._phases:
+            if phase.name in checkpoint.states:
+                phase.restore(checkpoint.states[phase.name])
+            for start, end in zip([0, *phase.round_ends], phase.round_ends, strict=False):
+                if before + end <= rows[-1]["steps"]:
+                    continue
+                phase.run_round(
+                    start,
+                    end,
+                    self._seed(len(rows)),
+                    lambda done: progress(before + done, total),  # noqa: B023
+                )
+                rows.append(self._validate(phase.name, before + end, phase.module))
+                if _best([row for row in rows if row["phase"] == phase.name]) is rows[-1]:
+                    saved = self._saved(phase.module.arrays(), phase, rows[-1])
+                    write_policy(out / f"{phase.name}.npz", saved)
+                curve.write_table(out / "curve.csv", rows)
+                curve.write_picture(out / "curve.png", rows, self._config.game)
+                checkpoint.states[phase.name] = phase.state()
+                checkpoint.write(out / CHECKPOINT)
+            before += phase.steps
+        if not (out / POLICY).exists():
+            best = read_policy(out / f"{_best(rows[1:])['phase']}.npz")
+            whole_time = best.metadata.model_copy(update={"cpu_seconds": rows[-1]["cpu_seconds"]})
+            write_policy(out / POLICY, best._replace(metadata=whole_time))
+        return out / POLICY
+
+    def _first_network(self) -> TorchNetwork:
+        config, setup = self._config, self._arena.setup
+        bfloat16 = config.bfloat16 and has_bfloat16()
+        if config.start_from is None:
+            return TorchNetwork((config.network or Architecture()).build(setup), bfloat16)
+        saved = read_source(config.start_from, config.game)
+        Policy(setup, saved, config.start_from)
+        if home_setup(saved.metadata, setup, config.start_from) != setup:
+            raise GuessGymError(f"{config.start_from} was trained with other rules or questions")
+        module = TorchNetwork(saved.metadata.network.build(setup), bfloat16)
+        module.load_arrays(saved.weights)
+        self._seen = np.concatenate([self._seen, saved.seen])
+        self._earlier_methods = [saved.metadata.method]
+        return module
+
+    def _plan(self) -> list[Phase]:
+        config, arena, module = self._config, self._arena, self._module
+        phases: list[Phase] = []
+        if warm := config.warm_start:
+            teacher = warm.teacher or (
+                WORDS if isinstance(arena.setup, HangmanSetup) else "optimal"
+            )
+            if teacher == WORDS:
+                phases.append(LearnWords(warm, module, arena))
+            else:
+                phases.append(Imitate(warm, module, arena, teacher, Path(teacher).name))
+        if config.rl or not warm:
+            methods = self._earlier_methods + [phase.method for phase in phases]
+            after_words = any(LearnWords.method in method for method in methods)
+            temperature = _AFTER_WORDS_TEMPERATURE if after_words else 1.0
+            copies = self._player if SELF in config.opponents else None
+            phases.append(
+                Reinforce(config.rl or Reinforcement(), module, arena, temperature, copies)
+            )
+        return phases
+
+    def _seed(self, round_number: int) -> int:
+        return int(np.random.SeedSequence([self._config.seed, round_number]).generate_state(1)[0])
+
+    def _identity(self) -> str:
+        facts = [fact.digest for fact in setup_facts(self._arena.setup).values()]
+        return hashlib.sha256(json.dumps([_portable(self._config), facts]).encode()).hexdigest()
+
+    def _validate(self, phase: str, steps: int, module: TorchNetwork) -> curve.Row:
+        weights = module.arrays()
+        if not all(np.isfinite(weight).all() for weight in weights.values()):
+            raise GuessGymError("the training diverged; lower the learning rate")
+        figures = self._arena.validate(self._player(weights))
+        spent = round(time.process_time() - self._clock, 1)
+        return {"phase": phase, "steps": steps, "cpu_seconds": spent, **figures}
+
+    def _player(self, weights: Mapping[str, Array]) -> Policy:
+        return Policy(self._arena.setup, self._saved(weights, self._phases[0], {}))
+
+    def _saved(self, weights: Mapping[str, Array], last: Phase, row: curve.Row) -> SavedPolicy:
+        config = self._config
+        phases = self._phases[: self._phases.index(last) + 1]
+        metadata = Metadata.model_validate(
+            {
+                "game": config.game,
+                "network": Architecture.of(self._module.network),
+                "method": ", then ".join(self._earlier_methods + [p.method for p in phases]),
+                "seed": config.seed,
+                "steps": row.get("steps", 0),
+                "cpu_seconds": row.get("cpu_seconds"),
+                "settings": _portable(config),
+                **setup_facts(self._arena.setup),
+            }
+        )
+        # float16 keeps more digits than bfloat16 computed with, and halves the file.
+        dtype = np.float16 if config.bfloat16 else np.float32
+        return SavedPolicy(metadata, {k: w.astype(dtype) for k, w in weights.items()}, self._seen)
+
+
+def _best(rows: list[curve.Row]) -> curve.Row:
+    """Of equals the last, which has learned most."""
+    return max(reversed(rows), key=lambda row: row["mean_reward"])
+
+
+def _portable(config: TrainConfig) -> Any:
+    """The config for a file that is shared: without folders, and without lists of words."""
+
+    def cut(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {cut(name): cut(inner, name) for name, inner in value.items()}
+        if isinstance(value, str):
+            return Path(value).name
+        if value is None or isinstance(value, int | float) or key == "length":
+            return value
+        return f"({type(value).__name__})"
+
+    return cut(config.model_dump(exclude_defaults=True))
+
+
+@contextmanager
+def private_globals(threads: int) -> Iterator[None]:
+    """stable-baselines3 draws from the global generators, so the caller's are put back after."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    threads_before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        torch.set_num_threads(threads_before)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002

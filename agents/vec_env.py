@@ -1,0 +1,177 @@
+"""The native batches as a stable-baselines3 VecEnv."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from ..envs.arrays import Array, Bools
+from ..envs.errors import GuessGymError, quoted, require_extra
+from ..envs.vector import GameVectorEnv
+
+require_extra("train", "stable_baselines3")
+
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
+
+Info = dict[str, Any]
+
+
+class BatchVecEnv(VecEnv):
+    """Plays the games that a DummyVecEnv would, from environments made by `gym.make_vec`.
+
+    Several batches are joined end to end, which is how a policy meets a mix of opponents.
+    """
+
+    def __init__(self, *batches: Any) -> None:
+        _check(batches)
+        self._batches = batches
+        self._owners = np.repeat(np.arange(len(batches)), [batch.num_envs for batch in batches])
+        first = batches[0]
+        super().__init__(
+            len(self._owners), first.single_observation_space, first.single_action_space
+        )
+        self._actions: Array = np.zeros(self.num_envs, np.int64)
+
+    def reset(self) -> Array:
+        parts = []
+        for batch, start in self._spans():
+            games = slice(start, start + batch.num_envs)
+            parts.append(self._deal(batch, start, self._seeds[games], self._options[games]))
+        self._reset_seeds()
+        self._reset_options()
+        return np.concatenate(parts)
+
+    def step_async(self, actions: Array) -> None:
+        if np.size(actions) != self.num_envs:
+            raise GuessGymError(f"expected {self.num_envs:,} actions, not {np.size(actions):,}")
+        self._actions = np.ravel(actions)
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[Info]]:
+        steps = [self._step(batch, start) for batch, start in self._spans()]
+        observations, rewards, dones, infos = zip(*steps, strict=True)
+        return (
+            np.concatenate(observations),
+            np.concatenate(rewards, dtype=np.float32),
+            np.concatenate(dones),
+            [info for part in infos for info in part],
+        )
+
+    def action_masks(self) -> Bools:
+        return np.concatenate([batch.unwrapped.action_masks() for batch in self._batches])
+
+    def close(self) -> None:
+        for batch in self._batches:
+            batch.close()
+
+    def get_images(self) -> Sequence[Array | None]:
+        if self.render_mode != "rgb_array":
+            return [None] * self.num_envs
+        return self.env_method("render")
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        values = [getattr(batch.unwrapped, attr_name) for batch in self._batches]
+        return [values[self._owners[game]] for game in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        for batch in self._whole_batches(indices, attr_name):
+            setattr(batch.unwrapped, attr_name, value)
+
+    def env_method(
+        self,
+        method_name: str,
+        *method_args: Any,
+        indices: VecEnvIndices = None,
+        **method_kwargs: Any,
+    ) -> list[Any]:
+        results: Any
+        if method_name == "action_masks":
+            results = self.action_masks()
+        elif method_name == "render":
+            frames = (batch.render() or [None] * batch.num_envs for batch in self._batches)
+            results = [frame for part in frames for frame in part]
+        else:
+            answers = {
+                batch: getattr(batch.unwrapped, method_name)(*method_args, **method_kwargs)
+                for batch in self._whole_batches(indices, method_name)
+            }
+            results = [answers.get(self._batches[owner]) for owner in self._owners]
+        return [results[game] for game in self._get_indices(indices)]
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def _spans(self) -> Iterator[tuple[Any, int]]:
+        start = 0
+        for batch in self._batches:
+            yield batch, start
+            start += batch.num_envs
+
+    def _whole_batches(self, indices: VecEnvIndices, name: str) -> list[Any]:
+        chosen = np.zeros(self.num_envs, np.bool_)
+        chosen[list(self._get_indices(indices))] = True
+        owners = np.unique(self._owners[chosen])
+        if np.isin(self._owners[~chosen], owners).any():
+            raise GuessGymError(
+                f"{quoted(name)} belongs to a whole batch, not to some of its games"
+            )
+        return [self._batches[owner] for owner in owners]
+
+    def _deal(self, batch: Any, start: int, seeds: list[int | None], options: list[Info]) -> Array:
+        shared = all(option == options[0] for option in options)
+        observations: Array
+        observations, info = batch.reset(seed=seeds, options=options[0] if shared else None)
+        for game, option in enumerate(options):
+            if option and not shared:
+                only = {"reset_mask": np.arange(batch.num_envs) == game}
+                observations, info = batch.reset(seed=seeds, options=option | only)
+        self.reset_infos[start : start + batch.num_envs] = _by_game(info, batch.num_envs)
+        return observations
+
+    def _step(self, batch: Any, start: int) -> tuple[Array, Array, Bools, list[Info]]:
+        actions = self._actions[start : start + batch.num_envs]
+        observations, rewards, terminated, truncated, info = batch.step(actions)
+        dones = terminated | truncated
+        infos = _by_game(info | {"TimeLimit.truncated": truncated & ~terminated}, batch.num_envs)
+        finished = np.flatnonzero(dones).tolist()
+        if finished:
+            for game in finished:
+                infos[game] |= batch.unwrapped.games.secrets(game)
+                infos[game]["terminal_observation"] = observations[game]
+            observations, info = batch.reset(options={"reset_mask": dones})
+            fresh = _by_game(info, batch.num_envs)
+            for game in finished:
+                self.reset_infos[start + game] = fresh[game]
+        return observations, rewards, dones, infos
+
+
+def _check(batches: tuple[Any, ...]) -> None:
+    for batch in batches or (None,):
+        if not isinstance(getattr(batch, "unwrapped", None), GameVectorEnv):
+            raise GuessGymError(
+                f"expected what gym.make_vec gives for our ids, not {quoted(batch)}"
+            )
+        if batch.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+            raise GuessGymError("BatchVecEnv restarts the games itself; leave autoreset_mode out")
+        for space in ("single_observation_space", "single_action_space"):
+            if getattr(batch, space) != getattr(batches[0], space):
+                raise GuessGymError(f"joined batches must have the same {space}")
+
+
+def _by_game(info: Info, count: int) -> list[Info]:
+    """Gymnasium's dictionary of arrays as a dictionary a game."""
+    infos: list[Info] = [{} for _ in range(count)]
+    for name, values in info.items():
+        if name.startswith("_"):
+            continue
+        if isinstance(values, dict):
+            entries = _by_game(values, count)
+        else:
+            entries = values.tolist() if values.ndim == 1 else list(values)
+        present = info.get(f"_{name}")
+        for game in range(count) if present is None else np.flatnonzero(present).tolist():
+            infos[game][name] = entries[game]
+    return infos
