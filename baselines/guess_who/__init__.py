@@ -1,14 +1,26 @@
-"""Guess Who players."""
+"""Guess Who players, and exact figures about them."""
 
-from ...envs.guess_who.setup import GuessWhoSetup
-from ..agent import Agent
+from .best_response import BestResponse
+from .equilibrium import Equilibrium
+from .exact import Ceiling, ceiling, game_value, mean_questions, win_chance
+from .limits import BoardTooHardError
 from .optimal import Optimal
+from .roster import AGENTS
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
 
-AGENTS: dict[str, type[Agent[GuessWhoSetup]]] = {
-    "naive": Naive,
-    "greedy": Greedy,
-    "greedy-static": GreedyStatic,
-    "optimal": Optimal,
-    "binary-search": BinarySearch,
-}
+__all__ = [
+    "AGENTS",
+    "BestResponse",
+    "BinarySearch",
+    "BoardTooHardError",
+    "Ceiling",
+    "Equilibrium",
+    "Greedy",
+    "GreedyStatic",
+    "Naive",
+    "Optimal",
+    "ceiling",
+    "game_value",
+    "mean_questions",
+    "win_chance",
+]

@@ -18,30 +18,35 @@ def most_even(observations: Array, answers: Array, characters: int, actions: Int
     """
     games = len(observations)
     questions, blocks = answers.shape
-    work = np.empty((blocks + 4, games), np.uint32)
-    total, yes, least, best = work[blocks], work[blocks + 1], work[blocks + 2], work[blocks + 3]
+    standing = np.empty((blocks, games), np.uint32)
+    totals = np.empty(games, np.uint32)
+    yeses = np.empty(games, np.uint32)
+    # The larger part's size above the question, so that the least rank is the answer.
+    ranks = np.empty(games, np.uint32)
+    shift = 0
+    while questions >> shift:
+        shift += 1
     for game in range(games):
-        total[game], yes[game], least[game], best[game] = 0, 0, characters + 1, 0
+        totals[game], yeses[game], ranks[game] = 0, 0, 0xFFFFFFFF
     for block in range(blocks):
         cells = observations[:, BLOCK * block :]
         on_board = (1 << min(BLOCK, characters - BLOCK * block)) - 1
         for game in range(games):
-            standing = places_of(cells, game, 1) & on_board
-            work[block, game] = standing
-            total[game] += count_bits(np.uint64(standing))
+            members = places_of(cells, game, 1) & on_board
+            standing[block, game] = members
+            totals[game] += count_bits(np.uint64(members))
     for question in range(questions):
         for block in range(blocks):
             answer = answers[question, block]
             for game in range(games):
-                yes[game] += count_bits(np.uint64(work[block, game] & answer))
+                yeses[game] += count_bits(np.uint64(standing[block, game] & answer))
         for game in range(games):
-            no = np.uint32(total[game] - yes[game])
-            larger = max(yes[game], no)
-            best[game] = np.uint32(question) if larger < least[game] else best[game]
-            least[game] = min(larger, least[game])
-            yes[game] = 0
+            larger = max(yeses[game], np.uint32(totals[game] - yeses[game]))
+            rank = np.uint32(larger * np.uint32(1 << shift) + np.uint32(question))
+            ranks[game] = min(ranks[game], rank)
+            yeses[game] = 0
     for game in range(games):
-        actions[game] = best[game]
+        actions[game] = ranks[game] & ((1 << shift) - 1)
 
 
 @kernel

@@ -1,7 +1,15 @@
-"""How the exact players refuse a board that is too much for them."""
+"""How the exact methods share their work, and refuse a board that is too much for them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.board import Board
+
+Arguments = ParamSpec("Arguments")
+Solved = TypeVar("Solved")
 
 MOST_CHARACTERS = 64
 
@@ -10,26 +18,54 @@ class BoardTooHardError(GuessGymError):
     """The board is past a stated limit of an exact method."""
 
 
-def too_hard(task: str, most: int, what: str) -> BoardTooHardError:
-    return BoardTooHardError(
-        f"this board is too large for {task}: the limit is {most:,} {what}; "
-        "use fewer characters or traits, or a player such as greedy"
-    )
+def too_hard(most: int, what: str) -> BoardTooHardError:
+    return BoardTooHardError(f"the board is too large: the limit is {most:,} {what}")
 
 
-def check_characters(task: str, board: Board) -> None:
-    if len(board) > MOST_CHARACTERS:
-        raise too_hard(task, MOST_CHARACTERS, "characters")
+@contextmanager
+def solving_for(task: str) -> Iterator[None]:
+    """Name what was asked for in a refusal."""
+    try:
+        yield
+    except BoardTooHardError as refusal:
+        raise BoardTooHardError(f"{task}: {refusal}") from None
+
+
+def check_characters(board: Board, most: int = MOST_CHARACTERS) -> None:
+    if len(board) > most:
+        raise too_hard(most, "characters")
 
 
 class Budget:
     """Counts work instead of time, so that every machine accepts the same boards."""
 
-    def __init__(self, task: str, most: int, what: str) -> None:
-        self._limit = task, most, what
-        self._left = most
+    def __init__(self, most: int, what: str) -> None:
+        self._limit = most, what
+        self.left = most
 
     def spend(self, work: int) -> None:
-        self._left -= work
-        if self._left < 0:
+        self.left -= work
+        if self.left < 0:
             raise too_hard(*self._limit)
+
+
+def once_a_process(solve: Callable[Arguments, Solved]) -> Callable[Arguments, Solved]:
+    """Keep the latest results, and refusals too. Agents look their tables up and never hold
+    them, so an agent's copies and pickles stay small."""
+
+    @lru_cache(maxsize=8)
+    def outcome(*arguments: Any, **keywords: Any) -> Solved | BoardTooHardError:
+        try:
+            return solve(*arguments, **keywords)
+        except BoardTooHardError as refusal:
+            # A new error, as the traceback would keep the abandoned work alive.
+            return BoardTooHardError(*refusal.args)
+
+    @wraps(solve)
+    def shared(*arguments: Any, **keywords: Any) -> Solved:
+        solved = outcome(*arguments, **keywords)
+        if isinstance(solved, BoardTooHardError):
+            raise BoardTooHardError(*solved.args)
+        return solved
+
+    return cast(Callable[Arguments, Solved], shared)

@@ -1,17 +1,16 @@
 """The tree of trait questions that is shortest on average, by branch and bound."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.guess_who.board import Board
 from ...envs.guess_who.setup import GuessWhoSetup
-from .limits import Budget, check_characters
+from .limits import BoardTooHardError, Budget, check_characters, once_a_process, solving_for
 from .player import Player
 from .sets import as_sets
 
-MOST_STEPS = 10_000_000
+MOST_STEPS = 20_000_000
+_STEPS_A_SPLIT = 10
 
 
 def _balanced_cost(characters: int) -> int:
@@ -20,77 +19,82 @@ def _balanced_cost(characters: int) -> int:
     return characters * (depth + 1) - (1 << depth)
 
 
+def _new_budget() -> Budget:
+    return Budget(MOST_STEPS, "steps of search for the shortest tree")
+
+
 class ShortestTrees:
     """A set's cost is the number of questions that its characters take in all."""
 
     def __init__(self, board: Board) -> None:
-        check_characters("optimal", board)
+        check_characters(board)
         self._traits: list[int] = as_sets(board.has.T).tolist()
-        self._floors = [_balanced_cost(size) for size in range(len(board) + 1)]
-        self._solved: dict[int, int] = {}
-        self._bounds: dict[int, int] = {}
+        self._balanced = [_balanced_cost(size) for size in range(len(board) + 1)]
+        self._floors: dict[int, int] = {}
+        self._solved: set[int] = set()
         self._questions: dict[int, int] = {}
-        # Walking the whole tree now means that no game played from the start is refused midway.
-        budget = self._new_budget()
-        waiting = [(1 << len(board)) - 1]
-        while waiting:
-            standing = waiting.pop()
-            if standing.bit_count() > 1:
-                yes = standing & self._traits[self.question(standing, budget)]
-                waiting += [yes, standing ^ yes]
+        self._grow((1 << len(board)) - 1, _new_budget())
 
-    def question(self, standing: int, budget: Budget | None = None) -> int:
+    def question(self, standing: int) -> int:
         """The first trait that opens a shortest tree."""
-        size = standing.bit_count()
-        if size > 1 and standing not in self._questions:
-            budget = budget or self._new_budget()
-            cost = self._cost(standing, size * size, budget)
-            self._questions[standing] = next(
-                question
-                for question, trait in enumerate(self._traits)
-                if 0 != standing & trait != standing
-                and self._split_cost(standing, standing & trait, cost + 1, budget) == cost
-            )
+        if standing not in self._questions:
+            try:
+                self._grow(standing, _new_budget())
+            except BoardTooHardError:  # Only off the tree, where a refusal would end a game.
+                unevenness = [
+                    abs(2 * (standing & trait).bit_count() - standing.bit_count())
+                    for trait in self._traits
+                ]
+                self._questions[standing] = unevenness.index(min(unevenness))
         return self._questions.get(standing, 0)
 
-    @staticmethod
-    def _new_budget() -> Budget:
-        return Budget("optimal", MOST_STEPS, "steps of search")
+    def _grow(self, standing: int, budget: Budget) -> None:
+        size = standing.bit_count()
+        if size < 2 or standing in self._questions:
+            return
+        cost = self._cost(standing, size * size, budget)
+        for question, trait in enumerate(self._traits):
+            yes = standing & trait
+            if 0 != yes != standing and self._split_cost(standing, yes, cost + 1, budget) == cost:
+                self._grow(yes, budget)
+                self._grow(standing ^ yes, budget)
+                self._questions[standing] = question
+                return
 
     def _floor(self, standing: int) -> int:
-        return self._bounds.get(standing) or self._floors[standing.bit_count()]
+        return self._floors.get(standing) or self._balanced[standing.bit_count()]
 
     def _split_cost(self, standing: int, part: int, cutoff: int, budget: Budget) -> int:
-        """Exact where below `cutoff`, and otherwise a lower bound of at least `cutoff`."""
+        """As `_cost`, given that the first question separates `part` from the rest."""
         rest, size = standing ^ part, standing.bit_count()
-        floor = size + self._floor(rest)
-        floor += self._cost(part, cutoff - floor, budget)
-        if floor >= cutoff:
-            return floor
-        spent = size + self._solved.get(part, self._floor(part))
+        rest_floor = self._floor(rest)
+        spent = size + self._cost(part, cutoff - size - rest_floor, budget)
+        if spent + rest_floor >= cutoff:
+            return spent + rest_floor
         return spent + self._cost(rest, cutoff - spent, budget)
 
     def _cost(self, standing: int, cutoff: int, budget: Budget) -> int:
         """Exact where below `cutoff`, and otherwise a lower bound of at least `cutoff`."""
-        size, floor = standing.bit_count(), self._floor(standing)
-        if size <= 3 or floor >= cutoff or standing in self._solved:
+        floor = self._floor(standing)
+        if standing.bit_count() <= 3 or floor >= cutoff or standing in self._solved:
             return floor
-        budget.spend(len(self._traits))
         parts = {standing & trait for trait in self._traits} - {0, standing}
+        budget.spend(len(self._traits) + _STEPS_A_SPLIT * len(parts))
         smaller = {min(part, standing ^ part, key=int.bit_count) for part in parts}
-        budget.spend(10 * len(parts))
         best = cutoff
         for part in sorted(smaller, key=int.bit_count, reverse=True):
             best = min(best, self._split_cost(standing, part, best, budget))
             if best == floor:
                 break
-        self._bounds[standing] = best
+        self._floors[standing] = best
         if best < cutoff:
-            self._solved[standing] = best
+            self._solved.add(standing)
         return best
 
 
-shortest_trees = lru_cache(maxsize=8)(ShortestTrees)
+@once_a_process
+def shortest_trees(board: Board) -> ShortestTrees:
+    return ShortestTrees(board)
 
 
 class Optimal(Player):
@@ -98,7 +102,8 @@ class Optimal(Player):
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(setup)
-        shortest_trees(setup.board)
+        with solving_for("optimal"):
+            shortest_trees(setup.board)
 
     def prefer(self, observations: Array) -> Ints:
         trees = shortest_trees(self.setup.board)

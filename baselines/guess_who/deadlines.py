@@ -1,0 +1,88 @@
+"""The best questions when the opponent's finish is a matter of chance that I cannot influence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.arrays import Array, Bools, Floats, Ints
+from ...envs.compiled import kernel
+from ...envs.guess_who.setup import GuessWhoSetup
+from .classes import classes_of
+from .player import best_actions
+
+# Worths are rounded to this many binary places, so that rounding errors break no ties.
+_SCALE = float(1 << 32)
+
+
+class Forecasts(NamedTuple):
+    """`[forecast, k]`, for my turns from the present one, k = 0, to k = the number of characters.
+
+    `alive` is the chance that I get turn k, and `gifts` that the opponent then loses by a wrong
+    name. Row i of the batch has forecast `rows[i]`.
+    """
+
+    alive: Floats
+    gifts: Floats
+    rows: Ints
+
+
+@kernel
+def _look_ahead(
+    sizes: Ints,
+    starts: Ints,
+    parts: Ints,
+    official: bool,
+    alive: Floats,
+    gifts: Floats,
+    order: Ints,
+    forecasts: Ints,
+    counts: Ints,
+    sets: Ints,
+    yes: Ints,
+    no: Ints,
+    useful: Bools,
+    asking: Ints,
+) -> None:
+    """Fill `asking[row, question]`. `order` groups the rows by forecast, largest set first."""
+    # How many of a class's characters I find in time, if I hold it at the turn in hand.
+    found = np.empty(len(sizes))
+    forecast = -1
+    for row in order:
+        if forecasts[row] != forecast:
+            forecast, top = forecasts[row], 0
+            last = max(counts[row] - 1, 1)
+            while last > 1 and alive[forecast, last - 1] == 0:
+                last -= 1
+            for turn in range(last, 0, -1):
+                while top + 1 < len(sizes) and sizes[top + 1] <= counts[row] - turn:
+                    top += 1
+                naming = alive[forecast, turn] * official
+                # Largest first, so that the parts still have the next turn's values.
+                for whole in range(top, 0, -1):
+                    best = 0.0
+                    if turn < last:
+                        for split in range(starts[whole], starts[whole + 1]):
+                            best = max(best, found[parts[0, split]] + found[parts[1, split]])
+                    found[whole] = max(best + sizes[whole] * gifts[forecast, turn], naming)
+                found[0] = naming if official else alive[forecast, turn - 1]
+        mine, gift = sets[row], counts[row] * gifts[forecast, 0]
+        for question in range(asking.shape[1]):
+            one, two = min(yes[mine, question], top), min(no[mine, question], top)
+            worth = (found[one] + found[two] + gift) * _SCALE + 0.5
+            asking[row, question] = int(worth) if useful[mine, question] else -1
+
+
+def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[Ints, Floats]:
+    """Each row's best action, and its chance of winning if I learn no more about the opponent."""
+    classes = classes_of(setup)
+    yes, no, useful, sets = classes.outcomes(standing)
+    counts = standing.sum(axis=1, dtype=np.int64)
+    alive, gifts, rows = forecasts
+    asking = np.empty((len(standing), setup.question_count), np.int64)
+    order = np.argsort(rows * (len(setup.board) + 1) - counts)
+    graph = classes.sizes, classes.starts, classes.parts
+    outcomes = sets, yes, no, useful
+    _look_ahead(*graph, setup.official, alive, gifts, order, rows, counts, *outcomes, asking)
+    naming = np.rint(alive[rows, 0] * _SCALE) * setup.official
+    chances = np.maximum(asking.max(axis=1), naming) / _SCALE / counts.clip(1)
+    return best_actions(setup, standing, asking, naming), chances

@@ -1,0 +1,177 @@
+"""Exact figures: the game's value, win chances, mean questions and ceilings.
+
+A player is given by a baseline's name or as an object with `predict`, which must be deterministic
+unless it is `naive`. `first` is "agent", "opponent", or None for a fair coin.
+"""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from ...envs.arrays import Floats
+from ...envs.errors import GuessGymError, one_of
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.table import AGENT, OPPONENT, SEATS
+from ...envs.players import Player, Seat
+from .best_response import NOT_AN_OPPONENT, BestResponse
+from .deadlines import Forecasts, plan
+from .equilibrium import Equilibrium, solved_race
+from .limits import check_characters, once_a_process, solving_for
+from .matches import dealt, every_deal, play_out
+from .naive_odds import questions_needed
+from .optimal import Optimal
+from .player import baseline_kind
+from .replies import PREDICTABLE, replies_to
+from .roster import AGENTS
+from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+from .versus_naive import beats_naive
+
+# These look neither at the opponent nor at their own character.
+_LONERS: tuple[type[object], ...] = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
+_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """`best_known` is a win chance that a player attains, and no player exceeds `upper_bound`."""
+
+    best_known: float
+    upper_bound: float
+
+    @property
+    def exact(self) -> bool:
+        return self.upper_bound - self.best_known < _TOLERANCE
+
+
+def game_value(setup: GuessWhoSetup) -> float:
+    """The first mover's chance of winning when both play `equilibrium`."""
+    with solving_for("equilibrium"):
+        return int(solved_race(setup).wins[-1, -1]) / len(setup.board) ** 2
+
+
+def mean_questions(setup: GuessWhoSetup, player: Player | str) -> float:
+    """The questions that `player` asks in solitaire, averaged over all secrets."""
+    player = _player(setup, player, None)
+    with solving_for("exact mean questions"):
+        if _is_loner(setup, player):
+            chances = _questions_needed(setup, player)
+            return float(chances @ np.arange(len(chances)))
+        check_characters(setup.board)
+        return float(play_out(every_deal(setup), [(AGENT, Seat(player, setup, "agent"))]).mean())
+
+
+def win_chance(
+    setup: GuessWhoSetup, player: Player | str, opponent: Player | str, first: str | None = None
+) -> float:
+    """The chance that `player` beats `opponent`. The name "best-response" answers `opponent`."""
+    my_turns, opponent = _my_turns(first), _opponent(setup, opponent)
+    player = _player(setup, player, opponent)
+    with solving_for("an exact win chance"):
+        return fmean(_win_chance(setup, player, opponent, my_turn) for my_turn in my_turns)
+
+
+def ceiling(
+    setup: GuessWhoSetup,
+    opponent: Player | str,
+    first: str | None = None,
+    *,
+    own_character: bool = True,
+) -> Ceiling:
+    """The most wins possible against `opponent`, with or without using one's own character."""
+    my_turns, opponent = _my_turns(first), _opponent(setup, opponent)
+    kind = baseline_kind(setup, opponent, PREDICTABLE)
+    if not own_character and kind is None:
+        raise GuessGymError(
+            "own_character=False needs greedy, optimal, binary-search or equilibrium as opponent"
+        )
+    if kind is Equilibrium and not own_character:
+        value = game_value(setup)
+        most = fmean(value if my_turn else 1 - value for my_turn in my_turns)
+        return Ceiling(most, most)
+    best = BestResponse(setup, opponent)
+    if kind is not None:
+        replies = replies_to(setup, kind)
+        most = fmean(replies.chance(my_turn, own_character) for my_turn in my_turns)
+        if not own_character:
+            return Ceiling(most, most)
+        return Ceiling(win_chance(setup, best, opponent, first), most if replies.exact else 1.0)
+    attained = win_chance(setup, best, opponent, first)
+    if not _is_loner(setup, opponent):
+        return Ceiling(attained, 1.0)
+    foreseen = fmean(_with_foresight(setup, opponent, my_turn) for my_turn in my_turns)
+    return Ceiling(attained, foreseen if foreseen > attained + _TOLERANCE else attained)
+
+
+def _my_turns(first: str | None) -> list[bool]:
+    return [True, False] if first is None else [one_of("first mover", first, SEATS) == "agent"]
+
+
+def _player(setup: GuessWhoSetup, player: Player | str, opponent: Player | None) -> Player:
+    if not isinstance(player, str):
+        return player
+    kind = AGENTS[one_of("guess-who baseline", player, AGENTS)]
+    return BestResponse(setup, opponent) if kind is BestResponse else kind(setup)
+
+
+def _opponent(setup: GuessWhoSetup, opponent: Player | str) -> Player:
+    if isinstance(opponent, str) and AGENTS.get(opponent) is BestResponse:
+        raise GuessGymError(NOT_AN_OPPONENT)
+    return _player(setup, opponent, None)
+
+
+def _is_loner(setup: GuessWhoSetup, player: Player) -> bool:
+    alone = type(player) is BestResponse and player.setup == setup and player.opponent is None
+    return alone or baseline_kind(setup, player, _LONERS) is not None
+
+
+def _questions_needed(setup: GuessWhoSetup, loner: Player) -> Floats:
+    """For each k, the chance that it narrows down to the secret with its kth question."""
+    chances = np.zeros(setup.question_count + 1)
+    if isinstance(loner, Naive):
+        found = questions_needed(setup.board)
+    else:
+        secrets = np.arange(len(setup.board))
+        questions = play_out(dealt(setup, secrets, secrets), [(AGENT, Seat(loner, setup, "agent"))])
+        found = np.bincount(questions) / len(secrets)
+    chances[: len(found)] = found
+    return chances
+
+
+def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn: bool) -> float:
+    if _is_loner(setup, player) and _is_loner(setup, opponent):
+        mine, theirs = _questions_needed(setup, player), _questions_needed(setup, opponent)
+        return float(theirs @ (mine.cumsum() - mine * (not my_turn)))
+    check_characters(setup.board)
+    if baseline_kind(setup, opponent, [Naive]):
+        return _beats_naive(setup, player, my_turn)
+    if baseline_kind(setup, player, [Naive]):  # It always finishes, so no game is drawn.
+        return 1 - _beats_naive(setup, opponent, not my_turn)
+    table = every_deal(setup)
+    order = [(AGENT, Seat(player, setup, "agent")), (OPPONENT, Seat(opponent, setup, "opponent"))]
+    play_out(table, order if my_turn else order[::-1])
+    return float((table.winners == AGENT).mean())
+
+
+def _beats_naive(setup: GuessWhoSetup, player: Player, my_turn: bool) -> float:
+    if baseline_kind(setup, player, [Equilibrium]):
+        return _baseline_beats_naive(setup, True, my_turn)
+    answered = player.opponent if type(player) is BestResponse and player.setup == setup else None
+    if baseline_kind(setup, answered, [Naive]):
+        return _baseline_beats_naive(setup, False, my_turn)
+    return beats_naive(setup, Seat(player, setup, "agent"), my_turn, ours=False, blind=False)
+
+
+@once_a_process
+def _baseline_beats_naive(setup: GuessWhoSetup, blind: bool, my_turn: bool) -> float:
+    player = Equilibrium(setup) if blind else BestResponse(setup, Naive(setup))
+    return beats_naive(setup, Seat(player, setup, "agent"), my_turn, ours=True, blind=blind)
+
+
+def _with_foresight(setup: GuessWhoSetup, loner: Player, my_turn: bool) -> float:
+    """The most wins for a player who is told beforehand how many turns the opponent will take."""
+    size, chances = len(setup.board), _questions_needed(setup, loner)
+    my_turns = np.arange(len(chances)) + setup.official - (not my_turn)
+    alive = (np.arange(size + 1) < my_turns[:, None]).astype(np.float64)
+    forecasts = Forecasts(alive, np.zeros_like(alive), np.arange(len(chances)))
+    return float(chances @ plan(setup, np.ones((len(chances), size), np.int8), forecasts)[1])

@@ -1,0 +1,43 @@
+"""Plays every deal between deterministic players, on the environment's own rules."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...envs.arrays import Floats, Ints
+from ...envs.errors import GuessGymError
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.table import AGENT, OPPONENT, Table
+from ...envs.players import Seat
+
+
+def dealt(setup: GuessWhoSetup, mine: Ints, theirs: Ints) -> Table:
+    table = Table(len(mine), setup)
+    table.characters[AGENT], table.characters[OPPONENT] = mine, theirs
+    setup.standing(table.sheets)[:] = setup.opponent_standing(table.sheets)[:] = 1
+    np.put_along_axis(setup.own_character(table.sheets), table.characters[..., None], 1, axis=2)
+    return table
+
+
+def every_deal(setup: GuessWhoSetup) -> Table:
+    size = len(setup.board)
+    return dealt(setup, *np.divmod(np.arange(size * size), size))
+
+
+def no_luck() -> Floats:
+    raise GuessGymError("of the random players, only naive has exact figures; use evaluate")
+
+
+def play_out(table: Table, order: Sequence[tuple[int, Seat]]) -> Ints:
+    """Let the seats take turns in `order` to the end. Returns the questions of the agent's seat."""
+    games = np.arange(table.count)
+    questions = np.zeros(table.count, np.int64)
+    for _ in range(table.setup.turn_limit):
+        for seat, player in order:
+            actions = player.moves(table.sheets[seat, games], no_luck)
+            table.move(seat, games, actions)
+            questions[games] += (actions < table.setup.question_count) * (seat == AGENT)
+            games = games[table.undecided(games)]
+            if not len(games):
+                return questions
+    return questions

@@ -1,0 +1,92 @@
+"""Forecasts an opponent that is known only by its `predict`, by playing against it in private."""
+
+import numpy as np
+
+from ...envs.arrays import Array, Floats, Ints
+from ...envs.guess_who.rules import UNDECIDED
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.table import AGENT, OPPONENT, Table
+from ...envs.players import Seat
+from .deadlines import Forecasts
+from .matches import dealt
+from .simple import Greedy
+
+# The opponent's own character may sway it, so it is tried with up to this many that it may hold.
+SECRETS_TRIED = 3
+
+
+def forecast_by_rehearsal(setup: GuessWhoSetup, opponent: Seat, observations: Array) -> Forecasts:
+    packed = np.packbits(observations, axis=1)
+    _, firsts, rows = np.unique(
+        packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True
+    )
+    seen = observations[firsts]
+    standing = setup.standing(seen).astype(np.bool_)
+    standing[:, 0] |= ~standing.any(axis=1)
+    positions, secrets = (standing & (standing.cumsum(axis=1) <= SECRETS_TRIED)).nonzero()
+    # Each is tried with either of us as the first mover.
+    head_start = np.tile([0, 1], len(positions))
+    positions, secrets = positions.repeat(2), secrets.repeat(2)
+    table, fits = _reconstruct(setup, opponent, seen[positions], secrets, head_start)
+    explained = np.bincount(positions, fits) > 0
+    weights = fits | ~explained[positions]
+    weights = weights / np.bincount(positions, weights)[positions]
+
+    alive, gifts = np.zeros((2, len(seen), len(setup.board) + 1))
+    games = weights.nonzero()[0]
+    # I never need more turns than I have characters standing.
+    for turn in range(standing.sum(axis=1).max(initial=0) + 1):
+        alive[:, turn] = np.bincount(positions[games], weights[games], len(seen))
+        _keep_pace(table, games)
+        _let_move(table, opponent, games)
+        lost = games[table.winners[games] == AGENT]
+        gifts[:, turn] = np.bincount(positions[lost], weights[lost], len(seen))
+        games = games[table.undecided(games)]
+    return Forecasts(alive, gifts, rows)
+
+
+def _reconstruct(
+    setup: GuessWhoSetup, opponent: Seat, seen: Array, secrets: Ints, head_start: Ints
+) -> tuple[Table, Array]:
+    """The positions in `seen`, and whether a replay from the start explains each.
+
+    I cannot see which questions the opponent has asked, so those come from the replay.
+    """
+    table = dealt(setup, setup.own_character(seen).argmax(axis=1), secrets)
+    turns = setup.asked(seen).sum(axis=1)
+    _let_move(table, opponent, head_start.nonzero()[0])
+    for turn in range(turns.max(initial=0)):
+        games = ((turns > turn) & (table.winners == UNDECIDED)).nonzero()[0]
+        _keep_pace(table, games)
+        _let_move(table, opponent, games)
+    mine, theirs = table.sheets
+    left = setup.opponent_standing(seen)
+    fits = (setup.standing(theirs) == left).all(axis=1) & (table.winners == UNDECIDED)
+    mine[:] = seen
+    setup.standing(theirs)[:] = left
+    setup.opponent_standing(theirs)[:] = setup.standing(seen)
+    yeses = left.astype(np.float32) @ setup.answers.T
+    setup.asked(theirs)[:] &= (yeses == 0) | (yeses == left.sum(axis=1, keepdims=True))
+    table.winners[:] = UNDECIDED
+    return table, fits
+
+
+def _keep_pace(table: Table, games: Ints) -> None:
+    """Show the opponent ordinary progress on my side, but stop short of winning."""
+    setup, sheets = table.setup, table.sheets[AGENT, games]
+    questions = Greedy(setup).prefer(sheets)
+    answers = setup.answers[questions, table.characters[OPPONENT, games]]
+    left = (setup.standing(sheets) & (setup.answers[questions] == answers[:, None])).sum(axis=1)
+    going = (left > 1) | setup.official
+    table.move(AGENT, games[going], questions[going])
+
+
+def _let_move(table: Table, opponent: Seat, games: Ints) -> None:
+    def luck() -> Floats:
+        """The same in every call, so that a random opponent's own stream is left alone."""
+        turns = table.setup.asked(sheets).sum(axis=1)
+        return np.array((table.characters[OPPONENT, games] + 1) * (turns + 1) * np.e % 1)
+
+    if len(games):
+        sheets = table.sheets[OPPONENT, games]
+        table.move(OPPONENT, games, opponent.moves(sheets, luck))

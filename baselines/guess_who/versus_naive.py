@@ -1,0 +1,164 @@
+"""Exact chances against `naive` for a player who watches it, by following every game at once.
+
+`naive`'s future depends only on its standing set, the secret it seeks and its number of questions
+so far. Chance flows through a sparse table of those positions by the player's own sheets.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.arrays import Array, Bools, Ints
+from ...envs.guess_who.board import Board
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.players import Seat
+from .limits import Budget, once_a_process, too_hard
+from .matches import no_luck
+from .sets import as_members, as_sets, places_in, reachable_sets
+
+MOST_STEPS = 10_000_000
+MOST_POSITIONS = 20_000_000
+_BATCH = 50_000
+_POSITIONS = "positions in the games against naive"
+
+
+class _Walk(NamedTuple):
+    """A position is a row of `members` and a secret in it, in that order; the start comes last.
+
+    `moves[to, from]` counts the traits, useful or not, that lead from one position to another.
+    """
+
+    members: Bools
+    sets: Ints
+    secrets: Ints
+    moves: Any
+
+
+@once_a_process
+def _walk(board: Board) -> _Walk:
+    from scipy.sparse import csc_array
+
+    sets, traits = reachable_sets(board), as_sets(board.has.T)
+    if int(np.bitwise_count(sets).sum()) * len(traits) > MOST_STEPS:
+        raise too_hard(MOST_STEPS, "moves that naive can make")
+    members = as_members(sets, len(board))
+    places, secrets = members.nonzero()
+    numbers = members.cumsum(dtype=np.int32).reshape(members.shape) - 1
+    yes, no = (places_in(sets, sets[:, None] & side) for side in (traits, ~traits))
+    targets = numbers[np.where(board.has[secrets], yes[places], no[places]), secrets[:, None]]
+    starts = np.arange(0, targets.size + 1, len(traits))
+    moves = csc_array((np.ones(targets.size), targets.ravel(), starts), (len(places),) * 2)
+    moves.sum_duplicates()
+    return _Walk(members, places, secrets, moves.tocsr())
+
+
+class _Sheets:
+    """Numbers the player's standing sets and asked flags, as they are after one turn."""
+
+    def __init__(self, setup: GuessWhoSetup, merge: bool) -> None:
+        self.rows: list[Array] = []
+        self._setup = setup
+        self._merge = merge
+        self._numbers: dict[bytes | int, int] = {}
+
+    def number(self, sheet: Array) -> int:
+        key: bytes | int = sheet.tobytes()
+        if self._merge:
+            # Our players heed only how many questions they asked, and sets of three split alike.
+            standing = self._setup.standing(sheet)
+            key = standing.tobytes() if standing.sum() > 3 else int(standing.sum())
+        if key not in self._numbers:
+            self._numbers[key] = len(self.rows)
+            self.rows.append(sheet)
+        return self._numbers[key]
+
+
+def beats_naive(
+    setup: GuessWhoSetup, player: Seat, my_turn: bool, ours: bool, blind: bool
+) -> float:
+    """`ours`: the player is one of the baselines. `blind`: it ignores its own character."""
+    from scipy.sparse import csr_array, eye_array
+
+    walk, size, traits = _walk(setup.board), *setup.board.has.shape
+    positions = len(walk.sets)
+    undecided = (walk.members.sum(axis=1) > 1)[walk.sets]
+    sheets = np.zeros((1, *setup.observation_space.shape), np.int8)
+    setup.standing(sheets)[:] = 1
+    # The chance of each position and sheet, for any one secret that the sheet has standing.
+    start = np.arange(positions - size, positions), np.zeros(size, np.int64)
+    chances = csr_array((np.full(size, 1 / size**2), start), (positions, 1))
+    budget, won = Budget(MOST_POSITIONS, _POSITIONS), 0.0
+    for asked in range(traits + 1):
+        if my_turn or asked:
+            budget.spend(chances.nnz)
+            places, mine = chances.tocoo().coords
+            actions = _moves(setup, player, walk, sheets, places, mine, blind)
+            choices, chosen = np.unique(mine * setup.action_count + actions, return_inverse=True)
+            found, following, sheets = _outcomes(setup, sheets, choices, ours)
+            won += float(chances.data @ found[chosen])
+            by_choice = csr_array((chances.data, chosen, chances.indptr), (positions, len(choices)))
+            chances = by_choice @ following
+        if asked == traits or not chances.nnz:
+            break
+        # Each trait asked so far is among those that would leave the position as it is.
+        step = (walk.moves - asked * eye_array(positions)).multiply(undecided / (traits - asked))
+        if not setup.official:
+            step = step.multiply(undecided[:, None])
+        chances = step.tocsr() @ chances
+        if not chances.nnz:
+            break
+    return won
+
+
+def _moves(
+    setup: GuessWhoSetup,
+    player: Seat,
+    walk: _Walk,
+    sheets: Array,
+    places: Ints,
+    mine: Ints,
+    blind: bool,
+) -> Ints:
+    if blind:
+        keys = walk.sets[places] * len(sheets) + mine
+        _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+        return _moves(setup, player, walk, sheets, places[firsts], mine[firsts], False)[rows]
+    actions = np.empty(len(places), np.int64)
+    for start in range(0, len(places), _BATCH):
+        batch = slice(start, start + _BATCH)
+        observations = sheets[mine[batch]]
+        setup.opponent_standing(observations)[:] = walk.members[walk.sets[places[batch]]]
+        setup.own_character(observations)[
+            np.arange(len(observations)), walk.secrets[places[batch]]
+        ] = 1
+        actions[batch] = player.moves(observations, no_luck)
+    return actions
+
+
+def _outcomes(
+    setup: GuessWhoSetup, sheets: Array, choices: Ints, merge: bool
+) -> tuple[Array, Any, Array]:
+    """For each sheet and action: the secrets found at once, and the new sheets that it leads to."""
+    from scipy.sparse import csr_array
+
+    found = np.zeros(len(choices))
+    following = _Sheets(setup, merge)
+    sources, targets = [], []
+    for choice, key in enumerate(choices.tolist()):
+        sheet, action = sheets[key // setup.action_count], key % setup.action_count
+        if action >= setup.question_count:
+            found[choice] = sheet[action - setup.question_count]
+            continue
+        for answer in (True, False):
+            after = sheet.copy()
+            setup.standing(after)[:] &= setup.answers[action] == answer
+            setup.asked(after)[action] = 1
+            left = setup.standing(after).sum()
+            if left == 1 and not setup.official:
+                found[choice] += 1
+            elif left:
+                sources.append(choice)
+                targets.append(following.number(after))
+    shape = len(choices), max(len(following.rows), 1)
+    links = csr_array((np.ones(len(sources)), (sources, targets)), shape)
+    return found, links, np.array(following.rows)
