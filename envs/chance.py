@@ -10,6 +10,7 @@ from .errors import GuessGymError, whole_number
 from .intrinsics import scramble
 
 _SPLITMIX_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FINEST = 2**53
 
 
 class Chance:
@@ -31,12 +32,13 @@ class Chance:
 
     def luck(self, games: Ints) -> Floats:
         """The next number in [0, 1) of each of these games."""
-        luck = np.empty(len(games))
-        _draw(self.streams, games, luck)
-        return luck
+        return self.below(_FINEST, games) / _FINEST
 
     def below(self, limit: int, games: Ints) -> Ints:
-        return (self.luck(games) * limit).astype(np.int64)
+        """The next whole number under `limit` of each of these games."""
+        numbers = np.empty(len(games), np.int64)
+        _draw(self.streams, games, limit, numbers)
+        return numbers
 
 
 def _state(seed: object) -> np.uint64:
@@ -44,7 +46,7 @@ def _state(seed: object) -> np.uint64:
 
 
 @kernel
-def _draw(streams: Bits, games: Ints, luck: Floats) -> None:
+def _draw(streams: Bits, games: Ints, limit: int, numbers: Ints) -> None:
     for index, game in enumerate(games):
         streams[game] += _SPLITMIX_STEP
-        luck[index] = (scramble(streams[game]) >> np.uint64(11)) * 2.0**-53
+        numbers[index] = (scramble(streams[game]) >> np.uint64(11)) / _FINEST * limit

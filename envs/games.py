@@ -10,6 +10,7 @@ from gymnasium import Space
 
 from .arrays import Array, Bools, Floats, Ints, Masks
 from .chance import Chance
+from .compiled import kernel
 from .errors import GuessGymError, one_of, quoted
 
 if TYPE_CHECKING:
@@ -106,15 +107,20 @@ def checked_actions(actions: object, count: int, action_count: int, whose: str =
     if given.size != count:
         raise GuessGymError(f"expected {count:,} {whose}action(s), not shape {given.shape}")
     checked = given.astype(np.int64).ravel()
-    # As unsigned numbers the negative ones are huge, so one comparison covers both ends.
-    unsigned = checked.view(np.uint64)
-    worst = unsigned.argmax()
-    if unsigned[worst] >= action_count:
+    if _any_outside(checked, action_count):
+        outside = given[(given < 0) | (given >= action_count)].ravel()[0]
         raise GuessGymError(
-            f"{whose}action {given.ravel()[worst]} is outside the action space, "
-            f"0 to {action_count - 1}"
+            f"{whose}action {outside} is outside the action space, 0 to {action_count - 1}"
         )
     return checked
+
+
+@kernel
+def _any_outside(actions: Ints, action_count: int) -> bool:
+    found = 0
+    for index in range(len(actions)):
+        found += (actions[index] < 0) | (actions[index] >= action_count)
+    return found > 0
 
 
 def per_game(name: str, value: Any, games: Ints, count: int, depth: int = 0) -> list[Any]:

@@ -27,18 +27,12 @@ def _splat(builder: Any, value: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.Constant(_vector(32, vector.count), None))
 
 
-def _pointer(
-    context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any, pointee: Any
-) -> Any:
-    array = context.make_array(kind)(context, builder, table)
-    item = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
-    return builder.bitcast(item, pointee.as_pointer())
-
-
 def _row(context: Any, builder: Any, kind: Any, table: Any, row: Any) -> tuple[Any, Any]:
     """A pointer to the first 32 cells of a row, and their vector type."""
     vector = _vector(kind.dtype.bitwidth)
-    return _pointer(context, builder, kind, table, row, row.type(0), vector), vector
+    array = context.make_array(kind)(context, builder, table)
+    first = cgutils.get_item_pointer(context, builder, kind, array, [row, row.type(0)])
+    return builder.bitcast(first, vector.as_pointer()), vector
 
 
 @_intrinsic
@@ -85,6 +79,19 @@ def fill_places(_: Any, table: Any, row: Any, places: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(table, types.intp, types.int64, types.int64), emit
+
+
+@_intrinsic
+def copy_row(_: Any, target: Any, target_row: Any, source: Any, source_row: Any) -> Any:
+    """Copy the first 32 cells of a row to a table of the same type."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        to, _ = _row(context, builder, target, arguments[0], arguments[1])
+        origin, _ = _row(context, builder, source, arguments[2], arguments[3])
+        builder.store(builder.load(origin, align=1), to, align=1)
+        return context.get_dummy_value()
+
+    return types.none(target, types.intp, source, types.intp), emit
 
 
 @_intrinsic

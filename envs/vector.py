@@ -61,7 +61,8 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
         rewards = games.play(actions)
         if mode is AutoresetMode.NEXT_STEP and len(finished_before):
             games.deal(finished_before)
-        terminated, truncated, over = games.terminated.copy(), games.truncated.copy(), games.over
+        terminated, truncated = games.terminated.copy(), games.truncated.copy()
+        over = terminated | truncated
         info = self._info()
         for name, values in (("is_success", games.won.copy()), *games.scores().items()):
             info[name], info["_" + name] = values, over.copy()

@@ -5,7 +5,7 @@ import numpy as np
 from ...envs.arrays import Array, Bits, Ints
 from ...envs.compiled import kernel
 from ...envs.hangman.observation import FIRST_LETTER, PAST_END, PLACES
-from ...envs.hangman.word_index import word_index
+from ...envs.hangman.word_index import AT_PLACE, word_index
 from ...envs.intrinsics import count_bits, places_of
 from .ngrams import Interpolated
 
@@ -38,16 +38,17 @@ def _count_holders(
         for letter in range(holders.shape[1]):
             if not observations[game, PLACES + letter]:
                 continue
-            base = offsets[length] + letter * (length + 1) * width
+            base = offsets[length] + letter * (AT_PLACE + length) * width
             shown = places_of(observations, game, FIRST_LETTER + letter)
             if not shown:
                 _keep(fitting, sets, base, width, False)
                 continue
             for place in range(length):
-                _keep(fitting, sets, base + (place + 1) * width, width, shown >> place & 1 == 1)
+                there = base + (AT_PLACE + place) * width
+                _keep(fitting, sets, there, width, shown >> place & 1 == 1)
         for letter in range(holders.shape[1]):
             if not observations[game, PLACES + letter]:
-                base = offsets[length] + letter * (length + 1) * width
+                base = offsets[length] + letter * (AT_PLACE + length) * width
                 count = 0
                 for block in range(width):
                     count += count_bits(fitting[block] & sets[np.uint64(base + block)])

@@ -12,7 +12,9 @@ UNDECIDED = -1
 
 
 @kernel
-def deal(games: Ints, size: int, characters: Ints, sheets: Masks, winners: Ints) -> None:
+def deal(
+    games: Ints, size: int, characters: Ints, sheets: Masks, masks: Masks, winners: Ints
+) -> None:
     for game in games:
         winners[game] = UNDECIDED
         for seat in range(2):
@@ -21,6 +23,8 @@ def deal(games: Ints, size: int, characters: Ints, sheets: Masks, winners: Ints)
             for column in range(2 * size):
                 sheets[seat, game, column] = 1
             sheets[seat, game, 2 * size + characters[seat, game]] = 1
+            for action in range(masks.shape[2]):
+                masks[seat, game, action] = 1
 
 
 @kernel
@@ -32,6 +36,7 @@ def move(
     official: bool,
     characters: Ints,
     sheets: Masks,
+    masks: Masks,
     winners: Ints,
 ) -> None:
     """Let one seat take `actions[i]` in `games[i]`, which are all undecided."""
@@ -50,4 +55,5 @@ def move(
             sheets[other, game, np.uint64(size + character)] = stands
             left += stands
         sheets[seat, game, 3 * size + action] = 1
+        masks[seat, game, action] = 0
         winners[game] = seat if left == 1 and not official else UNDECIDED

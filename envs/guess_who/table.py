@@ -23,28 +23,29 @@ class Table:
         self.first_movers = np.zeros(count, np.int64)
         self.winners = np.full(count, UNDECIDED)
         self.sheets = np.zeros((2, count, 3 * len(setup.board) + setup.question_count), np.int8)
+        self._masks = np.ones((2, count, setup.action_count), np.int8)
 
     def deal(self, games: Ints, chance: Chance, options: Options | None = None) -> None:
         """Start these games afresh."""
         options = options or {}
         size = len(self.setup.board)
         # One draw decides both secrets and the first mover.
-        pairs, first = np.divmod(chance.below(2 * size * size, games), 2)
-        characters = np.divmod(pairs, size)
+        mine, theirs, first = np.unravel_index(chance.below(2 * size**2, games), (size, size, 2))
         if options.get("first") is not None:
             movers = per_game("first", options["first"], games, self.count)
             first[:] = [SEATS.index(one_of("first mover", mover, SEATS)) for mover in movers]
         if options.get("secrets") is not None:
             given = per_game("secrets", options["secrets"], games, self.count, depth=1)
-            characters = np.array([self._pair(names) for names in given]).reshape(-1, 2).T
-        self.characters[AGENT, games], self.characters[OPPONENT, games] = characters
+            mine, theirs = np.array([self._pair(names) for names in given]).reshape(-1, 2).T
+        self.characters[AGENT][games] = mine
+        self.characters[OPPONENT][games] = theirs
         self.first_movers[games] = first
-        rules.deal(games, size, self.characters, self.sheets, self.winners)
+        rules.deal(games, size, self.characters, self.sheets, self._masks, self.winners)
 
     def move(self, seat: int, games: Ints, actions: Ints) -> None:
         """Let one seat take checked `actions[i]` in `games[i]`, which must be undecided."""
         answers, official = self.setup.answers, self.setup.official
-        state = self.characters, self.sheets, self.winners
+        state = self.characters, self.sheets, self._masks, self.winners
         rules.move(seat, games, actions, answers, official, *state)
 
     def undecided(self, games: Ints) -> Bools:
@@ -52,7 +53,7 @@ class Table:
         return undecided
 
     def masks(self, seat: int) -> Masks:
-        return self.setup.allowed(self.sheets[seat]).view(np.int8)
+        return np.array(self._masks[seat])
 
     def view(self, seat: int, game: int, over: bool, solitaire: bool = False) -> GuessWhoView:
         sought = int(self.characters[1 - seat, game]) if over else None

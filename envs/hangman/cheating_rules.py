@@ -9,8 +9,9 @@ import numpy as np
 
 from ..arrays import Bits, Codes, Ints
 from ..compiled import kernel
-from ..intrinsics import count_bits, lowest_bit, places_of, scramble
+from ..intrinsics import copy_row, count_bits, lowest_bit, places_of, scramble
 from .observation import FIRST_LETTER, PLACES
+from .word_index import AT_PLACE, REPEATS
 
 _ONE = np.uint64(1)
 _FULL = np.uint64(2**64 - 1)
@@ -49,30 +50,36 @@ def choose_answers(
     for game in games:
         length, letter = lengths[game], letters[game]
         width = blocks[length]
-        base = offsets[length] + letter * (length + 1) * width
+        base = offsets[length] + letter * (AT_PLACE + length) * width
+        repeats = base + REPEATS * width
         holders = _overlap(fitting, game, sets, base, width)
-        misses = counts[game] - holders
-        answers[game] = 0
-        if misses >= holders or (dodge and misses > 0):
+        best, best_size = 0, counts[game] - holders
+        answers[game] = best
+        if best_size >= holders or (dodge and best_size > 0):
             continue
-        # A family that hits lies within the words that hold the letter in some one place.
-        place = 0
-        while misses > 0 and place < length:
-            if _overlap(fitting, game, sets, base + (place + 1) * width, width) > misses:
-                break
-            place += 1
-        if place == length:
+
+        # Whole sets count the families that show one place. Only the others go word by word.
+        for place in range(length):
+            there = base + (AT_PLACE + place) * width
+            size = 0
+            for block in range(width):
+                once = sets[np.uint64(there + block)] & ~sets[np.uint64(repeats + block)]
+                size += count_bits(fitting[game, block] & once)
+            if size > best_size:
+                best, best_size = 1 << place, size
+        answers[game] = best
+        repeaters = _overlap(fitting, game, sets, repeats, width)
+        if repeaters <= best_size:
             continue
 
         slots = 2
-        while slots < 2 * holders:
+        while slots < 2 * repeaters:
             slots *= 2
         for slot in range(slots):
             tally[slot, 0] = _EMPTY_SLOT
             tally[slot, 1] = 0
-        best, best_size = 0, misses
         for block in range(width):
-            bits = fitting[game, block] & sets[base + block]
+            bits = fitting[game, block] & sets[repeats + block]
             while bits:
                 row = starts[length] + 64 * block + lowest_bit(bits)
                 bits &= bits - _ONE
@@ -113,7 +120,8 @@ def stand_by(
     for game in games:
         length, letter = lengths[game], letters[game]
         width = blocks[length]
-        base = offsets[length] + letter * (length + 1) * width
+        base = offsets[length] + letter * (AT_PLACE + length) * width
+        repeats = base + REPEATS * width
         honest = places_of(words, game, FIRST_LETTER + letter)
         answer = honest if answers[game] < 0 else answers[game]
         count = 0
@@ -122,13 +130,20 @@ def stand_by(
                 kept = fitting[game, block] & ~sets[np.uint64(base + block)]
                 fitting[game, block] = kept
                 count += count_bits(kept)
+        elif answer & (answer - 1) == 0:
+            there = base + (AT_PLACE + lowest_bit(np.uint64(answer))) * width
+            for block in range(width):
+                once = sets[np.uint64(there + block)] & ~sets[np.uint64(repeats + block)]
+                kept = fitting[game, block] & once
+                fitting[game, block] = kept
+                count += count_bits(kept)
         else:
             for block in range(width):
-                kept = fitting[game, block] & sets[base + block]
+                kept = fitting[game, block] & sets[repeats + block]
                 if kept:
                     for place in range(length):
-                        there = sets[base + (place + 1) * width + block]
-                        kept &= there if answer >> place & 1 else ~there
+                        placed = sets[base + (AT_PLACE + place) * width + block]
+                        kept &= placed if answer >> place & 1 else ~placed
                 fitting[game, block] = kept
                 count += count_bits(kept)
         counts[game] = count
@@ -147,8 +162,7 @@ def stand_by(
             bits &= bits - _ONE
         given_up[game] = held[game]
         held[game] = starts[length] + 64 * block + lowest_bit(bits)
-        for place in range(PLACES):
-            words[game, place] = codes[held[game], place]
+        copy_row(words, game, codes, held[game])
 
 
 @kernel

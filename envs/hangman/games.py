@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Codes, Floats, Ints, Masks, frozen
 from ..errors import GuessGymError, one_of, quoted
 from ..games import Games, Options, per_game
-from . import observation, rules
+from . import rules
 from .draw import WordDraw
 from .observation import PLACES
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
@@ -42,6 +42,7 @@ class HangmanGames(Games[HangmanSetup]):
         self._masks = np.ones((count, letters), np.int8)
         self._words = np.zeros((count, PLACES), np.uint8)
         self._hidden = np.zeros(count, np.int64)
+        self._mistakes = np.zeros(count, np.int64)
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
         options = options or {}
@@ -63,8 +64,7 @@ class HangmanGames(Games[HangmanSetup]):
         return self._masks.copy()
 
     def scores(self) -> dict[str, Ints]:
-        left = observation.lives_left(self._sheets).astype(np.int64)
-        return {"mistakes": self.setup.lives - left}
+        return {"mistakes": self._mistakes.copy()}
 
     def secrets(self, game: int) -> dict[str, Any]:
         return {"word": self._word(game)}
@@ -87,8 +87,9 @@ class HangmanGames(Games[HangmanSetup]):
     def _word(self, game: int) -> str:
         return decode(self._words[game], self.setup.alphabet)
 
-    def _state(self) -> tuple[Array, Array, Array, Array, Array, Array]:
-        return self._sheets, self._masks, self._words, self._hidden, self.terminated, self.won
+    def _state(self) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
+        progress = self._hidden, self._mistakes, self.terminated, self.won
+        return self._sheets, self._masks, self._words, *progress
 
     def _deal_rows(self, games: Ints, rows: Ints) -> None:
         self._start(games, self.setup.pool.codes, rows)

@@ -3,9 +3,11 @@
 `sheets` holds each game's observation, `words` its secret, and `hidden` a bit for each blank.
 """
 
+import numpy as np
+
 from ..arrays import Array, Bools, Codes, Floats, Ints, Masks
 from ..compiled import kernel
-from ..intrinsics import fill_places, places_of
+from ..intrinsics import copy_row, fill_places, places_of
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 
 _ALL_PLACES = 2**PLACES - 1
@@ -21,20 +23,23 @@ def deal(
     masks: Masks,
     words: Codes,
     hidden: Ints,
+    mistakes: Ints,
     over: Bools,
     won: Bools,
 ) -> None:
     """Start `games[i]` with the word `codes[rows[i]]`."""
+    # A loop of its own, so that the waits for memory overlap.
     for index, game in enumerate(games):
-        for place in range(PLACES):
-            words[game, place] = codes[rows[index], place]
-        hidden[game] = _ALL_PLACES ^ places_of(codes, rows[index], PAST_END)
+        copy_row(words, game, codes, rows[index])
+    for game in games:
+        hidden[game] = _ALL_PLACES ^ places_of(words, game, PAST_END)
         for column in range(sheets.shape[1]):
             sheets[game, column] = 0
         for letter in range(masks.shape[1]):
             masks[game, letter] = 1
         fill_places(sheets, game, hidden[game], BLANK)
         sheets[game, -1] = lives
+        mistakes[game] = 0
         over[game] = won[game] = False
 
 
@@ -46,6 +51,7 @@ def guess(
     masks: Masks,
     words: Codes,
     hidden: Ints,
+    mistakes: Ints,
     over: Bools,
     won: Bools,
     rewards: Floats,
@@ -62,10 +68,11 @@ def guess(
         mistake = live & (found == 0)
         lives = sheets[game, -1] - mistake
         fill_places(sheets, game, found, FIRST_LETTER + letter)
-        sheets[game, PLACES + letter] |= live
+        sheets[game, np.uint64(PLACES + letter)] |= live
         sheets[game, -1] = lives
-        masks[game, letter] &= 1 - live
+        masks[game, np.uint64(letter)] &= 1 - live
         hidden[game] ^= found
+        mistakes[game] += mistake
         solved, hanged = hidden[game] == 0, lives == 0
         won[game] = solved
         over[game] = solved | hanged

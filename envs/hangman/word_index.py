@@ -9,12 +9,15 @@ from ..arrays import Bits, Ints, bit_sets, frozen
 from .observation import FIRST_LETTER, PLACES
 from .words import WordList
 
+REPEATS, AT_PLACE = 1, 2
+
 
 class WordIndex(NamedTuple):
     """Bit i of a set stands for the word in row `starts[length] + i`.
 
     A set of one length takes `blocks[length]` numbers. From `offsets[length]` on, `sets` holds
-    `length + 1` sets for each letter: the words that have it, then those with it in each place.
+    `AT_PLACE + length` sets for each letter: the words that have it, those that repeat it, and
+    those with it in each place.
     """
 
     sets: Bits
@@ -27,12 +30,14 @@ class WordIndex(NamedTuple):
 def word_index(words: WordList) -> WordIndex:
     letters = len(words.alphabet)
     blocks = -(-np.diff(words.starts) // 64)
-    offsets = np.append(0, np.cumsum(letters * np.arange(1, PLACES + 2) * blocks))
+    offsets = np.append(0, np.cumsum(letters * (AT_PLACE + np.arange(PLACES + 1)) * blocks))
     sets = np.zeros(offsets[-1], np.uint64)
     for length in np.flatnonzero(blocks):
         places = words.codes[words.starts[length] : words.starts[length + 1], :length].T.copy()
-        table = sets[offsets[length] : offsets[length + 1]].reshape(letters, length + 1, -1)
+        table = sets[offsets[length] : offsets[length + 1]].reshape(letters, AT_PLACE + length, -1)
         for letter in range(letters):
-            table[letter, 1:] = bit_sets(places == FIRST_LETTER + letter)
-        table[:, 0] = np.bitwise_or.reduce(table[:, 1:], axis=1)
+            table[letter, AT_PLACE:] = bit_sets(places == FIRST_LETTER + letter)
+        for there in table[:, AT_PLACE:].swapaxes(0, 1):
+            table[:, REPEATS] |= table[:, 0] & there
+            table[:, 0] |= there
     return WordIndex(frozen(sets), frozen(offsets), frozen(blocks), words.starts)
