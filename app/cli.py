@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import typer
+
 from ..envs.errors import GuessGymError
 from . import commands
 from .console import app, notify
@@ -23,10 +25,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            app(arguments, prog_name="guessgym")
+            status = app(arguments, prog_name="guessgym", standalone_mode=False)
+    except typer.TyperException as error:
+        # With no arguments the help is shown, and the error is empty.
+        if message := error.format_message():
+            notify(f"error: {message}")
+        status = 2
+    except typer.Abort:
+        status = 1
     except GuessGymError as error:
         notify(f"error: {error}")
-        sys.exit(2)
+        status = 2
     except OSError as error:
         notify(f"error: {error}")
-        sys.exit(1)
+        status = 1
+    sys.exit(status)
