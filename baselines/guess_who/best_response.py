@@ -9,18 +9,17 @@ from ...envs.players import Player as AnyPlayer
 from ...envs.players import Seat
 from .classes import classes_of
 from .deadlines import plan
+from .equilibrium import Equilibrium
 from .limits import check_characters, solving_for
 from .naive_odds import forecast_naive
 from .optimal import Optimal
+from .playbook import write_playbook
 from .player import Player, baseline_kind
-from .rehearsal import forecast_by_rehearsal
+from .rehearsal import Rehearser
 from .replies import PREDICTABLE, replies_to
-from .simple import BinarySearch, GreedyStatic, Naive
+from .simple import BinarySearch, Naive
 
 NOT_AN_OPPONENT = "best-response answers a given opponent, so it cannot be one"
-# A rehearsal can be wrong, so this much weight goes to finishing sooner whatever it says.
-_DOUBT = 0.05
-_DOUBT_DECAY = 0.7
 
 
 class BestResponse(Player):
@@ -35,26 +34,51 @@ class BestResponse(Player):
             raise GuessGymError(NOT_AN_OPPONENT)
         self.opponent = opponent
         with solving_for("best-response"):
-            if opponent is None:
-                self._alone = BinarySearch(setup) if setup.name_questions else Optimal(setup)
-                return
-            self._seat = Seat(opponent, setup, "opponent")
-            check_characters(setup.board)
-            classes_of(setup)
-            if kind := baseline_kind(setup, opponent, PREDICTABLE):
-                replies_to(setup, kind)
+            self._method = _method(setup, opponent)
 
     def prefer(self, observations: Array) -> Ints:
-        setup, opponent = self.setup, self.opponent
-        if opponent is None:
-            return self._alone.prefer(observations)
-        if kind := baseline_kind(setup, opponent, PREDICTABLE):
-            return replies_to(setup, kind).moves(observations)
-        if baseline_kind(setup, opponent, [Naive]):
-            forecasts = forecast_naive(setup, observations)
-        else:
-            forecasts = forecast_by_rehearsal(setup, self._seat, observations)
-            if not baseline_kind(setup, opponent, [GreedyStatic]):
-                haste = _DOUBT * _DOUBT_DECAY ** np.arange(len(setup.board) + 1)
-                forecasts = forecasts._replace(alive=forecasts.alive + haste)
-        return plan(setup, setup.standing(observations), forecasts)[0]
+        return self._method.prefer(observations)
+
+
+def _method(setup: GuessWhoSetup, opponent: AnyPlayer | None) -> Player:
+    if opponent is None:
+        return BinarySearch(setup) if setup.name_questions else Optimal(setup)
+    seat = Seat(opponent, setup, "opponent")
+    check_characters(setup.board)
+    classes_of(setup)
+    if kind := baseline_kind(setup, opponent, PREDICTABLE):
+        return _AgainstPredictable(setup, kind)
+    if baseline_kind(setup, opponent, [Naive]):
+        return _AgainstNaive(setup)
+    return _AgainstAnyone(setup, seat)
+
+
+class _AgainstPredictable(Player):
+    def __init__(self, setup: GuessWhoSetup, kind: type[Player]) -> None:
+        super().__init__(setup)
+        self._kind = kind
+        replies_to(setup, kind)
+
+    def prefer(self, observations: Array) -> Ints:
+        return replies_to(self.setup, self._kind).moves(observations)
+
+
+class _AgainstNaive(Player):
+    def prefer(self, observations: Array) -> Ints:
+        setup = self.setup
+        return plan(setup, setup.standing(observations), forecast_naive(setup, observations))[0]
+
+
+class _AgainstAnyone(Player):
+    def __init__(self, setup: GuessWhoSetup, opponent: Seat) -> None:
+        super().__init__(setup)
+        self._rehearser = Rehearser(setup, opponent)
+        strategies = [Seat(ours, setup, "agent") for ours in (self._rehearser, Equilibrium(setup))]
+        self._book = write_playbook(setup, opponent, strategies)
+
+    def prefer(self, observations: Array) -> Ints:
+        actions = np.array([self._book.get(bytes(row), -1) for row in observations], np.int64)
+        unknown = actions < 0
+        if unknown.any():
+            actions[unknown] = self._rehearser.prefer(observations[unknown])
+        return actions

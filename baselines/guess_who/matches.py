@@ -24,6 +24,13 @@ def every_deal(setup: GuessWhoSetup) -> Table:
     return dealt(setup, *np.divmod(np.arange(size * size), size))
 
 
+def copied(table: Table, games: Ints) -> Table:
+    copy = Table(len(games), table.setup)
+    copy.characters[:], copy.sheets[:] = table.characters[:, games], table.sheets[:, games]
+    copy.winners[:] = table.winners[games]
+    return copy
+
+
 def no_luck() -> Floats:
     raise GuessGymError("of the random players, only naive has exact figures; use evaluate")
 
@@ -32,12 +39,11 @@ def play_out(table: Table, order: Sequence[tuple[int, Seat]]) -> Ints:
     """Let the seats take turns in `order` to the end. Returns the questions of the agent's seat."""
     games = np.arange(table.count)
     questions = np.zeros(table.count, np.int64)
-    for _ in range(table.setup.turn_limit):
-        for seat, player in order:
-            actions = player.moves(table.sheets[seat, games], no_luck)
-            table.move(seat, games, actions)
-            questions[games] += (actions < table.setup.question_count) * (seat == AGENT)
-            games = games[table.undecided(games)]
-            if not len(games):
-                return questions
+    for seat, player in list(order) * table.setup.turn_limit:
+        games = games[table.undecided(games)]
+        if not len(games):
+            break
+        actions = player.moves(table.sheets[seat, games], no_luck)
+        table.move(seat, games, actions)
+        questions[games] += (actions < table.setup.question_count) * (seat == AGENT)
     return questions

@@ -7,20 +7,33 @@ from ...envs.guess_who.rules import UNDECIDED
 from ...envs.guess_who.setup import GuessWhoSetup
 from ...envs.guess_who.table import AGENT, OPPONENT, Table
 from ...envs.players import Seat
-from .deadlines import Forecasts
+from .deadlines import Forecasts, plan
 from .matches import dealt
+from .player import Player
+from .sets import distinct_rows
 from .simple import Greedy
 
 # The opponent's own character may sway it, so it is tried with up to this many that it may hold.
 SECRETS_TRIED = 3
+# A rehearsal can be wrong, so this much weight goes to finishing sooner whatever it says.
+_DOUBT = 0.01
+_DOUBT_DECAY = 0.7
 
 
-def forecast_by_rehearsal(setup: GuessWhoSetup, opponent: Seat, observations: Array) -> Forecasts:
-    packed = np.packbits(observations, axis=1)
-    _, firsts, rows = np.unique(
-        packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True
-    )
-    seen = observations[firsts]
+class Rehearser(Player):
+    def __init__(self, setup: GuessWhoSetup, opponent: Seat) -> None:
+        super().__init__(setup)
+        self._opponent = opponent
+
+    def prefer(self, observations: Array) -> Ints:
+        seen, rows = distinct_rows(observations)
+        alive, gifts = _forecast(self.setup, self._opponent, seen)
+        haste = _DOUBT * _DOUBT_DECAY ** np.arange(alive.shape[1])
+        forecasts = Forecasts(alive + haste, gifts, np.arange(len(seen)))
+        return plan(self.setup, self.setup.standing(seen), forecasts)[0][rows]
+
+
+def _forecast(setup: GuessWhoSetup, opponent: Seat, seen: Array) -> tuple[Floats, Floats]:
     standing = setup.standing(seen).astype(np.bool_)
     standing[:, 0] |= ~standing.any(axis=1)
     positions, secrets = (standing & (standing.cumsum(axis=1) <= SECRETS_TRIED)).nonzero()
@@ -42,7 +55,7 @@ def forecast_by_rehearsal(setup: GuessWhoSetup, opponent: Seat, observations: Ar
         lost = games[table.winners[games] == AGENT]
         gifts[:, turn] = np.bincount(positions[lost], weights[lost], len(seen))
         games = games[table.undecided(games)]
-    return Forecasts(alive, gifts, rows)
+    return alive, gifts
 
 
 def _reconstruct(

@@ -18,6 +18,14 @@ def as_members(sets: Bits, characters: int) -> Bools:
     return sets[..., None] >> np.arange(characters, dtype=np.uint64) & np.uint64(1) == 1
 
 
+def distinct_rows(flags: Array) -> tuple[Array, Ints]:
+    """The distinct rows of a table of any width, and which of them each row is."""
+    packed = np.packbits(flags, axis=1)
+    keys = packed.view(f"V{packed.shape[1]}")[:, 0]
+    _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+    return flags[firsts], rows
+
+
 def places_in(sets: Bits, wanted: Bits) -> Ints:
     """Indices into sorted `sets`. A set that is not there gets a neighbour's."""
     return np.searchsorted(sets[:-1], wanted)

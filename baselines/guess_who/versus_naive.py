@@ -77,11 +77,12 @@ def beats_naive(
     setup: GuessWhoSetup, player: Seat, my_turn: bool, ours: bool, blind: bool
 ) -> float:
     """`ours`: the player is one of the baselines. `blind`: it ignores its own character."""
-    from scipy.sparse import csr_array, eye_array
+    from scipy.sparse import csr_array, diags_array
 
     walk, size, traits = _walk(setup.board), *setup.board.has.shape
     positions = len(walk.sets)
-    undecided = (walk.members.sum(axis=1) > 1)[walk.sets]
+    # Drops the positions where naive is sure, and so has won or will at its next turn.
+    moving = diags_array(1.0 * (walk.members.sum(axis=1) > 1)[walk.sets], format="csr")
     sheets = np.zeros((1, *setup.observation_space.shape), np.int8)
     setup.standing(sheets)[:] = 1
     # The chance of each position and sheet, for any one secret that the sheet has standing.
@@ -101,10 +102,10 @@ def beats_naive(
         if asked == traits or not chances.nnz:
             break
         # Each trait asked so far is among those that would leave the position as it is.
-        step = (walk.moves - asked * eye_array(positions)).multiply(undecided / (traits - asked))
+        chances = moving @ chances
+        chances = (walk.moves @ chances - asked * chances) / (traits - asked)
         if not setup.official:
-            step = step.multiply(undecided[:, None])
-        chances = step.tocsr() @ chances
+            chances = moving @ chances
         if not chances.nnz:
             break
     return won
