@@ -1,0 +1,120 @@
+"""A person's game of Guess Who, and the record of both players' turns."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs.arrays import Ints
+from ...envs.errors import GuessGymError, unknown
+from ...envs.games import Options
+from ...envs.guess_who.games import GuessWhoGames
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.table import AGENT, Table
+from ...envs.guess_who.view import GuessWhoView
+from ...envs.hangman.word_sources import normalize
+from .session import ONLY_GAME, Session, counted
+
+
+class Turn(NamedTuple):
+    mine: bool
+    action: int
+    yes: bool
+    left: int
+    """How many characters the mover then had standing."""
+
+
+class _RecordingTable(Table):
+    """The opponent moves inside the engine's step, so its moves are noted here."""
+
+    def __init__(self, setup: GuessWhoSetup) -> None:
+        super().__init__(1, setup)
+        self.turns: list[Turn] = []
+
+    def move(self, seat: int, games: Ints, actions: Ints) -> None:
+        super().move(seat, games, actions)
+        for action in actions.tolist():
+            standing = self.view(seat, 0, over=False).standing
+            asked = action < self.setup.question_count
+            yes = self.setup.answers[action, standing[0]] if asked else self.winners[0] == seat
+            self.turns.append(Turn(seat == AGENT, action, bool(yes), len(standing)))
+
+
+class GuessWhoSession(Session[GuessWhoGames]):
+    default_agent = "greedy"
+    turns: list[Turn]
+
+    @property
+    def view(self) -> GuessWhoView:
+        return self.games.view(0)
+
+    def start(self, options: Options | None = None) -> None:
+        table = self.games.table = _RecordingTable(self.games.setup)
+        self.turns = table.turns
+        self.games.deal(ONLY_GAME, options)
+        if not table.undecided(ONLY_GAME)[0]:
+            # The opponent's first move decided it, which the engine tells at the next step.
+            self._play(np.zeros(1, np.int64))
+
+    def label(self, action: int) -> str:
+        setup = self.games.setup
+        label = setup.action_labels[action]
+        return label.replace("_", " ") if action < len(setup.board.traits) else label
+
+    def action_for(self, text: str) -> int:
+        """A question by its words or its number, or a character by name."""
+        setup = self.games.setup
+        labels = [self.label(action) for action in range(setup.action_count)]
+        action, character = _find(text, labels), _find(text, setup.board.names)
+        if action is not None:
+            return action
+        number = _find(text, [str(question + 1) for question in range(setup.question_count)])
+        if number is not None:
+            return number
+        if character is None:
+            raise unknown("question", text, labels)
+        if not setup.official:
+            raise GuessGymError(
+                "nobody is named under these rules: the first to have one character standing wins"
+            )
+        return setup.question_count + character
+
+    def character_for(self, text: str) -> int:
+        names = self.games.setup.board.names
+        character = _find(text, names)
+        if character is None:
+            raise unknown("character", text, names)
+        return character
+
+    def traits_of(self, character: int) -> list[str]:
+        has = self.games.setup.board.has[character]
+        return [self.label(trait) for trait in np.flatnonzero(has)]
+
+    def splits(self) -> list[list[int]]:
+        """For each question, those standing who would answer yes."""
+        standing = np.array(self.view.standing)
+        return [standing[yes].tolist() for yes in self.games.setup.answers[:, standing]]
+
+    def told(self, turn: Turn) -> str:
+        said = f"{self.label(turn.action)}? {'Yes' if turn.yes else 'No'}"
+        asked = turn.action < self.games.setup.question_count
+        return f"{said}, which leaves {turn.left:,}." if asked else f"{said}."
+
+    def verdict(self) -> str:
+        questions = counted(int(self.games.scores()["questions"][0]), "question")
+        return f"{self.view.verdict} ({questions} asked)."
+
+    def _play(self, actions: Ints) -> None:
+        self.games.play(actions)
+
+
+def _find(text: str, choices: Sequence[str]) -> int | None:
+    """An exact match, or else the first that differs only in case, spacing or a question mark."""
+    if text in choices:
+        return choices.index(text)
+    loose = [_loosely(choice) for choice in choices]
+    return loose.index(_loosely(text)) if _loosely(text) in loose else None
+
+
+def _loosely(text: str) -> str:
+    return " ".join(normalize(text).casefold().replace("_", " ").rstrip("?").split())

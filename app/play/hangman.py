@@ -1,0 +1,102 @@
+"""A person's game of Hangman, fair or cheating, and the record of its turns."""
+
+from dataclasses import dataclass
+
+from ...envs.arrays import Ints
+from ...envs.errors import GuessGymError, quoted
+from ...envs.games import Options
+from ...envs.hangman.cheating import CheatingGames
+from ...envs.hangman.games import HangmanGames
+from ...envs.hangman.view import HangmanView
+from ...envs.hangman.word_sources import normalize
+from .session import ONLY_GAME, Session, counted
+
+SWITCHES = ("cheat", "transparent", "ghost")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The position after a guess; a game's first turn is the deal, and has no letter."""
+
+    letter: str
+    view: HangmanView
+    held: str
+    """A secret until the end, except in ghost mode."""
+    given_up: str | None
+    """A secret until the end, unless cheating is transparent."""
+    fitting: int | None
+    families: dict[str, int]
+    """Each board that the cheater could have answered with, and how many words gave it."""
+
+    @property
+    def answer(self) -> str:
+        found = self.view.shown.count(self.letter)
+        if not found:
+            return f"No “{self.letter}”."
+        return f"Yes, “{self.letter}” is in {counted(found, 'place')}."
+
+    @property
+    def confession(self) -> str:
+        return f"I was holding “{self.given_up}”, and swapped it."
+
+
+class HangmanSession(Session[HangmanGames]):
+    default_agent = "candidates"
+    turns: list[Turn]
+
+    @property
+    def cheater(self) -> CheatingGames | None:
+        return self.games if isinstance(self.games, CheatingGames) else None
+
+    @property
+    def tells_swaps(self) -> bool:
+        return self.cheater is not None and (self.cheater.transparent or self.over)
+
+    def start(self, options: Options | None = None) -> None:
+        self.games.deal(ONLY_GAME, options)
+        self.turns = [self._turn("", {})]
+
+    def label(self, action: int) -> str:
+        return self.games.setup.alphabet[action]
+
+    def spelt(self, text: str) -> str:
+        """Typed text in the list's own letters."""
+        alphabet = self.games.setup.alphabet
+        return normalize(text.replace("I", "ı") if "ı" in alphabet else text)
+
+    def action_for(self, text: str) -> int:
+        alphabet, letter = self.games.setup.alphabet, self.spelt(text)
+        if len(letter) != 1:
+            raise GuessGymError(f"a guess is one letter, not {quoted(text)}")
+        if letter not in alphabet:
+            raise GuessGymError(f"{quoted(text)} is not in this game's alphabet, {alphabet}")
+        return alphabet.index(letter)
+
+    def verdict(self) -> str:
+        last = self.turns[-1]
+        if self.won:
+            return f"Won with {counted(last.view.mistakes, 'mistake')}: the word was “{last.held}”."
+        return f"Lost: the word was “{last.held}”."
+
+    def _play(self, actions: Ints) -> None:
+        letter, shown = self.label(actions[0]), self.turns[-1].view.shown
+        sizes = self.cheater.families(0, actions[0]) if self.cheater else {}
+        families = {with_letter(shown, letter, places): size for places, size in sizes.items()}
+        self.games.play(actions)
+        self.turns.append(self._turn(letter, families))
+
+    def _turn(self, letter: str, families: dict[str, int]) -> Turn:
+        cheater = self.cheater
+        given_up = cheater.swapped_from(0) if cheater else None
+        fitting = int(cheater.fitting_counts[0]) if cheater else None
+        held = self.games.secrets(0)["word"]
+        return Turn(letter, self.games.view(0), held, given_up, fitting, families)
+
+
+def with_letter(shown: str, letter: str, places: int) -> str:
+    """The board with a letter written in the places of a bit mask."""
+    return "".join(letter if places >> place & 1 else old for place, old in enumerate(shown))
+
+
+def places_in(word: str, letter: str) -> int:
+    return sum(1 << place for place, there in enumerate(word) if there == letter)

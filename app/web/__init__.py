@@ -1,0 +1,1 @@
+"""Play in a browser. The page only draws what the server tells it."""

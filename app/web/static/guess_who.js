@@ -1,0 +1,141 @@
+// Draws a game of Guess Who: the cards, the questions and the opponent's progress.
+
+import { bar, button, figure, fromTemplate, make, setClasses, write } from "./dom.js";
+
+export class GuessWhoView {
+  questions = [];
+  #chosen = null;
+
+  constructor(table) {
+    this.table = table;
+    this.element = fromTemplate("guess-who-game");
+    this.find = (selector) => this.element.querySelector(selector);
+    this.characters = table.menu.characters;
+    this.cards = this.characters.map((character, row) => this.#card(character, row));
+    this.find(".cards").append(...this.cards);
+    this.find(".rival-cards").append(...this.characters.map(() => make("i")));
+    this.find(".name-it").addEventListener("click", () => {
+      table.move({ action: this.questions.length + this.#chosen });
+    });
+  }
+
+  begun(state) {
+    return state.turns.some((turn) => turn.mine);
+  }
+
+  pointAt(action) {
+    const naming = action >= this.questions.length;
+    if (naming) this.#choose(action - this.questions.length);
+    const target = naming ? this.find(".name-it") : this.questions[action];
+    target.classList.add("hinted");
+    target.focus();
+  }
+
+  focusFirst() {
+    this.questions[0].focus({ preventScroll: true });
+  }
+
+  show(state, before) {
+    if (!before) {
+      this.questions = state.questions.map((_, action) => this.#question(action));
+      this.find(".questions").replaceChildren(...this.questions);
+    }
+    const standing = new Set(state.standing);
+    this.cards.forEach((card, row) => {
+      const down = !standing.has(row);
+      setClasses(card, { down, sought: row === state.sought });
+      card.setAttribute("aria-label", this.characters[row].name + (down ? ", turned down" : ""));
+    });
+    state.questions.forEach((question, action) => this.#showQuestion(state, question, action));
+    this.#preview(null);
+    this.#choose(null);
+    this.#showRival(state.opponent);
+    this.#showTurns(state);
+  }
+
+  #card(character, row) {
+    const face = make("img");
+    Object.assign(face, { alt: "", loading: "lazy", src: character.portrait });
+    const name = make("bdi", "name", character.name);
+    const flap = make("span", "flap", make("span", "front", face, name), make("span", "back"));
+    const card = button("card", () => this.#choose(row === this.#chosen ? null : row), flap);
+    card.style.setProperty("--place", row / this.characters.length);
+    card.title = character.name;
+    return card;
+  }
+
+  #question(action) {
+    const asked = () => this.table.state.questions[action].answer !== null;
+    const element = button("question", () => this.table.move({ action }, asked));
+    element.addEventListener("pointerenter", (event) => {
+      if (event.pointerType !== "touch") this.#preview(action);
+    });
+    element.addEventListener("focus", () => this.#preview(action));
+    element.addEventListener("pointerleave", () => this.#preview(null));
+    element.addEventListener("blur", () => this.#preview(null));
+    return element;
+  }
+
+  #showQuestion(state, { label, yes, answer }, action) {
+    const element = this.questions[action];
+    const no = state.standing.length - yes.length;
+    const asked = answer !== null;
+    const outcome = asked ? (answer ? "yes" : "no") : `${yes.length} / ${no}`;
+    const parts = [make("bdi", "label", label), make("span", "split", outcome)];
+    element.replaceChildren(...parts, bar(yes.length / state.standing.length));
+    setClasses(element, { asked, useless: !asked && !(yes.length && no) });
+    element.setAttribute("aria-disabled", asked || state.over);
+    element.setAttribute("aria-label", `${label}: ${asked ? outcome : `${yes.length} yes, ${no} no`}`);
+  }
+
+  #preview(action) {
+    const { state } = this.table;
+    const question = state.questions[action];
+    const previewing = question && question.answer === null && !state.over;
+    const yes = new Set(previewing ? question.yes : []);
+    this.cards.forEach((card, row) => {
+      setClasses(card, { "would-yes": yes.has(row), "would-no": previewing && !yes.has(row) });
+    });
+  }
+
+  #choose(row) {
+    const { state } = this.table;
+    const character = this.characters[row];
+    this.#chosen = row;
+    this.cards.forEach((card, one) => card.setAttribute("aria-pressed", one === row));
+    const naming = state.official && !state.over;
+    const invitation = `Pick a card to read its traits${naming ? ", or to name it" : ""}.`;
+    const traits = character && `${character.name}: ${character.traits.join(", ") || "no traits"}`;
+    write(this.find(".traits"), traits ?? invitation);
+    this.find(".name-it").hidden = !(character && naming);
+    write(this.find(".name-it"), character ? `It is ${character.name}!` : "");
+  }
+
+  #showRival(opponent) {
+    this.find(".rival").hidden = !opponent;
+    if (!opponent) return;
+    const own = this.characters[opponent.seeks];
+    const standing = new Set(opponent.standing);
+    this.find(".own-face").src = own.portrait;
+    const progress = `. Your opponent has ${figure(standing.size)} standing.`;
+    this.find(".own-name").replaceChildren("You are ", make("b", "", make("bdi", "", own.name)), progress);
+    [...this.find(".rival-cards").children].forEach((card, row) => {
+      setClasses(card, { down: !standing.has(row), own: row === opponent.seeks });
+    });
+  }
+
+  #showTurns(state) {
+    const rows = state.turns.map(({ mine, told }) =>
+      make("li", mine ? "mine" : "", make("b", "", mine ? "You" : "Opponent"), make("bdi", "", told)),
+    );
+    this.find(".turns").replaceChildren(...rows);
+    this.find(".record").hidden = !rows.length;
+    const goal = state.official
+      ? "Name the hidden character. A wrong name loses."
+      : `Be ${state.opponent ? "the first" : "quick"} to get down to one card.`;
+    const last = state.turns.at(-1);
+    write(this.find(".answer"), state.turns.findLast((turn) => turn.mine)?.told ?? goal);
+    const idle = last ? "" : "Each bar shows how its question would split the cards.";
+    write(this.find(".aside"), last && !last.mine ? `Your opponent asked: ${last.told}` : idle);
+  }
+}
