@@ -104,7 +104,7 @@ def test_settings_are_read_as_people_type_them():
         ("eval hangman bigram --set lifes=3", "'lifes'"),
         ("eval hangman bigram --set seed=3", "'seed'"),
         ("eval hangman bigram --episodes 0", "episodes"),
-        ("eval hangman bigram --episodes many", "many"),
+        ("eval hangman bigram --episodes many", "--episodes"),
         ("eval hangman bigram --jsno", "--jsno"),
         ("evil", "evil"),
         ("hardest --set top=3", "top"),

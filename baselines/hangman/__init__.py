@@ -3,6 +3,7 @@
 from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
 from .candidates import Candidates
+from .minimax import Minimax
 from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
 
 AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
@@ -12,4 +13,5 @@ AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
     "bigram": Bigram,
     "interpolated": Interpolated,
     "candidates": Candidates,
+    "minimax": Minimax,
 }

@@ -1,0 +1,153 @@
+"""The benchmark's sections."""
+
+import importlib.util
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ...agents.lookup import agent_names
+from ...agents.registry import GAMES, GUESS_WHO, HANGMAN, Game
+from ...envs.errors import GuessGymWarning
+from ..evaluation import Match
+from .probes import in_new_process
+from .stepping import YARDSTICK, single_step_rate, step_rates
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    ratio: float
+    """The value over that of `versus`, measured in the same way in this run."""
+    versus: str
+
+
+class Sizes(NamedTuple):
+    steps: int
+    batches: tuple[int, ...]
+    episodes: int
+    training_steps: int
+
+
+FULL = Sizes(1000, (1, 4, 16, 64, 256, 1024, 4096, 16384), 2000, 16384)
+QUICK = Sizes(30, (1, 64), 30, 256)
+
+_BATCH = 1024
+_NAMES = {YARDSTICK: YARDSTICK} | {game.env_id: game.name for game in GAMES.values()}
+
+
+def steps(sizes: Sizes) -> Iterator[Figure]:
+    yield from _stepping(_BATCH, sizes.steps, "")
+
+
+def batches(sizes: Sizes) -> Iterator[Figure]:
+    for games in sizes.batches:
+        # Enough steps for the games to fall out of phase, and no more for a large batch.
+        count = min(sizes.steps, max(100, sizes.steps * 256 // games))
+        yield from _stepping(games, count, f", batch of {games:,}")
+
+
+def memory(sizes: Sizes) -> Iterator[Figure]:
+    def peak(env_id: str, **arguments: Any) -> Any:
+        return in_new_process("first_steps", env_id, _BATCH, min(sizes.steps, 100), arguments)
+
+    if (yardstick := peak(YARDSTICK)) is None:
+        _skip("peak memory cannot be read on this system")
+        return
+    yield Figure(YARDSTICK, yardstick, "MB", 1, YARDSTICK)
+    for game in GAMES.values():
+        words = {} if game is GUESS_WHO else {"words": "web2"}
+        used = peak(game.env_id, **words)
+        yield Figure(
+            ", ".join([game.name, *words.values()]), used, "MB", used / yardstick, YARDSTICK
+        )
+
+
+def start(sizes: Sizes) -> Iterator[Figure]:
+    def seconds(env_id: str, cache: str) -> float:
+        variables = {"NUMBA_CACHE_DIR": cache}
+        return _time(lambda: in_new_process("first_steps", env_id, 1, 1, {}, variables=variables))
+
+    yardstick = seconds(YARDSTICK, "")
+    yield Figure(YARDSTICK, yardstick, "s", 1, YARDSTICK)
+    for game in GAMES.values():
+        with tempfile.TemporaryDirectory() as cache:
+            for state in ("compiling", "compiled before"):
+                taken = seconds(game.env_id, cache)
+                yield Figure(f"{game.name}, {state}", taken, "s", taken / yardstick, YARDSTICK)
+
+
+def agents(sizes: Sizes) -> Iterator[Figure]:
+    for game in GAMES.values():
+        names = agent_names(game)
+        rates = [_games_per_second(game, name, sizes.episodes) for name in names]
+        for name, rate in zip(names, rates, strict=True):
+            yield Figure(f"{game.name}, {name}", rate, "games/s", rate / rates[0], names[0])
+
+
+def training(sizes: Sizes) -> Iterator[Figure]:
+    if importlib.util.find_spec("sb3_contrib") is None:
+        _skip("training needs the train extra")
+        return
+    from .training import training_rates
+
+    for game in GAMES.values():
+        rates = training_rates(game.env_id, sizes.training_steps)
+        versus, yardstick = next(iter(rates.items()))
+        for name, rate in rates.items():
+            yield Figure(f"{game.name}, {name}", rate, "steps/s", rate / yardstick, versus)
+
+
+def peers(sizes: Sizes) -> Iterator[Figure]:
+    theirs = None
+    if importlib.util.find_spec("textarena") is not None:
+        theirs = in_new_process("textarena_steps", sizes.episodes)
+    if theirs is None:
+        _skip("the peer needs textarena and nltk's words corpus")
+        return
+    ours = {
+        "TextArena Hangman": theirs,
+        "hangman, single": single_step_rate(HANGMAN.env_id, sizes.episodes),
+        f"hangman, batch of {_BATCH:,}": step_rates([HANGMAN.env_id], _BATCH, sizes.steps)[
+            HANGMAN.env_id
+        ],
+    }
+    for name, rate in ours.items():
+        yield Figure(name, rate, "steps/s", rate / theirs, "TextArena Hangman")
+
+
+SECTIONS: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
+    section.__name__: section
+    for section in (steps, memory, batches, agents, training, start, peers)
+}
+
+
+def _stepping(games: int, count: int, suffix: str) -> Iterator[Figure]:
+    rates = step_rates(list(_NAMES), games, count)
+    for env_id, rate in rates.items():
+        yield Figure(_NAMES[env_id] + suffix, rate, "steps/s", rate / rates[YARDSTICK], YARDSTICK)
+
+
+def _games_per_second(game: Game, agent: str, episodes: int) -> float:
+    arguments: dict[str, Any] = {}
+    if game is HANGMAN and agent != "minimax":
+        arguments = {"split": "test"}
+    elif agent == "minimax":
+        # It plays known words, and solves short ones for seconds before its first move.
+        arguments = {"split": "all", "length": (9, 32)}
+    elif agent == "binary-search":
+        arguments = {"name_questions": True}
+    Match(agent, game.name, arguments, episodes=2, seed=1).evaluate()
+    return episodes / _time(Match(agent, game.name, arguments, episodes).evaluate)
+
+
+def _time(work: Callable[[], object]) -> float:
+    begun = time.perf_counter()
+    work()
+    return time.perf_counter() - begun
+
+
+def _skip(reason: str) -> None:
+    warnings.warn(f"skipped: {reason}", GuessGymWarning, stacklevel=2)

@@ -1,0 +1,60 @@
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import numba
+import pytest
+
+import guessgym
+from guessgym.envs.compiled import kernel
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+LAYERS = ("envs", "baselines", "agents", "experiments", "app")
+
+
+def run_python(code, folder):
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_every_source_folder_is_in_the_wheels_list():
+    folders = {file.parent for layer in LAYERS for file in (ROOT / layer).rglob("*.py")}
+    names = {".".join(("guessgym", *folder.relative_to(ROOT).parts)) for folder in folders}
+    assert names | {"guessgym"} == set(PROJECT["tool"]["setuptools"]["packages"])
+
+
+@pytest.mark.parametrize("name", guessgym.__all__)
+def test_a_public_name_loads_and_says_what_it_is(name):
+    assert getattr(guessgym, name).__name__ == name
+
+
+def test_playing_loads_no_heavy_library_and_touches_no_global_generator(tmp_path):
+    code = """
+import random, sys
+import gymnasium as gym, numpy as np
+before = random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2]
+env = gym.make("guessgym:guessgym/GuessWho-v0", opponent="naive")
+import guessgym
+print(*guessgym.evaluate("random", "hangman", episodes=20, seed=3).per_episode.scores)
+guessgym.evaluate("naive", "guess-who", opponent="naive", episodes=20)
+assert before == (random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2])
+import guessgym.app.cli
+heavy = {"torch", "stable_baselines3", "nltk", "matplotlib", "flask", "dask", "openpyxl"}
+assert not heavy & set(sys.modules), heavy & set(sys.modules)
+"""
+    here = guessgym.evaluate("random", "hangman", episodes=20, seed=3).per_episode.scores
+    assert run_python(code, tmp_path) == [str(mistakes) for mistakes in here]
+
+
+def test_a_kernel_compiles_where_no_cache_folder_is_writable(monkeypatch):
+    monkeypatch.setattr(numba.core.caching.CacheImpl, "_locator_classes", [])
+
+    def double(number):
+        return 2 * number
+
+    with pytest.raises(RuntimeError, match="cannot cache"):
+        numba.njit(cache=True)(double)
+    assert kernel(double)(21) == 42
