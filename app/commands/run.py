@@ -1,0 +1,84 @@
+"""guessgym run"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..console import JsonOption, app, notify, print_json, print_table, progress, say
+
+if TYPE_CHECKING:
+    from ...experiments.reporting.tables import Entry
+    from ...experiments.runner import Run
+
+_MOST_FAILURES_SHOWN = 10
+
+
+@app.command("run")
+def run_config(
+    config: Annotated[
+        str, typer.Argument(help="A bundled config, such as quickstart, or a TOML file's path.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder; by default runs/ and the config's name.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(help="Local processes; -1 is one a core.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")
+    ] = None,
+    allow_code: Annotated[
+        bool,
+        typer.Option("--allow-code", help="Run the Python files and .zip models the config names."),
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Run an experiment, or finish one that was interrupted, and write its results and report."""
+    from ...experiments.runner import ERRORS, REPORT, run_experiment
+
+    folder = out or Path("runs", Path(config).stem)
+    notify(f"checking {config}")
+    try:
+        with progress("cells") as report:
+            run = run_experiment(
+                config,
+                folder,
+                jobs=jobs,
+                scheduler=scheduler,
+                allow_code=allow_code,
+                progress=report,
+            )
+    except OSError as error:
+        raise OSError(f"{error}; the same command goes on from the cells saved so far") from None
+    if as_json:
+        print_json(run.results)
+    else:
+        _print_tables(run)
+    if not run.played:
+        notify(f"{folder} already holds this run, so nothing was played again.")
+    elif run.reused:
+        notify(f"Went on from the {run.reused:,} cells that {folder} held.")
+    notify(f"Results: {folder / 'results.csv'}\nReport:  {folder / REPORT}")
+    if run.failures:
+        for failure in run.failures[:_MOST_FAILURES_SHOWN]:
+            notify(f"failed: {failure}")
+        notify(f"error: the run is incomplete; see {folder / ERRORS}, and run it again to retry")
+        raise typer.Exit(1)
+
+
+def _print_tables(run: "Run") -> None:
+    from ...experiments.reporting.tables import by_study, summary_tables
+
+    for study in by_study(run._comparisons):
+        name = study[0].point.study.name
+        for table in summary_tables(study):
+            rows = ([_text(entry) for entry in row] for row in table.rows)
+            print_table(f"{name}. {table.title}" if table.title else name, table.columns, rows)
+            for note in table.notes:
+                say(note)
+            say()
+    say("A figure with ± has that 95% interval, and any other is exact.")
+
+
+def _text(entry: "Entry") -> str:
+    figure = f"{entry.text} {entry.reach}" if entry.reach else entry.text
+    return f"{figure}\n{entry.gap}" if entry.gap else figure

@@ -1,0 +1,141 @@
+"""What an experiment compares, as a config file states it."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from ..agents.config_files import Section, load_config
+from ..agents.registry import GUESS_WHO, find_game
+from ..agents.training.config import TrainConfig
+from ..envs.errors import quoted
+
+BUNDLED = Path(__file__).with_name("configs")
+
+Item = TypeVar("Item")
+
+
+def _distinct(values: list[Item]) -> list[Item]:
+    for text, count in Counter(map(str, values)).items():
+        if count > 1:
+            raise ValueError(f"{quoted(text)} is listed twice")
+    return values
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
+_Name = Annotated[str, Field(min_length=1, max_length=300)]
+_Seeds = Several[Annotated[int, Field(ge=0, strict=True)]]
+
+
+class OwnAgent(Section):
+    """An agent that the config names itself: saved policies, a training, or Python code."""
+
+    policy: Annotated[Several[_Name], BeforeValidator(_listed)] | None = None
+    train_config: _Name | None = None
+    train: TrainConfig | None = None
+    seeds: _Seeds = Field(default_factory=lambda: [0, 1, 2])
+    code: _Name | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        training = self.train or self.train_config
+        if [self.policy, self.train, self.train_config, self.code].count(None) != 3:
+            raise ValueError("give exactly one of policy, train, train_config and code")
+        if "seeds" in self.model_fields_set and not training:
+            raise ValueError("seeds are training seeds, and this agent is not trained here")
+        if self.train and "seed" in self.train.model_fields_set:
+            raise ValueError("list the training seeds in seeds, and leave out train.seed")
+        if self.options and not self.code:
+            raise ValueError("options are passed to code, and this agent has none")
+        if self.code and not self.code.rpartition(".py:")[2].isidentifier():
+            raise ValueError(f"code is 'FILE.py:NAME', not {quoted(self.code)}")
+        return self
+
+
+class Hardest(Section):
+    """The host's hard words: those on which a baseline makes the most mistakes."""
+
+    agent: _Name = "candidates"
+    top: Annotated[int, Field(ge=1, strict=True)] = 100
+
+
+class Published(Section):
+    source: str
+    figures: dict[str, float]
+    """By "AGENT" or "AGENT vs OPPONENT"."""
+
+
+class Study(Section):
+    name: _Name
+    description: str = ""
+    game: str
+    agents: Several[_Name]
+    env: dict[str, Any] = Field(default_factory=dict)
+    grid: dict[str, Several[Any]] = Field(default_factory=dict)
+    round_robin: bool = False
+    episodes: Annotated[int, Field(ge=2, le=10**7, strict=True)] | None = None
+    seeds: _Seeds = Field(default_factory=lambda: [0])
+    split_seeds: _Seeds | None = None
+    hardest: Hardest | None = None
+    reference: _Name | None = None
+    published: Published | None = None
+
+    @field_validator("game")
+    @classmethod
+    def _known_game(cls, game: str) -> str:
+        return find_game(game).name
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name in sorted(self.env.keys() & self.grid.keys()):
+            raise ValueError(f"{quoted(name)} is in both env and grid")
+        guess_who = self.game == GUESS_WHO.name
+        for key, argument, fits in (
+            ("round_robin", "opponent", guess_who),
+            ("split_seeds", "split_seed", not guess_who),
+            ("hardest", "hard_words", not guess_who),
+        ):
+            if getattr(self, key) and not fits:
+                raise ValueError(f"{key} is not for {self.game}")
+            if getattr(self, key) and argument in self.env | self.grid:
+                raise ValueError(f"give either {key} or {argument}, not both")
+        return self
+
+
+class ExperimentConfig(Section):
+    version: Literal[1] = 1
+    title: _Name = "Experiment"
+    description: str = ""
+    agents: dict[_Name, OwnAgent] = Field(default_factory=dict)
+    study: Annotated[list[Study], Field(min_length=1)]
+    _folder: Path = PrivateAttr(default_factory=Path.cwd)
+
+    @property
+    def folder(self) -> Path:
+        """What the paths in the config are relative to."""
+        return self._folder
+
+    @model_validator(mode="after")
+    def _placed(self, info: ValidationInfo) -> Self:
+        self._folder = (info.context or {}).get("folder") or self._folder
+        _distinct([study.name for study in self.study])
+        return self
+
+
+def load_experiment(source: str | os.PathLike[str]) -> ExperimentConfig:
+    return load_config(ExperimentConfig, source, BUNDLED)

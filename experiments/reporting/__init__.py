@@ -1,0 +1,1 @@
+"""From the cells of a run to its results, tables, spreadsheets and page."""

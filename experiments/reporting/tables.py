@@ -1,0 +1,213 @@
+"""Results as tables of text, which the terminal and the page both show."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from ...envs.errors import a_few
+from ..intervals import Estimate
+from ..running.references import MINIMAX_VALUE
+from .results import MOVING_FIRST, MOVING_SECOND, SIX_LIVES, WIN_RATE, Comparison, Result
+
+HEADINGS = {
+    "mean_mistakes": "mean mistakes",
+    "mean_questions": "mean questions",
+    WIN_RATE: "wins",
+    SIX_LIVES: "wins, 6 lives",
+    MOVING_FIRST: "moving first",
+    MOVING_SECOND: "moving second",
+}
+_KINDS = {
+    "optimum": "the optimum",
+    "best known": "the best known player",
+    "chosen": "as the config asks",
+    "worst-case optimum": "the fewest mistakes that any guesser can guarantee against every cheater",
+    "upper bound": "only a proven upper bound here, as the list was too hard to solve",
+}
+_EXACT = "exact"
+
+
+class Entry(NamedTuple):
+    text: str
+    interval: str = ""
+    """The word "exact", or the interval's ends."""
+    reach: str = ""
+    """The interval in short, as "±" and its longer side; empty where the figure is exact."""
+    gap: str = ""
+    heat: float | None = None
+    """A win rate, for the colour of a round robin's square."""
+
+
+class Table(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[list[Entry]]
+    notes: list[str]
+
+
+def by_study(comparisons: Iterable[Comparison]) -> list[list[Comparison]]:
+    studies: dict[str, list[Comparison]] = {}
+    for comparison in comparisons:
+        studies.setdefault(comparison.point.study.name, []).append(comparison)
+    return list(studies.values())
+
+
+def axis_of(study: list[Comparison]) -> str | None:
+    """The grid's first argument that varies, which runs along a table's columns."""
+    places = [comparison.point.place for comparison in study]
+    return next((name for name in places[0] if places[0][name] != places[-1][name]), None)
+
+
+def slices(study: list[Comparison]) -> dict[str, list[Comparison]]:
+    """The points that differ along the axis alone, by the text of what they share."""
+    axis, found = axis_of(study), dict[str, list[Comparison]]()
+    for comparison in study:
+        shared = {name: v for name, v in comparison.point.place.items() if name != axis}
+        found.setdefault(place_text(shared), []).append(comparison)
+    return found
+
+
+def summary_tables(study: list[Comparison]) -> list[Table]:
+    axis = axis_of(study)
+    if axis is None:
+        return [full_table(study[0])]
+    tables = []
+    for shared, points in slices(study).items():
+        tables.append(_grid_table(shared, axis, points))
+        if axis == "opponent" and (mirrors := _first_mover_table(shared, points)).rows:
+            tables.append(mirrors)
+    return tables
+
+
+def full_table(comparison: Comparison) -> Table:
+    point, measure = comparison.point, comparison.measure
+    results = list(comparison.results.values())
+    lives = getattr(point.setup, "lives", None)
+    if point.opponent:
+        names = [WIN_RATE, MOVING_FIRST, MOVING_SECOND]
+    else:
+        played_out = lives is not None and lives == point.setup.action_count
+        has_six = all(SIX_LIVES in result.figures for result in results)
+        names = [measure, SIX_LIVES if played_out and has_six else WIN_RATE]
+    published = any(result.published is not None for result in results)
+    columns = ["agent", "episodes", *(HEADINGS[name] for name in names), "gap"]
+    rows = []
+    for row in point.rows:
+        if (result := comparison.results.get(row.agent)) is None:
+            rows.append([Entry(row.agent), Entry("failed")])
+            continue
+        figures = [_entry(result.figures.get(name), name) for name in names]
+        is_reference = result is comparison.reference
+        gap = Entry("reference") if is_reference else _entry(result.gap, measure, signed=True)
+        claim = "" if result.published is None else _claim(result.published, measure)
+        episodes = "" if row.agent == MINIMAX_VALUE else f"{result.episodes:,}"
+        rows.append([Entry(row.agent), Entry(episodes), *figures, gap, *[Entry(claim)] * published])
+    notes = _notes([comparison])
+    if published and point.study.published:
+        notes.append(f"Published: {point.study.published.source}")
+    return Table(place_text(point.place), columns + ["published"] * published, rows, notes)
+
+
+def place_text(place: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {setting_text(value)}" for name, value in place.items())
+
+
+def setting_text(value: Any) -> str:
+    if isinstance(value, list):
+        is_span = all(isinstance(end, int) for end in value)
+        return " to ".join(map(str, value)) if is_span else a_few(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def agents_of(points: list[Comparison]) -> list[str]:
+    return list(dict.fromkeys(row.agent for each in points for row in each.point.rows))
+
+
+def _grid_table(shared: str, axis: str, points: list[Comparison]) -> Table:
+    measures = " or ".join(dict.fromkeys(HEADINGS[each.measure] for each in points))
+    along = "against each opponent" if axis == "opponent" else f"by {axis}"
+    title = f"{measures.capitalize()} {along}" + (f" ({shared})" if shared else "")
+    rows = [
+        [Entry(agent), *(_square(comparison, agent, axis) for comparison in points)]
+        for agent in agents_of(points)
+    ]
+    notes = _notes(points)
+    claims = [
+        f"{result.agent} at {place_text(each.point.place)}".replace("at opponent =", "against")
+        + f" {_claim(result.published, each.measure)}"
+        for each in points
+        for result in each.players
+        if result.published is not None
+    ]
+    if claims and (published := points[0].point.study.published):
+        notes.append(f"Published ({published.source}): {'; '.join(claims)}.")
+    columns = [setting_text(comparison.point.place[axis]) for comparison in points]
+    return Table(title, ["agent", *columns], rows, notes)
+
+
+def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
+    result, measure = comparison.results.get(agent), comparison.measure
+    if result is None:
+        return Entry("failed" if agent in agents_of([comparison]) else "")
+    figure, gap = result.figures[measure], ""
+    if result is comparison.reference:
+        gap = "" if agent == MINIMAX_VALUE else comparison.reference_kind
+    elif result.gap:
+        gap = f"gap {_number(result.gap.value, measure, True)} {_reach(result.gap, measure)}"
+    heat = figure.value if axis == "opponent" and measure == WIN_RATE else None
+    return _entry(figure, measure)._replace(gap=gap.strip(), heat=heat)
+
+
+def _first_mover_table(shared: str, points: list[Comparison]) -> Table:
+    rows = []
+    for comparison in points:
+        if mirror := comparison.results.get(comparison.point.opponent or ""):
+            figures = (_entry(mirror.figures.get(n), n) for n in (MOVING_FIRST, MOVING_SECOND))
+            rows.append([Entry(mirror.agent), *figures])
+    title = "The first mover's advantage: wins against itself" + (f" ({shared})" if shared else "")
+    return Table(title, ["agent", HEADINGS[MOVING_FIRST], HEADINGS[MOVING_SECOND]], rows, [])
+
+
+def _notes(points: list[Comparison]) -> list[str]:
+    kinds: dict[str, dict[str, None]] = {}
+    for each in points:
+        kinds.setdefault(each.point.reference, {})[_KINDS[each.reference_kind]] = None
+    references = " or ".join(f"{name} ({' or '.join(kind)})" for name, kind in kinds.items())
+    notes = [f"Gap: the paired difference from {references}."]
+    results: list[Result] = [result for each in points for result in each.players]
+    bases: dict[str, dict[str, None]] = {}
+    for result in results:
+        if result.basis:
+            bases.setdefault(result.basis, {})[result.agent] = None
+    covered = [
+        basis if len(bases) == 1 else f"{basis} for {', '.join(agents)}"
+        for basis, agents in bases.items()
+    ]
+    if covered:
+        notes.append(f"95% intervals cover {'; '.join(covered)}.")
+    seen = {result.agent: result.seen_test_words for result in results if result.seen_test_words}
+    notes += [f"{name} trained on {count:,} of these test words." for name, count in seen.items()]
+    return notes
+
+
+def _entry(estimate: Estimate | None, figure: str, signed: bool = False) -> Entry:
+    if estimate is None:
+        return Entry("")
+    value, low, high = (_number(number, figure, signed) for number in estimate[:3])
+    unit = "" if not figure.startswith(WIN_RATE) else " pts" if signed else "%"
+    between = " to " if signed else "–"
+    interval = _EXACT if estimate.exact else f"{low}{between}{high}"
+    return Entry(value + unit, interval, _reach(estimate, figure))
+
+
+def _reach(estimate: Estimate, figure: str) -> str:
+    longer = max(estimate.high - estimate.value, estimate.value - estimate.low)
+    return "" if estimate.exact else f"±{_number(longer, figure)}"
+
+
+def _number(value: float, figure: str, signed: bool = False) -> str:
+    scale, digits = (100, 1) if figure.startswith(WIN_RATE) else (1, 2)
+    return f"{scale * value:{'+' * signed}z.{digits}f}"
+
+
+def _claim(value: float, measure: str) -> str:
+    return f"{100 * value:g}%" if measure == WIN_RATE else f"{value:g}"

@@ -1,0 +1,178 @@
+"""Runs an experiment into a folder: finishes what is missing there, then writes the results."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
+from ..envs.storage import write_atomically
+from .config import load_experiment
+from .reporting.results import Comparison, compare_all
+from .reporting.spreadsheets import Spreadsheets
+from .running.cells import Cell
+from .running.cluster import connect
+from .running.entrants import SavedFile, Untrained
+from .running.folder import RunFolder
+from .running.manifest import Manifest
+from .running.plan import Plan
+from .running.trainings import read_trained
+from .running.workers import Outcome, Task, run_locally
+
+Progress = Callable[[int, int], None]
+Executor = Callable[[Sequence[Task]], Iterator[Outcome]]
+
+REPORT = "report.html"
+ERRORS = "errors.log"
+_MOST_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    results: list[dict[str, Any]] = field(repr=False)
+    """The rows of results.csv, with None for an empty cell."""
+    failures: list[str]
+    """A line for each cell that failed. The next run in this folder tries them again."""
+    reused: int
+    """How many cells an earlier run had saved."""
+    played: int
+    _comparisons: list[Comparison] = field(repr=False)
+
+
+def run_experiment(
+    config: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    allow_code: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    """Run a bundled config by name, or another by path, in the folder `out`.
+
+    Cells go to `jobs` local processes (-1 for one a core), or to the workers of the Dask
+    `scheduler`. `allow_code` lets the config run the Python files and .zip models that it names.
+    `progress` gets the cells done and their total. Failed cells raise nothing: see `failures`.
+    """
+    jobs = _job_count(jobs, scheduler)
+    experiment, folder = load_experiment(config), RunFolder(Path(out))
+    folder.saved_manifest()
+    plan = Plan(experiment, allow_code)
+    with ExitStack() as stack:
+        execute: Executor = partial(run_locally, jobs=jobs)
+        if scheduler is not None:
+            execute = stack.enter_context(connect(scheduler)).run
+        manifest = stack.enter_context(folder.claimed(Manifest.of(plan)))
+        work = _Work(plan, folder, execute, progress)
+        reused = work.done
+        work.train(keep_checkpoints=scheduler is None)
+        work.play()
+        comparisons = compare_all(plan, folder, work.failures)
+        results = _write_outputs(plan, folder, manifest, comparisons, work.failures)
+    failures = list(dict.fromkeys(work.failures.values()))
+    return Run(folder.path, results, failures, reused, work.done - reused, comparisons)
+
+
+def _job_count(jobs: int, scheduler: str | None) -> int:
+    if scheduler is not None and jobs != 1:
+        raise GuessGymError("give either jobs or a scheduler, not both")
+    if jobs == -1:
+        from joblib import cpu_count
+
+        return int(cpu_count())
+    return whole_number("jobs", jobs, 1, _MOST_JOBS)
+
+
+class _Work:
+    def __init__(
+        self, plan: Plan, folder: RunFolder, execute: Executor, progress: Progress | None
+    ) -> None:
+        self._plan, self._folder, self._execute, self._progress = plan, folder, execute, progress
+        tasks: list[Task] = [*plan.trainings, *plan.cells]
+        self._missing = {task.key for task in tasks if not folder.has(task.key)}
+        self._total = len(tasks)
+        self._policies: dict[str, SavedFile] = {}
+        self._notices: set[str] = set()
+        self.done = self._total - len(self._missing)
+        self.failures: dict[str, str] = {}
+        (folder.path / ERRORS).unlink(missing_ok=True)
+
+    def train(self, keep_checkpoints: bool) -> None:
+        folder, trainings = self._folder, self._plan.trainings
+        if keep_checkpoints:
+            trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
+        self._do(trainings)
+        for key in [training.key for training in trainings if training.key not in self.failures]:
+            policy = read_trained(folder.cell(key))
+            self._policies[key] = SavedFile(policy)
+            if key in self._missing or not folder.policy(key).exists():
+                folder.save(folder.policy(key), policy.content)
+        folder.drop_checkpoints(self._policies)
+
+    def play(self) -> None:
+        self._do([self._with_policies(cell) for cell in self._plan.cells])
+
+    def _with_policies(self, cell: Cell) -> Cell:
+        def trained(side: Any) -> Any:
+            return self._policies.get(side.key, side) if isinstance(side, Untrained) else side
+
+        return replace(cell, agent=trained(cell.agent), opponent=trained(cell.opponent))
+
+    def _do(self, tasks: Sequence[Task]) -> None:
+        missing = {task.key: task for task in tasks if task.key in self._missing}
+        if not missing:
+            return
+        self._report()
+        errors = {}
+        for outcome in self._execute(list(missing.values())):
+            if outcome.content is None:
+                errors[outcome.key] = f"{missing[outcome.key].title}: {outcome.error}"
+                with (self._folder.path / ERRORS).open("a", encoding="utf-8") as log:
+                    print(errors[outcome.key], outcome.details, sep="\n", file=log)
+            else:
+                self._folder.save(self._folder.cell(outcome.key), outcome.content)
+            for notice in sorted(set(outcome.notices) - self._notices):
+                self._notices.add(notice)
+                warnings.warn(f"{missing[outcome.key].title}: {notice}", GuessGymWarning, 4)
+            self.done += 1
+            self._report()
+        self.failures |= dict(sorted(errors.items()))
+
+    def _report(self) -> None:
+        if self._progress:
+            self._progress(self.done, self._total)
+
+
+def _write_outputs(
+    plan: Plan,
+    folder: RunFolder,
+    manifest: Manifest,
+    comparisons: list[Comparison],
+    failures: dict[str, str],
+) -> list[dict[str, Any]]:
+    """A finished run's files are left as they are, and only those that have gone are written."""
+
+    def write_page(path: Path) -> None:
+        from .reporting.page import render_page
+
+        write_atomically(path, render_page(plan, comparisons, folder, manifest, failures))
+
+    sheets = Spreadsheets(plan)
+    results = sheets.results(comparisons)
+    writers: dict[str, Callable[[Path], None]] = {
+        "results.csv": lambda path: sheets.write_records(path, results),
+        "differences.csv": lambda path: sheets.write_records(path, sheets.differences(comparisons)),
+        "episodes.csv": lambda path: sheets.write_episodes(path, folder, failures),
+        REPORT: write_page,
+    }
+    for name, write in writers.items():
+        if not manifest.finished or not (failures or (folder.path / name).exists()):
+            write(folder.path / name)
+    if not manifest.finished and not failures:
+        folder.write_manifest(manifest.model_copy(update={"finished": True}))
+    return results

@@ -1,0 +1,1 @@
+"""Turning a config into cells, playing them anywhere, and keeping them safe."""

@@ -1,0 +1,97 @@
+"""The run folder: one experiment, one run at a time, and nothing of anyone else's touched."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...agents.config_files import validated
+from ...envs.errors import GuessGymError, a_few
+from ...envs.storage import write_atomically
+from .cell_files import is_sound
+from .manifest import FORMAT, Manifest
+
+_MANIFEST = "manifest.json"
+_LOCK = ".lock"
+_PARTIAL = ".*.partial"
+_CLUTTER = (_LOCK, f".{_MANIFEST}.*.partial", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
+_ELSEWHERE = "choose another folder"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def saved_manifest(self) -> Manifest | None:
+        """None where the folder is free; an error where it holds anything but a run."""
+        if not os.path.lexists(self.path):
+            return None
+        if not self.path.is_dir():
+            raise GuessGymError(f"{self.path} is not a folder")
+        names = sorted(p.name for p in self.path.iterdir() if not any(map(p.match, _CLUTTER)))
+        if not names:
+            return None
+        try:
+            content = json.loads((self.path / _MANIFEST).read_bytes())
+        except (FileNotFoundError, IsADirectoryError, ValueError, RecursionError):
+            content = None
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise GuessGymError(
+                f"{self.path} holds files but no run's manifest ({a_few(names, 3)}); {_ELSEWHERE}"
+            )
+        return validated(Manifest, content, str(self.path / _MANIFEST))
+
+    @contextmanager
+    def claimed(self, manifest: Manifest) -> Iterator[Manifest]:
+        """Yields the manifest that the folder holds. The lock ends with the process."""
+        self.saved_manifest()
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except (NotADirectoryError, FileExistsError, PermissionError) as error:
+            raise GuessGymError(f"cannot make the folder {self.path}: {error.strerror}") from None
+        try:
+            lock = FileLock(self.path / _LOCK).acquire(blocking=False)
+        except Timeout:
+            raise GuessGymError(
+                f"another run is working in {self.path}; wait for it or {_ELSEWHERE}"
+            ) from None
+        with lock:
+            saved = self.saved_manifest()
+            if saved is None:
+                self.write_manifest(manifest)
+            elif change := saved.first_change(manifest):
+                raise GuessGymError(f"{self.path} holds another run ({change}); {_ELSEWHERE}")
+            for pattern in (_PARTIAL, f"cells/{_PARTIAL}", f"policies/{_PARTIAL}"):
+                for leftover in self.path.glob(pattern):
+                    leftover.unlink()
+            yield saved or manifest
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_atomically(self.path / _MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+
+    def cell(self, key: str) -> Path:
+        return self.path / "cells" / f"{key}.zip"
+
+    def policy(self, key: str) -> Path:
+        return self.path / "policies" / f"{key}.npz"
+
+    def workspace(self, key: str) -> Path:
+        return self.path / "checkpoints" / key
+
+    def drop_checkpoints(self, keys: Iterable[str]) -> None:
+        for workspace in map(self.workspace, keys):
+            shutil.rmtree(workspace, ignore_errors=True)
+            with suppress(OSError):  # Unfinished trainings still have theirs.
+                workspace.parent.rmdir()
+
+    def has(self, key: str) -> bool:
+        """A damaged cell counts as missing, and is played again."""
+        return is_sound(self.cell(key))
+
+    def save(self, path: Path, content: bytes) -> None:
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, content)

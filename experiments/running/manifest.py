@@ -1,0 +1,74 @@
+"""What a run folder says about the run that it holds."""
+
+import platform
+from contextlib import suppress
+from importlib import metadata
+from typing import Any, Literal, Self
+
+from ... import __version__
+from ...agents.config_files import Section
+from .plan import Plan
+
+FORMAT = "guessgym-run"
+_PACKAGES = ("gymnasium", "numba", "numpy", "scipy", "sb3-contrib", "stable-baselines3", "torch")
+
+
+class Manifest(Section):
+    format: Literal["guessgym-run"] = "guessgym-run"
+    version: Literal[1] = 1
+    finished: bool = False
+    config: dict[str, Any]
+    seeds: dict[str, dict[str, list[int]]]
+    digests: dict[str, str]
+    """SHA-256 of each word list, board, policy and code file."""
+    packages: dict[str, str]
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        studies = plan.config.study
+        training: dict[str, list[int]] = {}
+        for task in plan.trainings:
+            training.setdefault(task.agent, []).append(task.seed)
+        seeds = {
+            "games": {study.name: study.seeds for study in studies},
+            "splits": {study.name: study.split_seeds for study in studies if study.split_seeds},
+            "training": training,
+        }
+        return cls(
+            config=plan.resolved(), seeds=seeds, digests=plan.digests, packages=package_versions()
+        )
+
+    def first_change(self, other: "Manifest") -> str | None:
+        """What makes `other` another experiment, if anything does."""
+        if place := _first_difference(self.config, other.config):
+            return f"its config differs at {place.removeprefix('.')}"
+        if place := _first_difference(self.digests, other.digests):
+            return f"its data differs: {place.removeprefix('.')}"
+        if self.packages.get("guessgym") != other.packages["guessgym"]:
+            return f"it is from guessgym {self.packages.get('guessgym')}"
+        return None
+
+
+def package_versions() -> dict[str, str]:
+    versions = {"guessgym": __version__, "python": platform.python_version()}
+    for name in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def _first_difference(old: Any, new: Any) -> str | None:
+    """Order counts, since cells are numbered in the order of the grid."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, twin in zip([*old, None], [*new, None], strict=False):
+            if key != twin:
+                return f".{twin if twin is not None and twin not in old else key}"
+        parts = [(f".{key}", old[key], new[key]) for key in old]
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        parts = [(f"[{n + 1}]", old[n], new[n]) for n in range(len(old))]
+    else:
+        return None if old == new else ""
+    for step, one, two in parts:
+        if (rest := _first_difference(one, two)) is not None:
+            return step + rest
+    return None

@@ -1,0 +1,100 @@
+"""Policies that an experiment trains before it plays them."""
+
+import csv
+import io
+import tempfile
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...agents.config_files import bundled_names
+from ...agents.policies.architectures import Architecture
+from ...agents.policies.metadata import Metadata, setup_facts
+from ...agents.registry import GAMES
+from ...agents.training.arena import Arena
+from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
+from ...agents.training.run import train
+from ...envs.errors import require_extra
+from ..config import OwnAgent
+from .entrants import Attachment, SavedFile
+from .luggage import Luggage
+
+_POLICY, _CURVE = "policy.npz", "curve.csv"
+
+
+@dataclass(frozen=True)
+class Training:
+    key: str
+    agent: str
+    seed: int
+    config: TrainConfig
+    files: dict[str, Attachment]
+    """The policies that the config names, by their paths on the machine that read it."""
+    settings: dict[str, Any]
+    """The config for the manifest."""
+    workspace: Path | None = None
+    """Where checkpoints outlast an interruption. A cluster's workers have no such place."""
+
+    @property
+    def title(self) -> str:
+        return f"training {self.agent} with seed {self.seed}"
+
+    def check(self) -> Metadata:
+        """What the policy's file will say of its game."""
+        require_extra("train", "stable_baselines3", "sb3_contrib")
+        from ...agents.training.trainer import Trainer, private_globals
+
+        with private_globals(1):
+            Trainer(self.config)
+        facts = setup_facts(Arena(self.config).setup)
+        return Metadata.model_validate(
+            {"game": self.config.game, "network": Architecture(), "method": "", **facts}
+        )
+
+    def run(self) -> bytes:
+        content = io.BytesIO()
+        with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(content, "w") as archive:
+            paths = {path: str(file.unpack(scratch)) for path, file in self.files.items()}
+            settings = _rewritten(self.config.model_dump(), lambda text: paths.get(text, text))
+            config = TrainConfig.model_validate(settings | {"seed": self.seed})
+            policy = train(config, self.workspace or Path(scratch, "training"))
+            archive.writestr(_POLICY, policy.read_bytes())
+            archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
+        return content.getvalue()
+
+
+def plan_trainings(name: str, agent: OwnAgent, luggage: Luggage, number: int) -> list[Training]:
+    """One for each seed, numbered from `number`."""
+    source = agent.train_config or ""
+    config = agent.train or load_train_config(
+        source if source in bundled_names(BUNDLED) else luggage.located(source)
+    )
+    settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), luggage.relative)
+    teacher = config.warm_start.teacher if config.warm_start else None
+    players = [config.start_from, teacher, config.env.get("opponent"), *config.opponents]
+    entrants = {p: luggage.agent(p, GAMES[config.game]) for p in players if isinstance(p, str)}
+    files = {path: e.file for path, e in entrants.items() if isinstance(e, SavedFile)}
+    config = config.model_copy(update={"env": luggage.arguments(config.env)})
+    return [
+        Training(f"training-{number + index:03}", name, seed, config, files, settings)
+        for index, seed in enumerate(agent.seeds)
+    ]
+
+
+def read_trained(path: Path) -> Attachment:
+    with zipfile.ZipFile(path) as archive:
+        return Attachment(f"{path.stem}.npz", archive.read(_POLICY))
+
+
+def read_curve(path: Path) -> list[dict[str, str]]:
+    with zipfile.ZipFile(path) as archive:
+        return list(csv.DictReader(archive.read(_CURVE).decode().splitlines()))
+
+
+def _rewritten(value: Any, change: Callable[[str], str]) -> Any:
+    """With every text changed, keys included."""
+    if isinstance(value, dict):
+        return {change(key): _rewritten(inner, change) for key, inner in value.items()}
+    return change(value) if isinstance(value, str) else value
