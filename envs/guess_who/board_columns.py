@@ -1,8 +1,8 @@
 """Turns one column of a board file into yes/no questions."""
 
 import re
+import unicodedata
 from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
 
 from ..errors import GuessGymError, quoted
@@ -16,7 +16,7 @@ _NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь"
 YES_OR_NO = _YES | _NO
 
 _DECLARED = re.compile(r"(.+?) ?\((category|number)\)", re.IGNORECASE)
-_PADDED_BIT = re.compile(r"([01])[.,]00?")
+_PADDED_BIT = re.compile(r"^([01])[.,]00?$")
 _NUMBER_STYLES = (  # A pattern, and how to bring a match to the form 1234.5
     (r"(\d{1,3}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+", str.maketrans("−", "-", ", '’")),
     (r"(\d{1,3}([. '’]\d{3})+|\d+)(,\d+)?", str.maketrans("−,", "-.", ". '’")),
@@ -24,24 +24,23 @@ _NUMBER_STYLES = (  # A pattern, and how to bring a match to the form 1234.5
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|(ref|value|div/0|num|null)!|name\?)")
 
 
-@dataclass
-class Column:
-    heading: str
-    rows: list[int]
-    values: list[str]
-    """Tidy and in lower case."""
+def _value(cell: str) -> str:
+    """One spelling for "Red", "red." and "ｒｅｄ", and for a tick drawn as an emoji."""
+    value = unicodedata.normalize("NFKC", cell).lower().removesuffix("\ufe0f")
+    return _PADDED_BIT.sub(r"\1", value.removesuffix(".") or value)
 
-    def __post_init__(self) -> None:
-        declared = _DECLARED.fullmatch(self.heading)
-        self.label = declared[1] if declared else self.heading
+
+class Column:
+    def __init__(self, heading: str, rows: list[int], cells: list[str]) -> None:
+        self.heading = heading
+        self.rows = rows
+        declared = _DECLARED.fullmatch(heading)
+        self.label = declared[1] if declared else heading
         self.declared = declared[2].lower() if declared else None
+        spellings = {cell: _value(cell) for cell in set(cells)}
+        self.values = [spellings[cell] for cell in cells]
         self.counts = Counter(self.values)
         self.blanks = self.counts.pop("", 0)
-        if any(map(_PADDED_BIT.fullmatch, self.counts)) and all(
-            _PADDED_BIT.fullmatch(value) or value in YES_OR_NO for value in self.counts
-        ):
-            self.values = [_PADDED_BIT.sub(r"\1", value) for value in self.values]
-            self.counts = Counter(filter(None, self.values))
 
     def error(self, value: str, problem: str) -> GuessGymError:
         row = self.rows[self.values.index(value)]

@@ -156,9 +156,7 @@ def _trait_columns(
     numbers = [row.number for row in body]
     columns, ignored = [], []
     for place in sorted(places):
-        # U+FE0F only asks that a tick be drawn as an emoji.
-        values = [row.cell(place).lower().removesuffix("\ufe0f") for row in body]
-        column = Column(header.cell(place), numbers, values)
+        column = Column(header.cell(place), numbers, [row.cell(place) for row in body])
         key, distinct = heading_key(column.heading), column.counts.keys()
         counts_rows = len(distinct) == len(body) and all(map(str.isdigit, distinct))
         answers = bool(distinct) and distinct <= YES_OR_NO

@@ -69,14 +69,12 @@ class WordTable:
 
     def _first_data_row(self) -> int:
         top = self._sample[:_MOST_TITLE_ROWS]
-        for index, row in enumerate(top):
+        for index in range(len(top)):
             titles = [title.filled[0] for title in top[:index] if self._is_data(title)]
             if self._is_header(index) and (not titles or self._stands_apart(index)):
                 if titles:
                     self._table.notices.append(f"took {a_few(titles)} for a title")
-                return index + 1
-            if len(titles) > 2 and row.number > index + 1:
-                break
+                return index + 1 + self._is_second_header(index + 1)
         return self._titles_without_header()
 
     def _is_data(self, row: Row) -> bool:
@@ -86,14 +84,15 @@ class WordTable:
 
     def _is_header(self, index: int) -> bool:
         row, rest = self._sample[index], self._sample[index + 1 :]
+        if not any(_is_word(cell) for other in rest for cell in other.filled):
+            lone_word = self._plain_text and len(row.filled) == 1
+            return not lone_word and all(map(_is_heading, row.filled))
         if self._counts:
             over = [row.cell(column) for column in self._counts]
             if any(_NUMBER.fullmatch(cell) for cell in over) or len(row.filled) < 2:
                 return False
             named = any(cell.lower() not in _NO_NUMBER for cell in over)
             return named or any(map(_names_words, row.filled))
-        if not rest:
-            return len(row.filled) > 1 and all(map(_is_heading, row.filled))
         if len(row.filled) > 1 or self._one_column:
             bold = self._table.bold_rows
             if row.number in bold and len(bold) <= index + 1:
@@ -101,6 +100,14 @@ class WordTable:
         if len(row.filled) > 1:
             return any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
         return self._one_column and self._heads_plain_list(row, rest)
+
+    def _is_second_header(self, index: int) -> bool:
+        """Whether the row above only grouped the columns, or was a title of two cells."""
+        if self._one_column or index == len(self._sample):
+            return False
+        named_above = any(map(_names_words, self._sample[index - 1].filled))
+        named = any(map(_names_words, self._sample[index].filled))
+        return self._is_header(index) and named and (bool(self._counts) or not named_above)
 
     def _heads_plain_list(self, row: Row, rest: list[Row]) -> bool:
         cell = row.filled[0]

@@ -52,8 +52,9 @@ def decode(content: bytes, name: str) -> tuple[str, str]:
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
         raise GuessGymError(f"{name}, line {line}: not {encoding} text; {_SAVE_AS_UTF8}") from None
-    if _CONTROL_CHARACTER.search(text, 0, _SAMPLE):
-        raise GuessGymError(f"{name} is not a text file")
+    if control := _CONTROL_CHARACTER.search(text, 0, _SAMPLE):
+        line = text.count("\n", 0, control.start()) + 1
+        raise GuessGymError(f"{name} is not a text file: line {line} holds {control[0]!r}")
     # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
     text = text.replace("\ufeff", "").removesuffix("\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
@@ -61,7 +62,8 @@ def decode(content: bytes, name: str) -> tuple[str, str]:
 
 def _unmarked_encoding(content: bytes, name: str) -> str:
     sample = content[:_SAMPLE]
-    if _CONTROL_BYTE.search(sample):
+    # In UTF-16 a line end, like a letter of most alphabets, has a byte that UTF-8 text has not.
+    if len(content) % 2 == 0 and 25 * len(_CONTROL_BYTE.findall(sample)) > len(sample):
         return _utf16_order(sample, name)
     try:
         content.decode("UTF-8")

@@ -1,0 +1,43 @@
+"""Spends a turn and learns nothing. No action does that at the start of a game."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..guess_who.games import GuessWhoGames
+from ..guess_who.table import AGENT, Table
+from ..hangman import observation, rules
+from ..hangman.games import HangmanGames
+
+
+@contextmanager
+def passing(games: HangmanGames | GuessWhoGames) -> Iterator[None]:
+    """A step taken in here ignores its action; all else about the turn is as the rules have it."""
+    if isinstance(games, HangmanGames):
+        overrides, name, stand_in = vars(games), "play", partial(_miss, games)
+    else:
+        overrides, name, stand_in = vars(games.table), "move", partial(_opponent_only, games.table)
+    overrides[name] = stand_in
+    try:
+        yield
+    finally:
+        del overrides[name]
+
+
+def _miss(games: HangmanGames, letters: Ints) -> Floats:
+    """Guess against words with no letters, and keep no record of which letter it was."""
+    sheets, masks, words, *ends = games._state()
+    guessed = observation.guessed(sheets).copy()
+    rewards = np.empty(games.count)
+    state = sheets, masks.copy(), np.zeros_like(words), *ends
+    rules.guess(letters, games._pay_for_winning, *state, rewards)
+    observation.guessed(sheets)[:] = guessed
+    return rewards
+
+
+def _opponent_only(table: Table, seat: int, games: Ints, actions: Ints) -> None:
+    if seat != AGENT:
+        Table.move(table, seat, games, actions)
