@@ -4,7 +4,7 @@ from .best_response import BestResponse
 from .equilibrium import Equilibrium
 from .exact import Ceiling, ceiling, game_value, mean_questions, win_chance
 from .limits import BoardTooHardError
-from .optimal import Optimal
+from .optimal import Optimal, question_tree
 from .roster import AGENTS
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
 
@@ -22,5 +22,6 @@ __all__ = [
     "ceiling",
     "game_value",
     "mean_questions",
+    "question_tree",
     "win_chance",
 ]

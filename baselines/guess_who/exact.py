@@ -17,7 +17,7 @@ from ...envs.players import Player, Seat
 from .best_response import NOT_AN_OPPONENT, BestResponse
 from .deadlines import Forecasts, plan
 from .equilibrium import Equilibrium, solved_race
-from .limits import check_characters, once_a_process, solving_for
+from .limits import BoardTooHardError, check_characters, once_a_process, solving_for
 from .matches import dealt, every_deal, play_out
 from .naive_odds import questions_needed
 from .optimal import Optimal
@@ -96,11 +96,14 @@ def ceiling(
         if not own_character:
             return Ceiling(most, most)
         return Ceiling(win_chance(setup, best, opponent, first), most if replies.exact else 1.0)
-    attained = win_chance(setup, best, opponent, first)
     if not _is_loner(setup, opponent):
-        return Ceiling(attained, 1.0)
+        return Ceiling(win_chance(setup, best, opponent, first), 1.0)
+    try:
+        attained = win_chance(setup, best, opponent, first)
+    except BoardTooHardError:  # Too many games against naive, unless I do not watch it.
+        attained = win_chance(setup, BestResponse(setup, None), opponent, first)
     foreseen = fmean(_with_foresight(setup, opponent, my_turn) for my_turn in my_turns)
-    return Ceiling(attained, foreseen if foreseen > attained + _TOLERANCE else attained)
+    return Ceiling(attained, max(foreseen, attained))
 
 
 def _my_turns(first: str | None) -> list[bool]:

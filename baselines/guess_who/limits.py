@@ -53,7 +53,7 @@ def once_a_process(solve: Callable[Arguments, Solved]) -> Callable[Arguments, So
     """Keep the latest results, and refusals too. Agents look their tables up and never hold
     them, so an agent's copies and pickles stay small."""
 
-    @lru_cache(maxsize=8)
+    @lru_cache(maxsize=32)
     def outcome(*arguments: Any, **keywords: Any) -> Solved | BoardTooHardError:
         try:
             return solve(*arguments, **keywords)

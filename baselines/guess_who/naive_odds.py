@@ -6,7 +6,6 @@ differs. So the chance of being done is a signed sum over groups, and only each 
 """
 
 from functools import lru_cache
-from math import comb
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from .deadlines import Forecasts
 from .limits import check_characters, once_a_process, too_hard
 from .sets import as_sets
 
-MOST_STEPS = 1_000_000_000
+MOST_STEPS = 400_000_000
 # A forecast heeds only this many rivals, those most like the secret, which are the last to fall.
 FORECAST_RIVALS = 12
 
@@ -79,7 +78,7 @@ def _rivals(board: Board) -> tuple[Bits, Ints]:
     return differences, np.argsort(distances, axis=1, kind="stable")[:, 1:].copy()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _misses(unasked: int, turns: int) -> Floats:
     """`[u, k]`: the chance that k of the unasked traits, drawn at random, miss u given ones."""
     left = unasked - np.arange(turns - 1)
@@ -102,13 +101,7 @@ def questions_needed(board: Board) -> Floats:
     size, traits = board.has.shape
     everyone = np.full(size, (1 << size) - 1, np.uint64)
     terms = _terms(board, everyone, np.arange(size), size, MOST_STEPS).sum(axis=0)
-    used = np.flatnonzero(terms)
-    # Whole numbers, because the terms are large and nearly cancel.
-    done = [
-        sum(int(terms[u]) * comb(traits - int(u), k) for u in used) / (size * comb(traits, k))
-        for k in range(traits + 1)
-    ]
-    return np.diff(done, prepend=0)
+    return np.diff(terms @ _misses(traits, traits + 1) / size, prepend=0)
 
 
 def forecast_naive(setup: GuessWhoSetup, observations: Array) -> Forecasts:

@@ -1,5 +1,8 @@
 """The tree of trait questions that is shortest on average, by branch and bound."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
 from ...envs.arrays import Array, Ints
@@ -13,10 +16,13 @@ MOST_STEPS = 20_000_000
 _STEPS_A_SPLIT = 10
 
 
-def _balanced_cost(characters: int) -> int:
-    """The total depth of a perfectly even tree, which no tree beats."""
-    depth = (characters - 1).bit_length()
-    return characters * (depth + 1) - (1 << depth)
+@cache
+def _least_cost(size: int, widest: int) -> int:
+    """What no tree beats where no question splits off more than `widest` characters."""
+    if size == 1:
+        return 0
+    parts = range(1, min(widest, size // 2) + 1)
+    return size + min(_least_cost(part, part) + _least_cost(size - part, widest) for part in parts)
 
 
 def _new_budget() -> Budget:
@@ -29,7 +35,6 @@ class ShortestTrees:
     def __init__(self, board: Board) -> None:
         check_characters(board)
         self._traits: list[int] = as_sets(board.has.T).tolist()
-        self._balanced = [_balanced_cost(size) for size in range(len(board) + 1)]
         self._floors: dict[int, int] = {}
         self._solved: set[int] = set()
         self._questions: dict[int, int] = {}
@@ -62,7 +67,8 @@ class ShortestTrees:
                 return
 
     def _floor(self, standing: int) -> int:
-        return self._floors.get(standing) or self._balanced[standing.bit_count()]
+        size = standing.bit_count()
+        return self._floors.get(standing) or _least_cost(size, size)
 
     def _split_cost(self, standing: int, part: int, cutoff: int, budget: Budget) -> int:
         """As `_cost`, given that the first question separates `part` from the rest."""
@@ -81,11 +87,13 @@ class ShortestTrees:
         parts = {standing & trait for trait in self._traits} - {0, standing}
         budget.spend(len(self._traits) + _STEPS_A_SPLIT * len(parts))
         smaller = {min(part, standing ^ part, key=int.bit_count) for part in parts}
-        best = cutoff
-        for part in sorted(smaller, key=int.bit_count, reverse=True):
-            best = min(best, self._split_cost(standing, part, best, budget))
+        most_even_first = sorted(smaller, key=int.bit_count, reverse=True)
+        floor = max(floor, _least_cost(standing.bit_count(), most_even_first[0].bit_count()))
+        best = max(cutoff, floor)
+        for part in most_even_first:
             if best == floor:
                 break
+            best = min(best, self._split_cost(standing, part, best, budget))
         self._floors[standing] = best
         if best < cutoff:
             self._solved.add(standing)
@@ -95,6 +103,23 @@ class ShortestTrees:
 @once_a_process
 def shortest_trees(board: Board) -> ShortestTrees:
     return ShortestTrees(board)
+
+
+def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
+    """`optimal`'s tree: {"question": trait, "yes": tree, "no": tree}, or {"name": character}."""
+    board = setup.board
+    with solving_for("optimal"):
+        trees = shortest_trees(board)
+    traits: list[int] = as_sets(board.has.T).tolist()
+
+    def grow(standing: int) -> dict[str, Any]:
+        if standing.bit_count() == 1:
+            return {"name": board.names[standing.bit_length() - 1]}
+        question = trees.question(standing)
+        yes = standing & traits[question]
+        return {"question": board.traits[question], "yes": grow(yes), "no": grow(standing ^ yes)}
+
+    return grow((1 << len(board)) - 1)
 
 
 class Optimal(Player):

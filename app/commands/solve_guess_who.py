@@ -1,0 +1,124 @@
+"""guessgym solve guess-who"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ...envs.errors import one_of
+from ..console import (
+    JsonOption,
+    SetOption,
+    notify,
+    parse_settings,
+    print_json,
+    print_table,
+    progress,
+    say,
+    solve,
+)
+
+if TYPE_CHECKING:
+    from ...envs.guess_who.setup import GuessWhoSetup
+
+Figure = TypeVar("Figure")
+
+_SETTINGS = ("board", "rules", "name_questions")
+_BINARY_SEARCH, _BEST_RESPONSE = "binary-search", "best-response"
+
+
+@solve.command("guess-who")
+def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) -> None:
+    """The optimal question tree, the game's value, and the baselines' exact win rates.
+
+    --set takes board, rules and name_questions.
+    """
+    from ...envs.guess_who.setup import guess_who_setup
+
+    settings = parse_settings(assignments)
+    for name in settings:
+        one_of("setting", name, _SETTINGS)
+    solution = _solve(guess_who_setup(**settings))
+    if as_json:
+        print_json(solution)
+    else:
+        _show(solution)
+    for refusal in solution["left_out"]:
+        notify(f"note: left out {refusal}; guessgym eval can estimate a win rate")
+
+
+def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
+    from ...baselines import guess_who
+    from ...envs.guess_who.setup import guess_who_setup
+
+    value = guess_who.game_value(setup)
+    refusals: dict[str, None] = {}
+
+    def within_limits(figure: Callable[..., Figure], *players: str) -> Figure | None:
+        # As in the environment, binary-search switches name questions on for both players.
+        names = setup.name_questions or _BINARY_SEARCH in players
+        try:
+            return figure(guess_who_setup(setup.board, setup.rules, names), *players)
+        except guess_who.BoardTooHardError as refusal:
+            refusals[str(refusal)] = None
+            return None
+
+    def ceiling(setup: "GuessWhoSetup", opponent: str) -> dict[str, Any]:
+        found = guess_who.ceiling(setup, opponent)
+        return {**asdict(found), "exact": found.exact}
+
+    players = list(guess_who.AGENTS)
+    opponents = [name for name in players if name != _BEST_RESPONSE]
+    win_rates: dict[str, dict[str, float | None]] = {player: {} for player in players}
+    ceilings = {}
+    with progress("opponents solved") as report:
+        for done, opponent in enumerate(opponents, 1):
+            for player in players:
+                win_rates[player][opponent] = within_limits(guess_who.win_chance, player, opponent)
+            ceilings[opponent] = within_limits(ceiling, opponent)
+            report(done, len(opponents))
+    return {
+        "characters": len(setup.board),
+        "rules": setup.rules,
+        "name_questions": setup.name_questions,
+        "value": value,
+        "tree": within_limits(guess_who.question_tree),
+        "mean_questions": {name: within_limits(guess_who.mean_questions, name) for name in players},
+        "win_rates": win_rates,
+        "ceilings": ceilings,
+        "left_out": list(refusals),
+    }
+
+
+def _show(solution: dict[str, Any]) -> None:
+    if solution["tree"]:
+        say("The optimal tree of trait questions\n")
+        say("\n".join(_tree_lines(solution["tree"])) + "\n")
+    pairs, value = solution["characters"] ** 2, solution["value"]
+    names = "with" if solution["name_questions"] else "without"
+    say(f"The game's value, under {solution['rules']} rules {names} name questions")
+    fraction = f"{round(value * pairs)}/{pairs}"
+    say(f"Between equilibrium players the first mover wins {fraction} = {_cell(value)}\n")
+    ceilings = solution["ceilings"]
+    rows = [
+        [player, _cell(solution["mean_questions"][player]), *map(_cell, rates.values())]
+        for player, rates in solution["win_rates"].items()
+    ]
+    rows.append(["upper bound", "", *(_cell(c and c["upper_bound"]) for c in ceilings.values())])
+    title = "Mean questions alone, and the row's exact win rate against the column"
+    print_table(title, ["player", "questions", *ceilings], rows)
+    say("The first mover is random. No player wins more than the upper bound.")
+    if not solution["name_questions"]:
+        say("In the games of binary-search, both players may ask name questions.")
+
+
+def _cell(figure: float | None) -> str:
+    return "-" if figure is None else f"{figure:.6f}"
+
+
+def _tree_lines(tree: dict[str, Any], lead: str = "", indent: str = "") -> Iterator[str]:
+    if "name" in tree:
+        yield f"{lead}{tree['name']}"
+        return
+    yield f"{lead}{tree['question']}?"
+    yield from _tree_lines(tree["yes"], f"{indent}+- yes: ", f"{indent}|  ")
+    yield from _tree_lines(tree["no"], f"{indent}`- no: ", f"{indent}   ")
