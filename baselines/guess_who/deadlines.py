@@ -17,11 +17,13 @@ _SCALE = float(1 << 32)
 class Forecasts(NamedTuple):
     """`[forecast, k]`, for my turns from the present one, k = 0, to k = the number of characters.
 
-    `alive` is the chance that I get turn k, and `gifts` that the opponent then loses by a wrong
-    name. Row i of the batch has forecast `rows[i]`.
+    `alive` is the chance that I get turn k; `warned`, that the opponent is by then seen to be sure,
+    so that I know to guess; `gifts`, that it then loses by a wrong name.
+    Row i of the batch has forecast `rows[i]`.
     """
 
     alive: Floats
+    warned: Floats
     gifts: Floats
     rows: Ints
 
@@ -33,9 +35,10 @@ def _look_ahead(
     parts: Ints,
     official: bool,
     alive: Floats,
+    warned: Floats,
     gifts: Floats,
-    order: Ints,
     forecasts: Ints,
+    order: Ints,
     counts: Ints,
     sets: Ints,
     yes: Ints,
@@ -63,7 +66,8 @@ def _look_ahead(
                     if turn < last:
                         for split in range(starts[whole], starts[whole + 1]):
                             best = max(best, found[parts[0, split]] + found[parts[1, split]])
-                    found[whole] = max(best + sizes[whole] * gifts[forecast, turn], naming)
+                    best += warned[forecast, turn] + sizes[whole] * gifts[forecast, turn]
+                    found[whole] = max(best, naming)
                 found[0] = naming if official else alive[forecast, turn - 1]
         mine, gift = sets[row], counts[row] * gifts[forecast, 0]
         for question in range(asking.shape[1]):
@@ -77,12 +81,12 @@ def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[I
     classes = classes_of(setup)
     yes, no, useful, sets = classes.outcomes(standing)
     counts = standing.sum(axis=1, dtype=np.int64)
-    alive, gifts, rows = forecasts
+    alive, rows = forecasts.alive, forecasts.rows
     asking = np.empty((len(standing), setup.question_count), np.int64)
     order = np.argsort(rows * (len(setup.board) + 1) - counts)
     graph = classes.sizes, classes.starts, classes.parts
     outcomes = sets, yes, no, useful
-    _look_ahead(*graph, setup.official, alive, gifts, order, rows, counts, *outcomes, asking)
+    _look_ahead(*graph, setup.official, *forecasts, order, counts, *outcomes, asking)
     naming = np.rint(alive[rows, 0] * _SCALE) * setup.official
     chances = np.maximum(asking.max(axis=1), naming) / _SCALE / counts.clip(1)
     return best_actions(setup, standing, asking, naming), chances

@@ -176,5 +176,6 @@ def _with_foresight(setup: GuessWhoSetup, loner: Player, my_turn: bool) -> float
     size, chances = len(setup.board), _questions_needed(setup, loner)
     my_turns = np.arange(len(chances)) + setup.official - (not my_turn)
     alive = (np.arange(size + 1) < my_turns[:, None]).astype(np.float64)
-    forecasts = Forecasts(alive, np.zeros_like(alive), np.arange(len(chances)))
+    never = np.zeros_like(alive)
+    forecasts = Forecasts(alive, never, never, np.arange(len(chances)))
     return float(chances @ plan(setup, np.ones((len(chances), size), np.int8), forecasts)[1])

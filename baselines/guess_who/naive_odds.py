@@ -113,13 +113,20 @@ def forecast_naive(setup: GuessWhoSetup, observations: Array) -> Forecasts:
     keys, rows = np.unique((turns * len(sets) + places) * size + own, return_inverse=True)
     turns, places, own = np.unravel_index(keys, (traits + 1, len(sets), size))
     terms = _terms(board, sets[places], own.copy(), FORECAST_RIVALS, np.iinfo(np.int64).max)
+    # It has asked as many questions as I have, or one more, and all of them are useless by now.
+    left, yeses = sets[:, None], sets[:, None] & as_sets(board.has.T)
+    useless = ((yeses == 0) | (yeses == left)).sum(axis=1)[places]
+    untouched = np.bitwise_count(sets)[places] == size
+    ahead = np.where((turns == 0) & ~untouched, 1, (useless > turns) / 2)[:, None]
     done = np.zeros((len(keys), size + 1))
     for turn in np.unique(turns).tolist():
         now = turns == turn
-        # It has asked as many questions as I have, or one more; I cannot see which.
-        for unasked in (traits - turn, max(traits - turn - 1, 0)):
-            done[now] += terms[now, : unasked + 1] @ _misses(unasked, size + 1) / 2
-    if setup.official:  # It needs a turn more, to name me.
-        done = np.hstack([np.zeros((len(keys), 1)), done[:, :-1]])
+        for asked, weights in ((turn, 1 - ahead), (min(turn + 1, traits), ahead)):
+            unasked = traits - asked
+            done[now] += weights[now] * (terms[now, : unasked + 1] @ _misses(unasked, size + 1))
     alive = (1 - done).clip(0, 1)
-    return Forecasts(alive, np.zeros_like(alive), rows)
+    never = warned = np.zeros_like(alive)
+    if setup.official:  # Once sure, it needs a turn more to name me.
+        warned = -np.diff(alive, prepend=1)
+        alive += warned
+    return Forecasts(alive, warned, never, rows)

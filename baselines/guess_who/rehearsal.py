@@ -27,13 +27,13 @@ class Rehearser(Player):
 
     def prefer(self, observations: Array) -> Ints:
         seen, rows = distinct_rows(observations)
-        alive, gifts = _forecast(self.setup, self._opponent, seen)
+        alive, warned, gifts = _forecast(self.setup, self._opponent, seen)
         haste = _DOUBT * _DOUBT_DECAY ** np.arange(alive.shape[1])
-        forecasts = Forecasts(alive + haste, gifts, np.arange(len(seen)))
+        forecasts = Forecasts(alive + haste, warned, gifts, np.arange(len(seen)))
         return plan(self.setup, self.setup.standing(seen), forecasts)[0][rows]
 
 
-def _forecast(setup: GuessWhoSetup, opponent: Seat, seen: Array) -> tuple[Floats, Floats]:
+def _forecast(setup: GuessWhoSetup, opponent: Seat, seen: Array) -> tuple[Floats, Floats, Floats]:
     standing = setup.standing(seen).astype(np.bool_)
     standing[:, 0] |= ~standing.any(axis=1)
     positions, secrets = (standing & (standing.cumsum(axis=1) <= SECRETS_TRIED)).nonzero()
@@ -45,17 +45,19 @@ def _forecast(setup: GuessWhoSetup, opponent: Seat, seen: Array) -> tuple[Floats
     weights = fits | ~explained[positions]
     weights = weights / np.bincount(positions, weights)[positions]
 
-    alive, gifts = np.zeros((2, len(seen), len(setup.board) + 1))
+    alive, warned, gifts = np.zeros((3, len(seen), len(setup.board) + 1))
     games = weights.nonzero()[0]
     # I never need more turns than I have characters standing.
     for turn in range(standing.sum(axis=1).max(initial=0) + 1):
         alive[:, turn] = np.bincount(positions[games], weights[games], len(seen))
+        sure = games[setup.standing(table.sheets[OPPONENT, games]).sum(axis=1) == 1]
+        warned[:, turn] = np.bincount(positions[sure], weights[sure], len(seen))
         _keep_pace(table, games)
         _let_move(table, opponent, games)
         lost = games[table.winners[games] == AGENT]
         gifts[:, turn] = np.bincount(positions[lost], weights[lost], len(seen))
         games = games[table.undecided(games)]
-    return alive, gifts
+    return alive, warned, gifts
 
 
 def _reconstruct(

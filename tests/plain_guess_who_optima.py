@@ -1,0 +1,113 @@
+"""Guess Who by unpruned search over plain sets, for the solvers to be checked against."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+
+class Plain:
+    def __init__(self, setup):
+        self.setup = setup
+        self.everyone = frozenset(range(len(setup.board)))
+        self.questions = [frozenset(np.flatnonzero(row).tolist()) for row in setup.answers]
+        self.traits = self.questions[: len(setup.board.traits)]
+        for name in ("tree_cost", "race", "act", "_duel", "_reply"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def left(self, standing, question, secret):
+        yes = self.questions[question]
+        return standing & yes if secret in yes else standing - yes
+
+    def tree_costs(self, standing):
+        return {
+            question: len(standing) + self.tree_cost(yes) + self.tree_cost(standing - yes)
+            for question, trait in enumerate(self.traits)
+            if (yes := standing & trait) and yes != standing
+        }
+
+    def tree_cost(self, standing):
+        return min(self.tree_costs(standing).values(), default=0)
+
+    def race_moves(self, mine, theirs):
+        """The mover's chance after each useful action."""
+        chances = {}
+        for question, yes in enumerate(self.questions):
+            if mine & yes and mine - yes:
+                parts = (mine & yes, mine - yes)
+                chances[question] = sum(
+                    Fraction(len(part), len(mine)) * (1 - self.race(theirs, part)) for part in parts
+                )
+        if self.setup.official:
+            chances[len(self.questions) + min(mine)] = Fraction(1, len(mine))
+        return chances
+
+    def race(self, mine, theirs):
+        if len(theirs) == 1 and not self.setup.official:
+            return 0
+        return max(self.race_moves(mine, theirs).values())
+
+    def observation(self, mine, theirs, own=0, asked=()):
+        size = len(self.everyone)
+        flags = np.zeros(self.setup.observation_space.shape, np.int8)
+        for offset, members in enumerate([mine, theirs, [own], asked]):
+            flags[[offset * size + member for member in members]] = 1
+        return flags
+
+    def act(self, player, *sheet):
+        """The actions that the player picks among, uniformly."""
+        observation = self.observation(*sheet)
+        if hasattr(player, "options"):
+            return np.flatnonzero(player.options(observation[None])[0]).tolist()
+        return [int(player.predict(observation[None])[0][0])]
+
+    def win_chance(self, first, second):
+        """The first mover's, for players who always finish."""
+        start = self.everyone, frozenset()
+        deals = list(product(self.everyone, repeat=2))
+        wins = sum(self._duel((first, a, *start), (second, b, *start)) for a, b in deals)
+        return wins / len(deals)
+
+    def _duel(self, mover, waiter):
+        (player, own, mine, asked), (_, secret, theirs, _) = mover, waiter
+        chances = []
+        for action in self.act(player, mine, theirs, own, asked):
+            if action >= len(self.questions):
+                chances.append(action - len(self.questions) == secret)
+                continue
+            left = self.left(mine, action, secret)
+            won = len(left) == 1 and not self.setup.official
+            chances.append(won or 1 - self._duel(waiter, (player, own, left, asked | {action})))
+        return sum(chances) / len(chances)
+
+    def most_wins(self, opponent, my_turn):
+        """For a player who also sees the opponent's questions, if it ignores its own character."""
+        start = self.everyone, self.everyone, frozenset()
+        wins = sum(self._reply(opponent, own, my_turn, *start) for own in self.everyone)
+        return wins / len(self.everyone) ** 2
+
+    def _reply(self, opponent, own, my_turn, mine, theirs, asked):
+        """How many of my standing characters I win against."""
+        official = self.setup.official
+        if my_turn:
+            after = [
+                sum(
+                    self._reply(opponent, own, False, part, theirs, asked) for part in parts if part
+                )
+                for parts in ((mine & yes, mine - yes) for yes in self.questions)
+            ]
+            return max(*after, int(official))
+        if len(mine) == 1 and not official:
+            return 1
+        wins = []
+        for action in self.act(opponent, theirs, mine, 0, asked):
+            if action >= len(self.questions):
+                wins.append(len(mine) * (action - len(self.questions) != own))
+                continue
+            left = self.left(theirs, action, own)
+            lost = len(left) == 1 and not official
+            wins.append(
+                0 if lost else self._reply(opponent, own, True, mine, left, asked | {action})
+            )
+        return sum(wins) / len(wins)
