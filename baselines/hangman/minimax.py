@@ -1,13 +1,9 @@
 """The guesser against which no cheater gains more than the game's value."""
 
-import numpy as np
-
-from ...envs.arrays import Array, Codes, Ints
-from ...envs.compiled import kernel
+from ...envs.arrays import Array
 from ...envs.hangman.minimax import best_guess
-from ...envs.hangman.observation import FIRST_LETTER, PLACES, guessed, places
 from ...envs.hangman.setup import HangmanSetup
-from ...envs.intrinsics import places_of
+from .fitting import fitting_rows
 from .ngrams import Interpolated
 from .remembering import RememberingGuesser
 
@@ -20,26 +16,7 @@ class Minimax(RememberingGuesser):
         self._for_unknown_words = Interpolated(setup)
 
     def think(self, observation: Array) -> int:
-        known, batch = self.setup.known, observation[None]
-        length = int(np.count_nonzero(places(observation)))
-        rows = np.arange(known.starts[length], known.starts[length + 1])
-        fitting = rows[: _keep_fitting(batch, known.codes, rows)]
-        guess = best_guess(known, fitting, guessed(observation) == 0)
-        return int(self._for_unknown_words.choose(batch)[0]) if guess is None else guess
-
-
-@kernel
-def _keep_fitting(batch: Array, codes: Codes, rows: Ints) -> int:
-    """Move the rows that fit the batch's one observation to the front, and count them."""
-    count = len(rows)
-    # Hits go first, as they leave the fewest rows for the next letter.
-    for misses in range(2):
-        for letter in range(batch.shape[1] - PLACES - 1):
-            shown = places_of(batch, 0, FIRST_LETTER + letter)
-            if batch[0, PLACES + letter] and (shown == 0) == misses:
-                kept = 0
-                for at in range(count):
-                    rows[kept] = row = rows[at]
-                    kept += places_of(codes, row, FIRST_LETTER + letter) == shown
-                count = kept
-    return count
+        known = self.setup.known
+        fitting = fitting_rows(known.codes, known.starts, observation)
+        guess = best_guess(known, fitting, self.setup.allowed(observation))
+        return int(self._for_unknown_words.choose(observation[None])[0]) if guess is None else guess
