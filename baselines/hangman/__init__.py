@@ -2,6 +2,7 @@
 
 from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
+from .bayes import Bayes
 from .candidates import Candidates
 from .minimax import Minimax
 from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
@@ -13,5 +14,6 @@ AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
     "bigram": Bigram,
     "interpolated": Interpolated,
     "candidates": Candidates,
+    "bayes": Bayes,
     "minimax": Minimax,
 }
