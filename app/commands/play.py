@@ -75,10 +75,9 @@ def _in_terminal(
 
     prompt.tolerate_any_bytes()
     if guesser is not None and game is GUESS_WHO:
-        if settings.setdefault("opponent", None) is not None:
-            raise GuessGymError(
-                "with --guesser only the agent asks, so there is no opponent to set"
-            )
+        if settings.get("opponent") is not None:
+            raise GuessGymError("with --guesser only the agent asks, so there is no opponent")
+        settings["opponent"] = None
     session = open_session(game, settings, seed)
     if guesser is not None:
         answering.answer(session, guesser)

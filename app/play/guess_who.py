@@ -88,7 +88,7 @@ class GuessWhoSession(Session[GuessWhoGames]):
 
     def traits_of(self, character: int) -> list[str]:
         has = self.games.setup.board.has[character]
-        return [self.label(trait) for trait in np.flatnonzero(has)]
+        return [self.label(trait) for trait in np.flatnonzero(has).tolist()]
 
     def splits(self) -> list[list[int]]:
         """For each question, those standing who would answer yes."""

@@ -104,7 +104,7 @@ class ThoughtCharacter:
     def _replay(self, answers: dict[int, bool]) -> None:
         setup = self.session.games.setup
         said = np.array(list(answers.values()), np.bool_)
-        fitting = np.flatnonzero((setup.answers[list(answers)].T == said).all(axis=1))
+        fitting = np.flatnonzero((said == setup.answers[list(answers)].T).all(axis=1))
         if not len(fitting):
             raise GuessGymError(
                 "that contradicts your earlier answers: nobody on the board fits them all"

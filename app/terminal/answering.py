@@ -54,7 +54,7 @@ def _answer_letter(thought: ThoughtWord, letter: str, text: str) -> None:
         places = sum({1 << whole_number("a place", one, 1, thought.length) - 1 for one in given})
     else:
         board = re.sub(r"[-.]", "_", "".join(thought.session.spelt(text).split()))
-        if not board or (board in YES and len(board) != thought.length):
+        if not board or board in YES:
             raise GuessGymError(f"say where “{letter}” is, as in 2 4, or no; not {quoted(text)}")
         places = thought.places_shown(board, letter)
     thought.answer(letter, places)

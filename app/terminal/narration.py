@@ -111,7 +111,9 @@ class GuessWhoNarrator(Narrator[GuessWhoSession]):
         for turn in session.turns[self._turns_told :]:
             say(f"{self._player if turn.mine else 'Opponent'}: {session.told(turn)}")
         self._turns_told = len(session.turns)
-        say(session.verdict() if session.over else f"\n{session.games.text(0)}\n")
+        if session.turns:
+            say()
+        say(session.verdict() if session.over else f"{session.games.text(0)}\n")
 
     def offer(self) -> None:
         session = self.session

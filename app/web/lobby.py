@@ -27,7 +27,7 @@ class Lobby:
         seed: int | None = None,
     ) -> None:
         self.first = first or ADVERSARIAL_HANGMAN
-        self._settings = _share_out(settings or {}, first)
+        self._settings = _share_out(settings or {})
         self.samples = {game: open_session(game, self._settings[game]) for game in GAMES.values()}
         """A session of each game as the command line set it up, never dealt."""
         # The page is told the alphabet and the cards once, so a file edited later must not count.
@@ -90,10 +90,10 @@ class Lobby:
             raise refusals[self.first]
 
 
-def _share_out(settings: Options, named: Game | None) -> dict[Game, dict[str, Any]]:
-    """Give each game the settings that it takes. A game that was named must take them all."""
+def _share_out(settings: Options) -> dict[Game, dict[str, Any]]:
+    """Give each game the settings that it takes."""
     takes = {game: games_class(game).argument_names() for game in GAMES.values()}
-    known = takes[named] if named else list(dict.fromkeys(itertools.chain(*takes.values())))
+    known = list(dict.fromkeys(itertools.chain(*takes.values())))
     for name in settings:
         one_of("argument", name, known)
     return {

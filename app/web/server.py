@@ -37,6 +37,7 @@ def create_app(lobby: Lobby) -> Flask:
     app = Flask(__name__)
     # Checking the Host header stops a site from reaching us by pointing its own name here.
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MOST_BODY_BYTES)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.register_blueprint(routes(lobby))
 
     @app.get("/")

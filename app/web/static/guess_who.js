@@ -51,6 +51,10 @@ export class GuessWhoView {
     this.#choose(null);
     this.#showRival(state.opponent);
     this.#showTurns(state);
+    // On a phone the questions are below the cards, which would turn down out of sight.
+    if (before && matchMedia("(pointer: coarse)").matches) {
+      this.find(".board").scrollIntoView({ block: "nearest" });
+    }
   }
 
   #card(character, row) {
@@ -65,8 +69,7 @@ export class GuessWhoView {
   }
 
   #question(action) {
-    const asked = () => this.table.state.questions[action].answer !== null;
-    const element = button("question", () => this.table.move({ action }, asked));
+    const element = button("question", () => this.table.move({ action }));
     element.addEventListener("pointerenter", (event) => {
       if (event.pointerType !== "touch") this.#preview(action);
     });
@@ -81,8 +84,8 @@ export class GuessWhoView {
     const no = state.standing.length - yes.length;
     const asked = answer !== null;
     const outcome = asked ? (answer ? "yes" : "no") : `${yes.length} / ${no}`;
-    const parts = [make("bdi", "label", label), make("span", "split", outcome)];
-    element.replaceChildren(...parts, bar(yes.length / state.standing.length));
+    const parts = [make("bdi", "label", label), bar(yes.length / state.standing.length)];
+    element.replaceChildren(...parts, make("span", "split", outcome));
     setClasses(element, { asked, useless: !asked && !(yes.length && no) });
     element.setAttribute("aria-disabled", asked || state.over);
     element.setAttribute("aria-label", `${label}: ${asked ? outcome : `${yes.length} yes, ${no} no`}`);
@@ -117,8 +120,8 @@ export class GuessWhoView {
     const own = this.characters[opponent.seeks];
     const standing = new Set(opponent.standing);
     this.find(".own-face").src = own.portrait;
-    const progress = `. Your opponent has ${figure(standing.size)} standing.`;
-    this.find(".own-name").replaceChildren("You are ", make("b", "", make("bdi", "", own.name)), progress);
+    write(this.find(".own-name"), own.name);
+    write(this.find(".rival-count"), figure(standing.size));
     [...this.find(".rival-cards").children].forEach((card, row) => {
       setClasses(card, { down: !standing.has(row), own: row === opponent.seeks });
     });
@@ -136,6 +139,6 @@ export class GuessWhoView {
     const last = state.turns.at(-1);
     write(this.find(".answer"), state.turns.findLast((turn) => turn.mine)?.told ?? goal);
     const idle = last ? "" : "Each bar shows how its question would split the cards.";
-    write(this.find(".aside"), last && !last.mine ? `Your opponent asked: ${last.told}` : idle);
+    write(this.find(".aside"), last && !last.mine ? `Opponent: ${last.told}` : idle);
   }
 }

@@ -11,7 +11,9 @@ export class HangmanView {
     this.table = table;
     this.element = fromTemplate("hangman-game");
     const find = (selector) => this.element.querySelector(selector);
-    this.keys = table.menu.alphabet.map((letter) => button("key", () => this.type(letter), letter));
+    this.keys = table.menu.alphabet.map((letter, action) =>
+      button("key", () => table.move({ action }), letter),
+    );
     find(".keys").append(...this.keys);
     if (table.game === "adversarial-hangman") {
       this.replay = new Replay(find(".replay"), (step) => this.#draw(step, true));
@@ -28,14 +30,7 @@ export class HangmanView {
   // True if the key is a letter, and so is ours.
   type(key) {
     if (!/^[\p{L}\p{M}]$/u.test(key)) return false;
-    const { table } = this;
-    const letter = table.menu.alphabet.includes(key) ? key : key.toLowerCase();
-    table.move({ text: key }, () => {
-      // On Turkish keys a capital I is not an i, which only the server knows.
-      const tried = key !== "I" && table.state.turns.some((turn) => turn.letter === letter);
-      if (tried) table.advise(`You have tried “${letter}” already.`);
-      return tried;
-    });
+    this.table.move({ text: key });
     return true;
   }
 
@@ -76,16 +71,17 @@ export class HangmanView {
   }
 
   #speak(state, turn) {
-    const opening = `I am thinking of a word of ${turn.shown.length} letters.`;
+    const opening = `I am thinking of a ${turn.shown.length}-letter word.`;
     write(this.table.find(".answer"), turn.answer ?? opening);
     const aside = this.table.find(".aside");
     setClasses(aside.parentElement, { lying: turn.given_up });
     if (turn.given_up) {
-      const letters = turn.given_up.map((one) => (one === turn.letter ? make("mark", "", one) : one));
-      const swap = turn.held ? ["for ", make("bdi", "", turn.held.join(""))] : ["for another"];
-      aside.replaceChildren("I was holding ", make("bdi", "", ...letters), ", so I swapped it ", ...swap, ".");
+      const marked = (letter) => (letter === turn.letter ? make("mark", "", letter) : letter);
+      const old = make("bdi", "", ...turn.given_up.map(marked));
+      const taken = turn.held ? make("bdi", "", turn.held.join("")) : "another";
+      aside.replaceChildren("I was holding ", old, ", but I swapped it for ", taken, ".");
     } else if (!turn.letter) {
-      write(aside, state.over ? `It was ${turn.held.join("")}, to begin with.` : "Type a letter, or pick one below.");
+      write(aside, state.over ? "This is the one I began with." : "Type a letter, or pick one.");
     } else {
       const owning = state.switches && (state.switches.transparent || state.over);
       write(aside, owning ? "And that is the truth: I kept my word." : "");

@@ -49,10 +49,9 @@ export class Table {
     return this.element.querySelector(selector);
   }
 
-  // `stale` is asked when the move's turn comes, since earlier ones may still be on their way.
-  move(move, stale = () => false) {
+  move(move) {
     this.#inTurn(async () => {
-      if (this.state && !this.state.over && !stale()) this.#show(await this.#post("moves", move));
+      if (this.state && !this.state.over) this.#show(await this.#post("moves", move));
     });
   }
 

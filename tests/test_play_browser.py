@@ -1,0 +1,207 @@
+"""The page in real Chromium, against the real program."""
+
+import os
+import re
+import shutil
+import signal
+from contextlib import contextmanager
+from subprocess import PIPE
+
+import pytest
+from play_helpers import MARKUP_NAME, MARKUP_TRAIT, board_file, start_program, word_file
+from playwright.sync_api import expect, sync_playwright
+
+QUIET_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+DESKTOP = {"viewport": {"width": 1200, "height": 800}}
+PHONE = {"viewport": {"width": 340, "height": 700}, "has_touch": True}
+LONG_WORD = "abcdefghijklmnopqrstuvwxyzabcdef"
+
+# The first moves may wait for kernels to compile.
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_FLAGS)
+
+
+@contextmanager
+def serving(*arguments):
+    options = {"stdout": PIPE, "stderr": PIPE, "text": True}
+    with start_program("play", "--web", "--port", 0, *arguments, **options) as server:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            server.send_signal(signal.SIGINT)
+            _, err = server.communicate(timeout=60)
+        finally:
+            server.kill()
+    assert server.returncode == 0
+    assert "Traceback" not in err
+
+
+@pytest.fixture(scope="module")
+def site(browser):
+    with serving("--seed", 0) as address:
+        yield address
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test on a script error, a policy breach or an outside request."""
+    contexts, faults = [], []
+
+    def open_page(address, game, screen=DESKTOP):
+        context = browser.new_context(reduced_motion="reduce", **screen)
+        contexts.append(context)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
+        context.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        page = context.new_page()
+        page.goto(f"{address}#{game}")
+        return settled(page)
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def settled(page):
+    expect(page.locator(".table")).to_have_attribute("aria-busy", "false")
+    return page
+
+
+def choose(page, **choices):
+    for name, value in choices.items():
+        page.select_option(f"select[name={name}]", str(value))
+    settled(page)
+
+
+def ghost_of(page):
+    return "".join(settled(page).locator(".box .ghost").all_text_contents())
+
+
+def follow_hints(page):
+    while not settled(page).locator(".over").count():
+        page.keyboard.press("?")
+        expect(page.locator(".hinted")).to_be_focused()
+        page.keyboard.press("Enter")
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_watching_the_cheater_lie(site, visit):
+    page = visit(site, "adversarial-hangman")
+    boxes = [page.get_by_label(name, exact=True) for name in ("Cheat", "Transparent cheating")]
+    ghost = page.get_by_label("Ghost")
+    assert [box.is_checked() for box in (*boxes, ghost)] == [True, True, False]
+    choose(page, length=6, adversary="dodge")
+    assert ghost_of(page) == ""
+    all_words = page.locator(".fitting strong").inner_text()
+
+    ghost.check()
+    first = ghost_of(page)
+    page.keyboard.press(first[0].upper())
+    second = ghost_of(page)
+    expect(page.locator(".aside")).to_have_text(
+        f"I was holding {first}, but I swapped it for {second}."
+    )
+    assert page.locator(".families .given .size").inner_text() != all_words
+    expect(page.locator(".families .true")).to_contain_text(first[0])
+
+    boxes[1].uncheck()
+    page.keyboard.press(second[0])
+    third = ghost_of(page)
+    assert third != second
+    assert second not in page.locator("main").inner_text()
+
+    boxes[0].uncheck()
+    page.keyboard.type("".join(dict.fromkeys(third)))
+    expect(page.locator(".verdict")).to_have_text(f"Won with 2 mistakes: the word was “{third}”.")
+    expect(page.locator(".swaps bdi")).to_have_text([second, third])
+
+    page.clock.install()
+    page.clock.pause_at("2100-01-01")
+    page.get_by_role("button", name="Replay the swaps").click()
+    assert ghost_of(page) == first
+    assert page.locator(".fitting strong").inner_text() == all_words
+    page.clock.run_for(1000)
+    assert ghost_of(page) == second
+    page.clock.run_for(60_000)
+    assert "".join(page.locator(".box .found").all_text_contents()) == third
+    expect(page.get_by_role("button", name="Replay the swaps")).to_be_visible()
+
+
+def test_hangman_by_keyboard_and_each_tab_its_own_game(site, visit):
+    page = visit(site, "hangman")
+    page.keyboard.type("qQ")
+    expect(page.get_by_role("alert")).to_contain_text("tried already")
+    tried = page.locator(".key.hit, .key.miss")
+
+    # A tab opened from this one starts with a copy of its storage.
+    with page.expect_popup() as opened:
+        page.evaluate("void open(location.href)")
+    other = settled(opened.value)
+    other.keyboard.press("z")
+    expect(other.locator(".key.hit, .key.miss")).to_have_text(["z"])
+    page.reload()
+    expect(tried).to_have_text(["q"])
+
+    follow_hints(page)
+    expect(page.get_by_role("button", name="Play again")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(tried).to_have_count(0)
+
+
+def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
+    page = visit(site, "guess-who")
+    choose(page, opponent="naive", rules="official")
+    page.get_by_label("Hints from").select_option("binary-search")
+    page.keyboard.press("?")
+    expect(page.locator(".advice")).to_contain_text("name questions")
+    page.get_by_label("Hints from").select_option("greedy")
+
+    question = page.get_by_role("button", name="hat: 5 yes, 19 no")
+    question.focus()
+    expect(page.locator(".would-yes")).to_have_count(5)
+    question.press("Enter")
+    yes = settled(page).locator(".asked .split").inner_text() == "yes"
+    expect(page.locator(".card.down")).to_have_count(19 if yes else 5)
+    assert page.locator(".card img").first.evaluate("image => image.naturalWidth") > 0
+    follow_hints(page)
+    expect(page.locator(".verdict")).to_contain_text(page.locator(".sought .name").inner_text())
+
+
+def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
+    words, board = word_file(tmp_path, [LONG_WORD]), board_file(tmp_path)
+    with serving("guess-who", "--set", f"board={board}", "--set", f"words={words}") as address:
+        page = visit(address, "", PHONE)
+        choose(page, opponent="nobody", rules="official")
+        page.get_by_role("button", name=MARKUP_TRAIT).tap()
+        expect(page.locator(".answer")).to_contain_text(MARKUP_TRAIT)
+        page.get_by_role("button", name=MARKUP_NAME).tap()
+        assert fits(page)
+        page.get_by_role("button", name=f"It is {MARKUP_NAME}!").tap()
+        expect(page.locator(".turns")).to_contain_text(f"it is {MARKUP_NAME}?")
+        expect(page.locator("img[src=x], .label b, .turns bdi b")).to_have_count(0)
+
+        page.get_by_role("link", name="Cheating Hangman").tap()
+        page.get_by_role("button", name="a", exact=True).tap()
+        expect(page.locator(".box .found")).to_have_count(2)
+        assert fits(page)
+    page.get_by_role("button", name="New game").tap()
+    expect(page.get_by_role("alert")).to_contain_text("the server does not answer")

@@ -1,0 +1,211 @@
+import importlib.util
+import socket
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from play_helpers import board_file, word_file
+
+from guessgym.agents.registry import GUESS_WHO
+from guessgym.app.web.lobby import MOST_GAMES, Lobby
+from guessgym.app.web.server import create_app
+
+CHEATER = "adversarial-hangman"
+
+
+def client_of(*arguments, **more):
+    return create_app(Lobby(*arguments, **more)).test_client()
+
+
+@pytest.fixture(scope="module")
+def client():
+    return client_of(seed=0)
+
+
+def deal(client, game, **choices):
+    response = client.post("/api/games", json={"game": game, **choices})
+    assert response.status_code == 201, response.json
+    return f"/api/games/{response.json['id']}"
+
+
+def words_in(state, kind):
+    return ["".join(turn[kind]) for turn in state["turns"] if kind in turn]
+
+
+@pytest.mark.parametrize(("game", "choices"), [("hangman", {}), (CHEATER, {"transparent": False})])
+def test_the_word_stays_on_the_server_until_the_end(game, choices):
+    client = client_of(seed=0)
+    path = deal(client, game, length=7, **choices)
+    sent = []
+    for letter in "eaoiu" + "".join(sorted(set(string.ascii_lowercase) - set("eaoiu"))):
+        state = client.post(f"{path}/moves", json={"text": letter}).json
+        if state["over"]:
+            break
+        sent.append("".join(filter(str.isalpha, str(state["turns"]) + str(state["verdict"]))))
+        assert not any(family["true"] for turn in state["turns"][1:] for family in turn["families"])
+    held = words_in(state, "held")
+    assert len(held) == len(state["turns"])
+    assert (len(set(held)) > 1) == (game == CHEATER)
+    assert not any(word in text for word in held for text in sent)
+
+
+def test_guess_who_looks_the_same_whoever_is_sought():
+    lobby = Lobby(seed=0)
+    client = create_app(lobby).test_client()
+    path = deal(client, "guess-who")
+    session = lobby.find(path.rpartition("/")[2])
+    seen = set()
+    for name in session.games.setup.board.names:
+        session.start({"secrets": ["Tom", name], "first": "opponent"})
+        seen.add(client.get(path).text)
+    assert len(seen) == 1
+
+
+def test_the_switches_work_mid_game():
+    client = client_of(seed=0)
+    path = deal(client, CHEATER, length=6)
+    assert client.get(path).json["switches"] == {"cheat": True, "transparent": True, "ghost": False}
+    [held] = words_in(client.post(f"{path}/switches", json={"ghost": True}).json, "held")
+    rarest = max(held, key="eaisrntoldcugpmhbyfvkwzxjq".index)
+    state = client.post(f"{path}/moves", json={"text": rarest}).json
+    assert words_in(state, "given_up") == [held]
+    [now] = words_in(state, "held")
+    assert rarest not in now
+    off = dict.fromkeys(["cheat", "transparent", "ghost"], False)
+    state = client.post(f"{path}/switches", json=off).json
+    assert words_in(state, "held") == words_in(state, "given_up") == []
+    for letter in dict.fromkeys(now):
+        state = client.post(f"{path}/moves", json={"text": letter}).json
+    assert state["verdict"] == f"Won with 1 mistake: the word was “{now}”."
+    assert client.post(f"{path}/moves", json={"action": 0}).json == {"error": "the game is over"}
+
+
+def test_the_game_left_alone_longest_is_dropped():
+    client = client_of()
+    played, idle = deal(client, "hangman"), deal(client, "hangman")
+    for _ in range(MOST_GAMES - 1):
+        assert client.get(played).status_code == 200
+        deal(client, "hangman")
+    assert client.get(played).status_code == 200
+    assert client.get(idle).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("what", "body", "cause"),
+    [
+        (None, {"game": "chess"}, "unknown game"),
+        (None, {"game": "hangman", "length": 31}, "no word in play has length 31"),
+        (None, {"game": "hangman", "length": True}, "'length'"),
+        (None, {"game": "hangman", "lives": 10**30}, "lives must be"),
+        (None, {"game": "hangman", "ghost": True}, "unknown argument 'ghost'"),
+        (None, {"game": "guess-who", "length": 5}, "no length"),
+        (None, {"game": "guess-who", "opponent": "best-response"}, "unknown opponent"),
+        (None, [], "the body"),
+        ("moves", {}, "either an action or a text"),
+        ("moves", {"action": 26}, "outside the action space"),
+        ("moves", {"action": -1}, "outside the action space"),
+        ("moves", {"action": 10**30}, "whole numbers"),
+        ("moves", {"text": "ab"}, "one letter"),
+        ("switches", {"ghost": True}, "only adversarial-hangman"),
+        ("hints", {"agent": "greedy"}, "unknown agent"),
+    ],
+)
+def test_a_bad_request_says_why_and_changes_nothing(client, what, body, cause):
+    path = deal(client, "hangman")
+    before = client.get(path).json
+    response = client.post(f"{path}/{what}" if what else "/api/games", json=body)
+    assert response.status_code == 400
+    assert cause in response.json["error"]
+    assert client.get(path).json == before
+
+
+@given(
+    st.sampled_from(["hangman", CHEATER, "guess-who"]),
+    st.sampled_from(["moves", "switches", "hints"]),
+    st.dictionaries(
+        st.sampled_from(["action", "text", "agent", "ghost"]),
+        st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+        max_size=2,
+    ),
+)
+def test_no_body_breaks_the_server(client, game, what, body):
+    assert client.post(f"{deal(client, game)}/{what}", json=body).status_code in (200, 400)
+
+
+def test_requests_of_the_wrong_form_are_refused(client):
+    def sent(data, content_type="application/json", **headers):
+        return client.post("/api/games", data=data, content_type=content_type, headers=headers)
+
+    good = '{"game": "hangman"}'
+    refusals = [
+        (sent("{"), 400),
+        (sent(b"\xff"), 400),
+        (sent("[" * 4000), 400),
+        (sent(" " * 5000 + good), 413),
+        (sent(good, "text/plain"), 415),
+        (sent(good, Origin="http://elsewhere.test"), 403),
+        (sent(good, Host="elsewhere.test"), 400),
+        (client.get("/", headers={"Host": "localhost.elsewhere.test"}), 400),
+        (client.get("/api/games"), 405),
+        (client.get("/api/games/unheard-of"), 404),
+        (client.get("/portraits/stale/0.png"), 404),
+    ]
+    assert [response.status_code for response, _ in refusals] == [code for _, code in refusals]
+    assert all(response.json["error"] for response, _ in refusals)
+    assert sent(good, Origin="http://localhost").status_code == 201
+
+
+def test_a_browser_cannot_name_a_file(client, tmp_path):
+    words, board = str(word_file(tmp_path)), str(board_file(tmp_path))
+    for game, name, file in [("hangman", "words", words), ("guess-who", "board", board)]:
+        response = client.post("/api/games", json={"game": game, name: file})
+        assert "not permitted" in response.json["error"]
+    response = client.post("/api/games", json={"game": "guess-who", "opponent": words})
+    assert response.json["error"].startswith("unknown opponent")
+    response = client.post(f"{deal(client, 'hangman')}/hints", json={"agent": words})
+    assert response.json["error"].startswith("unknown agent")
+
+
+def test_the_page_may_load_nothing_from_elsewhere(client):
+    policy = client.get("/").headers["Content-Security-Policy"]
+    assert policy.startswith("default-src 'none'")
+    sources = {source for rule in policy.split(";") for source in rule.split()[1:]}
+    assert sources == {"'none'", "'self'", "'script'"}
+
+
+def test_settings_reach_the_games_that_take_them_and_files_are_read_once(tmp_path):
+    words, board = word_file(tmp_path, ["кот", "дом"]), board_file(tmp_path)
+    client = client_of(settings={"words": str(words), "board": str(board), "opponent": None})
+    words.unlink()
+    board.unlink()
+    games = client.get("/api/menu").json["games"]
+    assert games["hangman"]["alphabet"] == games[CHEATER]["alphabet"] == list("дкмот")
+    assert games["guess-who"]["choices"]["opponent"]["default"] == "nobody"
+    state = client.post(f"{deal(client, CHEATER)}/moves", json={"text": "О"}).json
+    assert state["turns"][1]["shown"] == list("_о_")
+    assert client.get(deal(client, "guess-who")).json["opponent"] is None
+    last = games["guess-who"]["characters"][-1]["portrait"]
+    assert client.get(last).data.startswith(b"\x89PNG")
+    assert client.get(last.replace("/3.png", "/4.png")).status_code == 404
+
+
+def test_the_command_line_picks_the_first_game_and_the_adviser():
+    menu = client_of(GUESS_WHO, adviser="optimal").get("/api/menu").json
+    assert menu["first"] == "guess-who"
+    assert menu["games"]["guess-who"]["hints"]["default"] == "optimal"
+    assert menu["games"]["hangman"]["hints"]["default"] == "candidates"
+
+
+def test_a_port_in_use_gets_one_line(cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, err = cli("play", "--web", "--port", taken.getsockname()[1])
+    assert (status, err.count("\n")) == (2, 1)
+    assert "try another --port" in err
+
+
+def test_the_missing_extra_is_named(cli, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    status, _, err = cli("play", "--web")
+    assert status == 2
+    assert "web extra" in err
