@@ -190,6 +190,9 @@ def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
     words, board = word_file(tmp_path, [LONG_WORD]), board_file(tmp_path)
     with serving("guess-who", "--set", f"board={board}", "--set", f"words={words}") as address:
         page = visit(address, "", PHONE)
+        choose(page, opponent="pretrained")
+        expect(page.get_by_role("alert")).to_be_visible()
+        expect(page.get_by_role("combobox", name="Opponent")).to_have_value("greedy")
         choose(page, opponent="nobody", rules="official")
         page.get_by_role("button", name=MARKUP_TRAIT).tap()
         expect(page.locator(".answer")).to_contain_text(MARKUP_TRAIT)

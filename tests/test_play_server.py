@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from play_helpers import board_file, word_file
+from tiny_policies import save_random_policy
 
 from guessgym.agents.registry import GUESS_WHO
 from guessgym.app.web.lobby import MOST_GAMES, Lobby
 from guessgym.app.web.server import create_app
+from guessgym.envs.guess_who.setup import guess_who_setup
 
 CHEATER = "adversarial-hangman"
 
@@ -209,3 +211,12 @@ def test_the_missing_extra_is_named(cli, monkeypatch):
     status, _, err = cli("play", "--web")
     assert status == 2
     assert "web extra" in err
+
+
+def test_a_policy_named_on_the_command_line_is_offered_by_its_file_name(tmp_path):
+    path = str(save_random_policy(tmp_path / "mine.npz", guess_who_setup(), "guess-who"))
+    client = client_of(settings={"opponent": path}, adviser=path, seed=0)
+    assert str(tmp_path) not in client.get("/api/menu").text
+    game = deal(client, "guess-who", opponent="mine.npz")
+    assert client.post(f"{game}/hints", json={"agent": "mine.npz"}).status_code == 200
+    assert client.post(f"{game}/hints", json={"agent": path}).status_code == 400

@@ -116,17 +116,31 @@ export class Table {
     for (const [name, select] of this.#selects) {
       choices[name] = this.menu.choices[name].values[select.selectedIndex];
     }
-    const state = await request("games", { game: this.game, ...choices, ...this.state?.switches });
+    const asked = { game: this.game, ...choices, ...this.state?.switches };
+    const state = await request("games", asked).catch((refusal) => {
+      // The old game goes on, so the menus must not name an opponent that refused to play.
+      if (this.state) this.#showChoices(this.#kept().choices);
+      throw refusal;
+    });
     sessionStorage.setItem(this.game, JSON.stringify({ id: state.id, choices }));
     this.#markChoices(false);
     this.#show(state);
   }
 
   async #resume() {
-    const { id, choices } = JSON.parse(sessionStorage.getItem(this.game));
+    const { id, choices } = this.#kept();
     const state = await request(`games/${id}`);
-    for (const [name, select] of this.#selects) select.value = choices[name] ?? "";
+    this.#showChoices(choices);
     this.#show(state);
+  }
+
+  #kept() {
+    return JSON.parse(sessionStorage.getItem(this.game));
+  }
+
+  #showChoices(choices) {
+    for (const [name, select] of this.#selects) select.value = choices[name] ?? "";
+    this.#markChoices(false);
   }
 
   #show(state) {
