@@ -1,6 +1,7 @@
 """The games' names and Gymnasium ids. Importing this loads none of the games."""
 
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 
@@ -13,6 +14,11 @@ class Game(NamedTuple):
     module: str
     stem: str
     """The entry points in `module` are this with Env and VectorEnv after it."""
+
+    @property
+    def engine(self) -> Any:
+        """The class of the batch engine under this game's environments."""
+        return getattr(import_module(self.module), f"{self.stem}Env").games_class
 
 
 HANGMAN = Game("hangman", "guessgym/Hangman-v0", "guessgym.envs.hangman.env", "Hangman")

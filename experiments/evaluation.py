@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.envs.registration import load_env_creator
 
 from ..agents.lookup import AgentSource, make_agent
 from ..agents.playing import play_out
@@ -99,10 +98,8 @@ class Match:
         allow_pickle: bool = False,
     ) -> None:
         self.game = find_game(env_id)
-        env_class: Any = load_env_creator(f"{self.game.module}:{self.game.stem}Env")
-        self._games_class = env_class.games_class
         self._arguments = dict(env_arguments)
-        self.sample: Any = self._games_class.from_arguments(1, env_arguments)
+        self.sample: Any = self.game.engine.from_arguments(1, env_arguments)
         """A batch of one, for its setup and opponent."""
         self._guess_who = isinstance(self.sample, GuessWhoGames)
         self.score_name = next(iter(self.sample.scores()))
@@ -144,7 +141,7 @@ class Match:
         if self._guess_who:
             shared = {"opponent": self.sample.opponent}
             arguments = arguments | shared | {"name_questions": self.sample.setup.name_questions}
-        games: Games[Any] = self._games_class(len(numbers), **arguments)
+        games: Games[Any] = self.game.engine(len(numbers), **arguments)
         everyone = np.arange(len(numbers))
         games.chance.seed(self._first_seed + numbers.start, everyone)
         games.deal(everyone, self._options(numbers) if self.exhaustive else None)

@@ -1,11 +1,7 @@
 """Builds a session from a game and its `--set` arguments."""
 
-from typing import Any
-
-from gymnasium.envs.registration import load_env_creator
-
 from ...agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN, Game
-from ...envs.games import Games, Options
+from ...envs.games import Options
 from .guess_who import GuessWhoSession
 from .hangman import HangmanSession
 
@@ -19,13 +15,7 @@ DEFAULTS: dict[Game, Options] = {
 }
 
 
-def games_class(game: Game) -> type[Games[Any]]:
-    env_class: Any = load_env_creator(f"{game.module}:{game.stem}Env")
-    kind: type[Games[Any]] = env_class.games_class
-    return kind
-
-
 def open_session(game: Game, settings: Options, seed: int | None = None) -> AnySession:
     """The settings are checked here; nothing is dealt until `start`."""
-    games: Any = games_class(game).from_arguments(1, {**DEFAULTS[game], **settings})
+    games = game.engine.from_arguments(1, {**DEFAULTS[game], **settings})
     return (GuessWhoSession if game is GUESS_WHO else HangmanSession)(game, games, seed)

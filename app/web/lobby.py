@@ -10,7 +10,7 @@ from ...agents.lookup import agent_names
 from ...agents.registry import ADVERSARIAL_HANGMAN, GAMES, GUESS_WHO, Game
 from ...envs.errors import GuessGymError, one_of
 from ...envs.games import Options
-from ..play.opening import DEFAULTS, AnySession, games_class, open_session
+from ..play.opening import DEFAULTS, AnySession, open_session
 
 MOST_GAMES = 200
 SOLITAIRE = "nobody"
@@ -92,7 +92,7 @@ class Lobby:
 
 def _share_out(settings: Options) -> dict[Game, dict[str, Any]]:
     """Give each game the settings that it takes."""
-    takes = {game: games_class(game).argument_names() for game in GAMES.values()}
+    takes = {game: game.engine.argument_names() for game in GAMES.values()}
     known = list(dict.fromkeys(itertools.chain(*takes.values())))
     for name in settings:
         one_of("argument", name, known)
