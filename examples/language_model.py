@@ -4,6 +4,8 @@ Needs `pip install transformers torch`. The model is downloaded on first use.
 """
 
 import argparse
+from collections.abc import Callable
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -11,35 +13,39 @@ import numpy as np
 import guessgym
 from guessgym.envs.wrappers import TextGame
 
+# From a prompt and the info to a reply.
+Replier = Callable[[str, dict[str, Any]], str]
+
 BASELINES = {"Hangman-v0": "unigram", "AdversarialHangman-v0": "unigram", "GuessWho-v0": "greedy"}
 
 
-def chat_model(name):
-    from transformers import pipeline
+def chat_model(name: str) -> Replier:
+    from transformers import pipeline  # type: ignore[import-not-found, unused-ignore]
 
     generate = pipeline("text-generation", model=name)
 
-    def reply(prompt, info):
-        chat = [{"role": "user", "content": prompt}]
-        [result] = generate(chat, max_new_tokens=16, do_sample=False)
-        return result["generated_text"][-1]["content"]
+    def reply(prompt: str, info: dict[str, Any]) -> str:
+        # A small model recites the rules unless its reply is begun for it.
+        chat = [{"role": "user", "content": prompt}, {"role": "assistant", "content": "I choose ["}]
+        [result] = generate(chat, max_new_tokens=4, do_sample=False)
+        return str(result["generated_text"][-1]["content"])
 
     return reply
 
 
-def baseline(name, env):
+def baseline(name: str, env: TextGame) -> Replier:
     agent = guessgym.make_agent(name, env, seed=0)
     return lambda prompt, info: env.reply_for(agent.predict(info["observation"])[0])
 
 
-def score(env, reply, games):
+def score(env: TextGame, reply: Replier, games: int) -> str:
     returns, wins, unreadable = np.zeros(games), 0, []
     for game in range(games):
         prompt, info = env.reset(seed=game)
         over = False
         while not over:
             prompt, reward, terminated, truncated, info = env.step(reply(prompt, info))
-            returns[game] += reward
+            returns[game] += float(reward)
             unreadable.append("unreadable" in info)
             over = terminated or truncated
         wins += info["is_success"]

@@ -15,6 +15,7 @@ envs = make_vec_env("guessgym/GuessWho-v0", n_envs=8, seed=0, env_kwargs={"oppon
 model = MaskablePPO("MlpPolicy", envs, n_steps=64, batch_size=128, n_epochs=4, seed=0)
 model.learn(steps)
 
-for name, agent in {"MaskablePPO": model, "naive": "naive", "optimal": "optimal"}.items():
+agents: dict[str, MaskablePPO | str] = {"MaskablePPO": model, "greedy": "greedy"}
+for name, agent in agents.items():
     result = guessgym.evaluate(agent, "guessgym/GuessWho-v0", opponent=None)
     print(f"{name}: {result.mean_questions:.2f} questions")

@@ -5,11 +5,16 @@ Then it takes each seat against a baseline. Needs the multiagent extra.
 
 import argparse
 from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 import guessgym
 from guessgym.envs.guess_who import aec_env
+
+Seen = dict[str, Any]
+Players = Mapping[str, Callable[[Seen], Any]]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--games", type=int, default=5000)
@@ -19,21 +24,21 @@ env = aec_env(board="random:characters=12,traits=8,seed=1")
 setup = env.unwrapped.setup
 generator = np.random.default_rng(0)
 # For each set of standing characters and each question: the rewards that followed, and how often.
-totals = defaultdict(lambda: np.zeros(setup.action_count))
-visits = defaultdict(lambda: np.ones(setup.action_count))
+totals: dict[bytes, Any] = defaultdict(lambda: np.zeros(setup.action_count))
+visits: dict[bytes, Any] = defaultdict(lambda: np.ones(setup.action_count))
 
 
-def position(seen):
-    return setup.standing(seen["observation"]).tobytes()
+def position(seen: Seen) -> bytes:
+    return bytes(setup.standing(seen["observation"]))
 
 
-def learner(seen, noise=0.0):
+def learner(seen: Seen, noise: float = 0.0) -> Any:
     visited = visits[position(seen)]
     values = (totals[position(seen)] + noise * generator.normal(0, np.sqrt(visited))) / visited
     return np.where(seen["action_mask"], values, -np.inf).argmax()
 
 
-def play(players, seed):
+def play(players: Players, seed: int) -> tuple[dict[str, float], list[tuple[str, bytes, int]]]:
     """Gives each player's reward, and the moves that were made."""
     env.reset(seed=seed)
     rewards, moves = {}, []

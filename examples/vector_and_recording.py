@@ -11,18 +11,18 @@ import guessgym
 envs = gym.make_vec("guessgym/GuessWho-v0", num_envs=256, opponent="naive")
 envs = RecordEpisodeStatistics(envs, buffer_length=10_000)
 agent = guessgym.make_agent("greedy", envs)
-observations, _ = envs.reset(seed=0)
+observations = envs.reset(seed=0)[0]
 for _ in range(40):
-    observations, *_ = envs.step(agent.predict(observations)[0])
+    observations = envs.step(agent.predict(observations)[0])[0]
 returns = np.array(envs.return_queue)
 print(f"greedy beat naive in {(returns > 0).mean():.1%} of {len(returns):,} games")
 
 env = RenderCollection(gym.make("guessgym/GuessWho-v0", render_mode="rgb_array"))
-observation, _ = env.reset(seed=0)
+observation = env.reset(seed=0)[0]
 over = False
 while not over:
-    observation, _, terminated, truncated, _ = env.step(agent.predict(observation)[0])
+    observation, reward, terminated, truncated, info = env.step(agent.predict(observation)[0])
     over = terminated or truncated
-first, *rest = (Image.fromarray(frame) for frame in env.render())
+first, *rest = (Image.fromarray(frame) for frame in np.array(env.render()))
 first.save("guess-who.gif", save_all=True, append_images=rest, duration=800, loop=0)
 print(f"wrote {1 + len(rest)} frames to guess-who.gif")

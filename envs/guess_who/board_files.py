@@ -62,24 +62,25 @@ def _rows(table: Table) -> list[Row]:
     return rows
 
 
-def _is_name_heading(cell: str) -> bool:
-    return bool(_NAME_HEADING.fullmatch(heading_key(cell)))
-
-
 def _header_row(rows: list[Row]) -> int:
-    """The first row that is too wide to be a title, or a later one that says "name"."""
+    """The first row too wide to be a title, unless one as wide with "name" follows it."""
     top = rows[:_MOST_TITLE_ROWS]
-    widest = max(len(row.filled) for row in top)
-    if widest < 2:
+    if all(len(row.filled) < 2 for row in top):
         raise GuessGymError(
             "found only one column; a board has a column of names and a column a trait, "
             "split at commas, semicolons or tabs"
         )
-    wide = [index for index, row in enumerate(top) if len(row.filled) > max(1, widest // 2)]
-    for index in wide[:3]:
-        if any(map(_is_name_heading, top[index].cells)):
-            return index
-    header, below = rows[wide[0]], rows[wide[0] + 1 :]
+    # A header may leave its corner blank, so the first column counts either way.
+    first = min(row.cells.index(row.filled[0]) for row in top)
+    widths = [len(row.filled) + (not row.cell(first)) for row in top]
+    start = next(at for at, width in enumerate(widths) if width > max(1, max(widths) // 2))
+    for at in range(start, min(start + 3, len(top))):
+        if "name" in map(heading_key, top[at].cells) and (
+            at == start or widths[at] >= widths[start]
+        ):
+            return at
+    header = rows[start]
+    below = [row for row in rows[start + 1 :] if row.cells != header.cells]
     like_data = sum(
         cell.lower() in YES_OR_NO or any(row.cell(column) == cell for row in below)
         for column, cell in enumerate(header.cells)
@@ -90,7 +91,7 @@ def _header_row(rows: list[Row]) -> int:
             f"row {header.number} looks like a character, not a header; "
             "add a row above the characters with 'name' and the traits' names"
         )
-    return wide[0]
+    return start
 
 
 def _without_footer(body: list[Row], notices: list[str]) -> list[Row]:
@@ -128,9 +129,14 @@ def _transposed(rows: list[Row]) -> list[Row]:
 def _name_column(header: Row, body: list[Row], width: int) -> int:
     """The one headed as such, else the first that is not a mere count of the rows."""
     keys = [heading_key(cell) for cell in header.cells]
-    headed = [column for column, key in enumerate(keys) if _NAME_HEADING.fullmatch(key)]
-    if headed:
-        return keys.index("name") if "name" in keys else headed[0]
+    if "name" in keys:
+        return keys.index("name")
+    for column, key in enumerate(keys):
+        # "student" may as well be a trait.
+        if _NAME_HEADING.fullmatch(key) and any(
+            row.cell(column).lower() not in {"", *YES_OR_NO} for row in body
+        ):
+            return column
     used = [column for column in range(width) if any(row.cell(column) for row in body)]
     if len(used) > 1 and all(row.cell(used[0]).isdigit() for row in body):
         following = {row.cell(used[1]).lower() for row in body}

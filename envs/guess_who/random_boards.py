@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import Bools
 from ..errors import GuessGymError, whole_number
 from .board import MOST_CHARACTERS, MOST_TRAITS, Board
 
@@ -21,7 +22,7 @@ def random_board(characters: int = 24, traits: int = 21, seed: int = 0) -> Board
         )
     generator = np.random.default_rng(whole_number("seed", seed, 0))
     shares = generator.uniform(_RAREST, _COMMONEST, traits)
-    rows = {}
+    rows: dict[bytes, Bools] = {}
     misses = 0
     while len(rows) < characters:
         # With few traits to spare, the rows still free may be very unlikely ones.

@@ -98,16 +98,19 @@ class WordTable:
             if row.number in bold and len(bold) <= index + 1:
                 return not any(other.number in bold for other in rest)
         if len(row.filled) > 1:
-            return any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
+            named = any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
+            return named or self._cased_apart(row, rest)
         return self._one_column and self._heads_plain_list(row, rest)
 
     def _is_second_header(self, index: int) -> bool:
         """Whether the row above only grouped the columns, or was a title of two cells."""
-        if self._one_column or index == len(self._sample):
+        if index == len(self._sample) or not any(map(_names_words, self._sample[index].filled)):
             return False
-        named_above = any(map(_names_words, self._sample[index - 1].filled))
-        named = any(map(_names_words, self._sample[index].filled))
-        return self._is_header(index) and named and (bool(self._counts) or not named_above)
+        above = self._sample[index - 1]
+        if self._one_column:  # "Vocabulary" above "word", but not "Word" above "word".
+            return heading_key(above.filled[0]).startswith(("vocab", "word list", "wordlist"))
+        named_above = any(map(_names_words, above.filled))
+        return self._is_header(index) and (bool(self._counts) or not named_above)
 
     def _heads_plain_list(self, row: Row, rest: list[Row]) -> bool:
         cell = row.filled[0]
@@ -116,7 +119,8 @@ class WordTable:
         if _is_heading(cell) and self._cased_apart(row, rest):
             return True
         keys = [normalize(other.filled[0]) for other in [row, *rest]]
-        if not _names_words(cell) or (len(keys) > 2 and keys == sorted(keys)):
+        in_its_place = len(keys) > 2 and keys == sorted(keys) and keys[0][:1] == keys[1][:1]
+        if not _names_words(cell) or in_its_place:
             return False
         if self._plain_text and cell.islower() and row is self._sample[0]:
             self._table.notices.append(
@@ -126,8 +130,10 @@ class WordTable:
 
     @staticmethod
     def _cased_apart(row: Row, rest: list[Row]) -> bool:
-        words = [other.filled[0] for other in rest if _is_word(other.filled[0])]
-        return not row.filled[0].islower() and bool(words) and all(map(str.islower, words))
+        """Whether the row has capitals where all the words below it have none."""
+        words = [cell for other in rest for cell in other.filled if _is_word(cell)]
+        capitals = all(cell != cell.lower() for cell in row.filled)
+        return capitals and bool(words) and all(map(str.islower, words))
 
     def _stands_apart(self, index: int) -> bool:
         """Whether a header is plainly one, though rows above it could pass for data."""
@@ -137,7 +143,7 @@ class WordTable:
         if index > 3 or any(above.filled[0].islower() for above in self._sample[:index]):
             return False
         marked = row.number in self._table.bold_rows or self._cased_apart(row, rest)
-        return marked or self._only_gap_is_before(index)
+        return marked or (index == 1 and self._one_column) or self._only_gap_is_before(index)
 
     def _only_gap_is_before(self, index: int) -> bool:
         steps = [b.number - a.number for a, b in pairwise(self._sample[index - 1 :])]
@@ -182,11 +188,12 @@ class WordTable:
             return [cell for row in rows for cell in row.filled]
         column = (named or columns or [0])[0]
         if len(named or columns) > 1:
-            doubt = "" if self.above else ", the first row included"
             self._table.notices.append(
-                f"several columns hold words; took column {column + 1}{doubt}; "
+                f"several columns hold words; took column {column + 1}; "
                 "to play another, head only that one 'word'"
             )
+        if not (self.above or self._one_column or self._counts or self._table.headed is False):
+            self._table.notices.append("found no header, so took the first row for words too")
         return self._column(rows, column)
 
     def _column(self, rows: Iterable[Row], column: int) -> list[str]:

@@ -66,7 +66,9 @@ def _shape(content: Any) -> tuple[Iterable[list[Any]], bool | None]:
 
 
 def _object_shape(content: dict[str, Any]) -> tuple[Iterable[list[Any]], bool | None]:
-    nested = {key: value for key, value in content.items() if isinstance(value, list | dict)}
+    nested: dict[str, Any] = {
+        key: value for key, value in content.items() if isinstance(value, list | dict)
+    }
     values = list(nested.values())
     if not nested:  # {"apple": 3}
         return map(list, content.items()), False

@@ -17,10 +17,11 @@ from ..hangman.games import HangmanGames
 def passing(games: HangmanGames | GuessWhoGames) -> Iterator[None]:
     """A step taken in here ignores its action; all else about the turn is as the rules have it."""
     if isinstance(games, HangmanGames):
-        overrides, name, stand_in = vars(games), "play", partial(_miss, games)
+        overrides, name = vars(games), "play"
+        overrides[name] = partial(_miss, games)
     else:
-        overrides, name, stand_in = vars(games.table), "move", partial(_opponent_only, games.table)
-    overrides[name] = stand_in
+        overrides, name = vars(games.table), "move"
+        overrides[name] = partial(_opponent_only, games.table)
     try:
         yield
     finally:
@@ -29,10 +30,10 @@ def passing(games: HangmanGames | GuessWhoGames) -> Iterator[None]:
 
 def _miss(games: HangmanGames, letters: Ints) -> Floats:
     """Guess against words with no letters, and keep no record of which letter it was."""
-    sheets, masks, words, *ends = games._state()
+    sheets, masks, words, hidden, over, won = games._state()
     guessed = observation.guessed(sheets).copy()
     rewards = np.empty(games.count)
-    state = sheets, masks.copy(), np.zeros_like(words), *ends
+    state = sheets, masks.copy(), np.zeros_like(words), hidden, over, won
     rules.guess(letters, games._pay_for_winning, *state, rewards)
     observation.guessed(sheets)[:] = guessed
     return rewards

@@ -23,7 +23,7 @@ Info = dict[str, Any]
 _ROOM_FOR_FIXED_TEXT = 2000
 
 
-class TextGame(gym.Wrapper[str, str, Array, Any], RecordConstructorArgs):
+class TextGame(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Each observation is a whole prompt, with the rules and the position; an action is a reply.
 
     Rewards, seeds and the info are those of the game. The info also has `observation`, which

@@ -1,0 +1,251 @@
+import json
+
+import numpy as np
+import pytest
+from data_files import ENCODINGS, delimited, write, write_json, write_workbook
+from hypothesis import given
+from hypothesis import strategies as st
+
+import guessgym
+from guessgym import GuessGymError, GuessGymWarning
+from guessgym.envs.guess_who import Board, load_board, random_board
+
+pytestmark = pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
+
+NAMES, TRAITS = ["Ann", "Jörg", "Cleo", "Dan"], ["hat", "red cheeks", "beard"]
+HAS = [[1, 0, 0], [0, 0, 0], [1, 1, 0], [0, 1, 1]]
+CLEAN = Board(NAMES, TRAITS, HAS)
+RECORDS = {name: dict(zip(TRAITS, map(bool, row))) for name, row in zip(NAMES, HAS)}  # noqa: B905
+LISTED = {name: [trait for trait in row if row[trait]] for name, row in RECORDS.items()}
+
+
+def rows(yes="yes", no="no", corner="name"):
+    body = (
+        [name, *(yes if cell else no for cell in row.values())] for name, row in RECORDS.items()
+    )
+    return [[corner, *TRAITS], *body]
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda text: load_board(write(tmp_path / "board.csv", text))
+
+
+def with_column(values, heading="x1", other=("no", "yes")):
+    """A board whose other columns tell the characters apart."""
+    body = (
+        [f"P{n}", *(other[n >> bit & 1] for bit in range(3)), value]
+        for n, value in enumerate(values.split("|"))
+    )
+    return delimited([["name", "a1", "a2", "a3", heading], *body], ";")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "style", ["TRUE|false", "T|F", " Yes | nO", "1|0", "1.0|0.0", "X|", "y| ", "✓|-", "ja|nein"]
+)
+def test_ways_to_say_yes_and_no(read, delimiter, style):
+    assert read(delimited(rows(*style.split("|")), delimiter)) == CLEAN
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_encodings(read, encoding):
+    assert read(delimited(rows(), ";", "\r\n").encode(encoding)) == CLEAN
+
+
+@pytest.mark.parametrize("style", [("yes", "no"), ("X", "")])
+@pytest.mark.parametrize("corner", ["Name", "Kind", ""])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: [["Class 4B"], [], *table],
+        lambda table: [["Class 4B", "spring"], ["", "", "", ""], *table, ["", "", "", ""]],
+        lambda table: [line for row in table for line in (row, [])],
+        lambda table: [["", *row, ""] for row in table],
+        lambda table: [table[0], *([*row, ""] for row in table[1:])],
+        lambda table: [*table[:3], table[0], *table[3:]],
+    ],
+)
+def test_layouts(read, style, corner, change):
+    assert read(delimited(change(rows(*style, corner)))) == CLEAN
+
+
+def test_a_trait_is_not_taken_for_the_names(read):
+    board = read("alias,student,role\nAnn,yes,person\nBo,no,person\nCy,no,pupil")
+    assert (board.names, board.traits) == (("Ann", "Bo", "Cy"), ("student", "role = person"))
+
+
+def test_names_need_not_come_first(read):
+    assert read(delimited([*row[1:], row[0]] for row in rows())) == CLEAN
+    assert read(delimited([n or "", *row] for n, row in enumerate(rows()))) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [{"name": name, **row} for name, row in RECORDS.items()],
+        {"title": "4B", "characters": [{"name": n, "traits": r} for n, r in RECORDS.items()]},
+        [{"name": name, "traits": traits} for name, traits in LISTED.items()],
+        RECORDS,
+        LISTED,
+        rows(True, False),
+        {column[0]: column[1:] for column in zip(*rows(1, 0), strict=True)},
+    ],
+)
+def test_json(tmp_path, content):
+    assert load_board(write_json(tmp_path / "board.json", content)) == CLEAN
+
+
+@pytest.mark.parametrize("style", [(True, False), (1, 0), ("x", None)])
+def test_workbooks(tmp_path, style):
+    path = write_workbook(tmp_path / "board.xlsx", Board=[["Class 4B"], [], *rows(*style)])
+    assert load_board(path) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("table", "notice"),
+    [
+        ([*rows("X", ""), [], ["Made in March"]], "'Made in March' for a footer"),
+        ([*rows(1, 0), ["Total", 2, 2, 1]], "'Total' for a footer"),
+        ([[n or "id", *row] for n, row in enumerate(rows())], "no questions of 'id'"),
+        ([[*row, f"{row[0]}.png" if n else "Photo"] for n, row in enumerate(rows())], "'Photo'"),
+        ([[*row, "4B" if n else "class"] for n, row in enumerate(rows())], "all are alike"),
+        (list(zip(*rows(corner="Trait"), strict=True)), "columns for characters"),
+    ],
+)
+def test_what_is_left_out_gets_a_notice(read, table, notice):
+    with pytest.warns(GuessGymWarning, match=notice):
+        assert read(delimited(table)) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ("red|Black|RED |grey", {"x1 = black": "0100", "x1 = grey": "0001", "x1 = red": "1010"}),
+        ("male|female|male|male", {"x1 = female": "0100"}),
+        ("F|F|F|M", {"x1 = f": "1110"}),
+        ("X|Y|Y|X", {"x1 = x": "1001"}),
+        ("cap||beret|", {"x1 = beret": "0010", "x1 = cap": "1000"}),
+        ("x1||X1|", {"x1": "1010"}),
+        ("|||", {"x1": "0000"}),
+        ("no|no|long|short", {"x1 = long": "0010", "x1 = no": "1100", "x1 = short": "0001"}),
+        ("9|10|100|9", {"x1 > 9": "0110", "x1 > 10": "0010"}),
+        ("1,8|1,75|1,80|-2", {"x1 > -2": "1110", "x1 > 1.75": "1010"}),
+        ("1.200,5|950|950|950", {"x1 > 950": "1000"}),
+        ("0|3|2|1", {"x1 > 0": "0111", "x1 > 1": "0110", "x1 > 2": "0100"}),
+    ],
+)
+def test_columns_become_questions(read, values, expected):
+    board = read(with_column(values))
+    made = zip(board.traits[3:], board.has.T[3:].astype(int), strict=True)
+    assert {label: "".join(map(str, answers)) for label, answers in made} == expected
+
+
+def test_a_heading_can_declare_its_column(read):
+    board = read(with_column("yes|no|maybe|no", "pets (category)"))
+    assert board.traits[3:] == ("pets = maybe", "pets = no", "pets = yes")
+    board = read(with_column("0|1|2|0", "pets (number)", other="01"))
+    assert board.traits[3:] == ("pets > 0", "pets > 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (with_column("yes|no|maybe|no"), "row 4, column 'x1': 'maybe' is neither yes nor no"),
+        (with_column("no|no|yse|no"), "row 4, column 'x1': 'yse'"),
+        (with_column("T|F|?|?"), "row 4, column 'x1': '\\?'"),
+        (with_column("Y||?|"), "row 4, column 'x1': '\\?'"),
+        (with_column("1|0|2|0", other="01"), "row 4, column 'x1': '2' is neither"),
+        (with_column("yes|no||no"), "row 4, column 'x1': blank"),
+        (with_column("30|41|old|52"), "row 4, column 'x1': 'old' is not a number"),
+        (with_column("30|41||52"), "row 4, column 'x1': a blank is not a number"),
+        (with_column("950|1.200|30|40"), "row 3, column 'x1': cannot tell decimal marks"),
+        (with_column("red|#N/A|red|grey"), "row 3, column 'x1': '#N/A'"),
+        (with_column("red|red|red|grey", "A1"), "2 columns are headed 'a1'"),
+        (with_column("red|red|red|grey", ""), "column 5, which has no heading"),
+        (delimited([*rows(), ["ann", "yes", "yes", "yes"]]), "name 'ann' in rows 2 and 6"),
+        (delimited([*rows(), ["", "yes", "yes", "yes"]]), "row 6 has no name"),
+        (delimited([*rows("X", ""), ["Eve", "X"]]), "row 6 .'Eve'. has 2 cells"),
+        (delimited([*rows(), ["Eve", *["yes"] * 4]]), "row 6 .'Eve'. has 5 cells"),
+        (delimited([*rows(), ["Eve", "yes", "no", "no"]]), "apart: 'Ann', 'Eve'"),
+        (delimited(rows()[1:]), "row 1 looks like a character"),
+        (delimited(rows("X", "")[1:]), "looks like a character"),
+        (delimited(rows()[:2]), "at least two characters"),
+        ("Ann\nBo\nCleo\n", "only one column"),
+        ("\n", "empty"),
+        ("name,n\n" + "".join(f"P{n},{n}\n" for n in range(1001)), "limit of 1,000 characters"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_bad_board_says_where(read, text, message):
+    with pytest.raises(GuessGymError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("clasic", "did you mean 'classic'"),
+        ("missing.csv", "no such file"),
+        (7, "not 7"),
+        ("random:100", "characters=100"),
+        ("random:sed=1", "did you mean 'seed'"),
+        ("random:characters=9,traits=3", "takes at least 4"),
+        ("random:characters=1001", "from 2 to 1,000"),
+    ],
+)
+def test_bad_sources(source, message):
+    with pytest.raises(GuessGymError, match=message):
+        load_board(source)
+
+
+@pytest.mark.parametrize(
+    ("names", "has", "message"),
+    [
+        ("aa", [[0], [1]], "duplicate name 'a'"),
+        ("a ", [[0], [1]], "not blank"),
+        ("ab", [[0, 1], [1]], "2 rows of 1"),
+        ("ab", [["no"], ["yes"]], "true or false"),
+    ],
+)
+def test_a_board_made_in_code_is_checked(names, has, message):
+    with pytest.raises(GuessGymError, match=message):
+        Board(names, ["hat"], has)
+
+
+@given(st.integers(2, 70), st.integers(0, 4), st.integers(0, 99))
+def test_random_boards(characters, spare_traits, seed):
+    traits = (characters - 1).bit_length() + spare_traits
+    board = random_board(characters, traits, seed)
+    assert len(np.unique(board.has, axis=0)) == characters
+    assert (board.has.any(axis=0) & ~board.has.all(axis=0)).tolist() == [True] * traits
+    assert board == load_board(f"random:characters={characters},traits={traits},seed={seed}")
+
+
+def test_seeds_give_different_boards():
+    assert len({random_board(seed=seed) for seed in range(20)}) == 20
+
+
+@pytest.mark.parametrize("agent", ["naive", "greedy", "greedy-static", "binary-search"])
+@pytest.mark.parametrize("characters", [65, 1000])
+def test_large_boards_play(agent, characters):
+    arguments = {"opponent": None, "name_questions": agent == "binary-search", "episodes": 20}
+    board = f"random:characters={characters},traits=30"
+    assert guessgym.evaluate(agent, "guessgym/GuessWho-v0", board=board, **arguments).win_rate == 1
+
+
+@pytest.mark.parametrize(("name", "questions"), [("rao", 21), ("wegmandaniel", 15), ("byui", 52)])
+def test_public_boards_play(outside_data, name, questions):
+    path = outside_data / "boards" / f"{name}.csv"
+    assert load_board(path).has.shape == (24, questions)
+    result = guessgym.evaluate("greedy", "guessgym/GuessWho-v0", board=path, opponent=None)
+    assert (result.win_rate, result.mean_questions < 5) == (1, True)
+
+
+def test_inspect_board(tmp_path, cli):
+    path = write(tmp_path / "board.csv", delimited([["Class [b]4B"], *rows()]))
+    shown = cli("inspect", "board", path)
+    for part in ("commas", "'Class [b]4B'", "Characters (4)", "red cheeks", "'Cleo', 'Dan'"):
+        assert part in shown.out
+    content = json.loads(cli("inspect", "board", path, "--json").out)
+    assert (content["characters"], content["questions"]["beard"]) == (NAMES, ["Dan"])

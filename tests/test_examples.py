@@ -1,0 +1,54 @@
+import runpy
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from PIL import Image
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture
+def run_example(tmp_path, monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_gymnasium_loop(run_example):
+    assert "The word was" in run_example("gymnasium_loop.py")
+
+
+def test_vector_and_recording(run_example):
+    assert "greedy beat naive in 8" in run_example("vector_and_recording.py")
+    with Image.open("guess-who.gif") as recording:
+        assert recording.n_frames > 1
+
+
+def test_maskable_ppo(run_example):
+    shown = run_example("maskable_ppo.py", "--steps", "512")
+    assert "MaskablePPO: " in shown
+    assert "greedy: 4.71" in shown
+
+
+def test_pettingzoo_self_play(run_example):
+    lines = run_example("pettingzoo_self_play.py", "--games", "1000").splitlines()
+    assert [int(line.split("%")[0].split()[-1]) > 50 for line in lines] == [True, True]
+
+
+@pytest.mark.parametrize("game", ["Hangman-v0", "GuessWho-v0"])
+def test_language_model_with_a_stand_in(run_example, monkeypatch, game):
+    def generate(chat, **settings):
+        return [{"generated_text": [chat[0], {"content": chat[1]["content"] + "e]."}]}]
+
+    stand_in = SimpleNamespace(pipeline=lambda task, model: generate)
+    monkeypatch.setitem(sys.modules, "transformers", stand_in)
+    baseline, model = run_example("language_model.py", "--game", game).splitlines()
+    assert ", 0 of" in baseline
+    assert "won 0 of 5" in model
+    assert (", 0 of" in model) == (game == "Hangman-v0")

@@ -1,0 +1,275 @@
+import json
+import os
+import subprocess
+import sys
+import unicodedata
+from pathlib import Path
+
+import gymnasium as gym
+import pytest
+from data_files import ENCODINGS, delimited, workbook, write, write_json, write_workbook
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl.styles import Font
+
+import guessgym
+from guessgym import GuessGymError, GuessGymWarning
+from guessgym.envs.hangman import build_lists
+from guessgym.envs.hangman.spelling import word_list
+from guessgym.envs.hangman.word_sources import BUNDLED, DATA, load_words
+
+pytestmark = pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
+
+WORDS = ["straße", "bär", "niño", "apple", "fig", "null", "true"]
+LINES = "\n".join(WORDS) + "\n"
+COUNTED = [[word, 10 + index] for index, word in enumerate(WORDS)]
+DIGESTS = {
+    "brown": "8fbfe6b60230dbc9285fa17e167cc015d18c19fd3669e61dfd2f3634be57db88",
+    "web2": "8300f58554352eeeac4f4143330ed07cac467e7f5742bd2a4114034d4c7b4c9e",
+}
+
+
+def words_in(source):
+    return set(load_words(source).words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES,
+        "\n \n" + "\n\n".join(f" {word.title()}\u00a0" for word in WORDS * 2),
+        "\n".join(f"\t{word}" if index % 2 else f"{word}\t" for index, word in enumerate(WORDS)),
+        unicodedata.normalize("NFD", LINES),
+        LINES.replace("apple", "ap\u00adple\u200b"),
+        "".join(f'"{word}"\n' for word in WORDS),
+        "".join(f",{word},\n" for word in WORDS),
+        ", ".join(WORDS),
+        "word\n" + LINES,
+        "Wörter:\n" + LINES,
+        "Term\n" + LINES,
+        "Vocabulary\nword\n" + LINES,
+        delimited([["Thing", "Kind"], *([word, "noun"] for word in WORDS)]),
+        "My vocabulary list\n" + LINES,
+        "Week 3, fruit\n\nWord\n" + LINES,
+        "Fruit\n=====\n" + LINES,
+        delimited(COUNTED),
+        delimited(COUNTED, " "),
+        delimited([row[::-1] for row in COUNTED], "\t"),
+        delimited([["Word", "Count"], *COUNTED], ";"),
+        delimited([["Word", "Count"], *COUNTED], " "),
+        delimited([["Tier", "Wie oft"], *COUNTED], ";"),
+        "sep=;\n" + delimited([["Word", "Count"], *COUNTED], ";"),
+        "Fruit;\n;\n" + delimited([["Word", "Count"], *COUNTED], ";"),
+        delimited([["Terms", "Figures"], ["Word", "Count"], *COUNTED, ["Total", 91]]),
+        delimited([["Word", "Count"], *COUNTED[:3], ["Word", "Count"], *COUNTED[3:]]),
+        "Word;Share\n" + "".join(f"{word};0,5\n" for word in WORDS),
+        delimited([["", "class", "lemma"], *([n, "noun", w] for w, n in COUNTED)]),
+        delimited([["meaning", "word"], *([f"{w}x", w] for w in WORDS)]),
+        delimited([["word", "note"], *([w, 'said "so",\nonce'] for w in WORDS)]),
+    ],
+    ids=lambda text: ascii(text[:24]),
+)
+def test_an_ordinary_file_reads_as_the_clean_one(tmp_path, text):
+    assert words_in(write(tmp_path / "words.csv", text)) == set(WORDS)
+
+
+def test_a_latin_header_sorts_before_other_scripts_and_is_still_one(tmp_path):
+    assert words_in(write(tmp_path / "words.csv", "word\nкнига\nчай")) == {"книга", "чай"}
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_encodings(tmp_path, encoding):
+    text = delimited([["Word", "Count"], *COUNTED], ";", "\r\n")
+    assert words_in(write(tmp_path / "words.csv", text.encode(encoding))) == set(WORDS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        WORDS,
+        {"title": "Fruit", "words": WORDS},
+        dict(COUNTED),
+        COUNTED,
+        [["Word", "Count"], *COUNTED],
+        [{"count": count, "word": word} for word, count in COUNTED],
+        {"word": WORDS, "count": list(range(7))},
+        {"word": dict(enumerate(WORDS)), "count": dict(enumerate(range(7)))},
+        {"columns": ["word", "count"], "index": list(range(7)), "data": COUNTED},
+    ],
+)
+def test_json(tmp_path, content):
+    assert words_in(write_json(tmp_path / "words.json", content)) == set(WORDS)
+
+
+def test_json_lines(tmp_path):
+    text = "".join(json.dumps({"word": word}) + "\n" for word in WORDS)
+    assert words_in(write(tmp_path / "words.jsonl", text)) == set(WORDS)
+
+
+def test_workbooks(tmp_path):
+    rows = [["Fruit"], [], [None, "Word", "Count"], *([None, *row] for row in COUNTED)]
+    assert words_in(write_workbook(tmp_path / "a.xlsx", Empty=[], Words=rows)) == set(WORDS)
+    path = write_workbook(tmp_path / "b.xlsx", Cover=[["Hello"]], Words=rows)
+    with pytest.warns(GuessGymWarning, match="read the sheet 'Words' and not 'Cover'"):
+        assert words_in(path) == set(WORDS)
+    # Excel turns the word "true" into a truth value.
+    book = workbook(Words=[["fruit"], *([word] for word in WORDS[:-1]), [True]])
+    book["Words"]["A1"].font = Font(bold=True)
+    book.save(tmp_path / "c.xlsx")
+    assert words_in(tmp_path / "c.xlsx") == set(WORDS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name\ncat\ndog",
+        "cat\nword\ndog",
+        "cat\n\nword\ndog\nemu",
+        "Cat\nDog\nWord\nEmu",
+        "word\nwork\nworld",
+        "word",
+        "word,3\ncat,4\ntotal,5",
+        "cat,\ndog,4\nemu,5",
+    ],
+)
+def test_a_word_is_not_taken_for_a_header(tmp_path, text):
+    expected = {line.split(",")[0].lower() for line in text.split()}
+    assert words_in(write(tmp_path / "words.txt", text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "extra", "notice"),
+    [
+        ("word\n" + LINES, [], "took 'word' for a header"),
+        ("Fruit\n\n" + LINES, [], "took 'Fruit' for a title"),
+        ("Fruit\nWord\n" + LINES, [], "took 'Fruit' for a title"),
+        ("Paris\n" + LINES, ["paris"], "took 'Paris' for a word"),
+        (delimited([["German", "English"], *([w, f"{w}x"] for w in WORDS)]), [], "took column 1;"),
+        (delimited([w, f"{w}x"] for w in WORDS), [], "took the first row for words"),
+        (delimited([WORDS[:4], WORDS[4:]]), [], "took every cell"),
+        (
+            f"ice cream\n{LINES}x-ray\nb2b\n{'a' * 33}",
+            [],
+            "skipped 4 entries.*'ice cream', 'x-ray'",
+        ),
+    ],
+)
+def test_a_guess_gets_one_notice(tmp_path, text, extra, notice):
+    path = write(tmp_path / "words.txt", text)
+    with pytest.warns(GuessGymWarning, match=notice) as notices:
+        assert words_in(path) == words_in(path) == {*WORDS, *extra}
+    assert len(notices) == 1
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (["Straße", "STRASSE", "STRAẞE", "Masse", "Maße"], ["straße", "masse", "maße"]),
+        (["οδός", "ΟΔΟΣ", "Οδός", "ΦΩΣ", "σοφία"], ["οδός", "φως", "σοφία"]),
+        (["Işık", "IŞIK", "İnci", "I\u0307NCI\u0307", "KIZ"], ["ışık", "inci", "kız"]),
+        (["Ёж", "молоко\u0301", "ЧАЙ"], ["ёж", "молоко", "чай"]),
+        (["किताब", "पानी"], ["किताब", "पानी"]),
+        (["ﬁsh", "Ice"], ["fish", "ice"]),
+    ],
+)
+def test_every_word_of_any_alphabet_can_be_won(entries, expected):
+    assert words_in(entries) == set(expected)
+    env = gym.make("guessgym/Hangman-v0", words=entries, split="all", render_mode="rgb_array")
+    for word in expected:
+        env.reset(options={"word": word})
+        for letter in sorted(set(word)):
+            *_, info = env.step(env.unwrapped.alphabet.index(letter))
+        assert (info["is_success"], info["mistakes"]) == (True, 0)
+    assert env.render().ndim == 3
+
+
+@given(st.lists(st.text(st.characters(categories=["L", "M"]), max_size=4), max_size=8))
+def test_a_clean_list_stays_as_it_is(entries):
+    words, _ = word_list([*entries, "cat"])
+    assert word_list(words.words) == (words, ())
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("bronw", "unknown word list 'bronw' .did you mean 'brown'"),
+        ("missing.txt", "missing.txt: no such file"),
+        ([], "empty"),
+        (["1", "a-b"], "empty.*'1', 'a-b'"),
+        (["cat", 7], "text, unlike 7"),
+        (None, "not None"),
+        ([chr(0x4E00 + n) for n in range(251)], "251 different letters; the limit is 250"),
+    ],
+)
+def test_bad_sources(source, message):
+    with pytest.raises(GuessGymError, match=message):
+        load_words(source)
+
+
+def test_the_largest_alphabet_plays():
+    words = [chr(0x4E00 + n) + chr(0x4E00 + 249 - n) for n in range(250)]
+    result = guessgym.evaluate("candidates", "guessgym/Hangman-v0", words=words, lives=None)
+    assert result.win_rate == 1
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_bundled_lists_are_clean_and_credited(name):
+    words = load_words(name)
+    assert words is load_words(name)
+    assert word_list(words.words) == (words, ())
+    assert f"`{name}.txt`" in (DATA / "TERMS.md").read_text(encoding="utf-8")
+
+
+def test_research_lists_have_their_digests():
+    assert {name: load_words(name).digest for name in DIGESTS} == DIGESTS
+
+
+def test_common_is_familiar_and_polite():
+    common = words_in("common")
+    assert {"apple", "giraffe", "thing", "jazz", "class"} <= common
+    assert not common & {"john", "london", "ass", "bastard", "crap", "damn", "rape", "moron"}
+
+
+def test_common_rebuilds_from_scowl(tmp_path):
+    scowl = Path(os.environ.get("SCOWL", "/usr/share/dict/scowl"))
+    if not scowl.is_dir():
+        pytest.skip("SCOWL is not installed")
+    build_lists.main(["common", "--scowl", str(scowl), "--out", str(tmp_path)])
+    assert (tmp_path / "common.txt").read_bytes() == (DATA / "common.txt").read_bytes()
+
+
+def test_research_lists_rebuild_through_nltk(tmp_path, outside_data):
+    command = [sys.executable, "-m", build_lists.__name__, *DIGESTS, "--out", tmp_path]
+    environment = os.environ | {"NLTK_DATA": str(outside_data / "nltk_data")}
+    subprocess.run(command, env=environment, cwd=tmp_path, check=True, capture_output=True)
+    for name in DIGESTS:
+        assert (tmp_path / f"{name}.txt").read_bytes() == (DATA / f"{name}.txt").read_bytes()
+
+
+def test_nltk_corpora(tmp_path, monkeypatch):
+    import nltk
+
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    with pytest.raises(GuessGymError, match=r"python -m nltk\.downloader genesis"):
+        load_words("nltk:genesis")
+    with pytest.raises(GuessGymError, match="did you mean 'brown'"):
+        load_words("nltk:bronw")
+    (tmp_path / "corpora" / "names").mkdir(parents=True)
+    listed = write(tmp_path / "corpora" / "names" / "all.txt", "Ann\nJo-Jo\nMax\n")
+    listed.chmod(0o666)
+    with pytest.raises(GuessGymError, match=r"cannot read the NLTK corpus names: .*writable"):
+        load_words("nltk:names")
+    listed.chmod(0o644)
+    assert words_in("nltk:names") == {"ann", "max"}
+
+
+def test_inspect_words(tmp_path, cli):
+    path = write(tmp_path / "words.csv", "Word;Count\nBär;2\nx-ray;1\n\x1b[31m;1\nfig;3\n")
+    shown = cli("inspect", "words", path)
+    assert (shown.status, shown.err) == (0, "")
+    for part in ("semicolons", "'Word, Count'", "b f g i r ä", "'bär', 'fig'", "'x-ray'"):
+        assert part in shown.out
+    assert "\x1b" not in shown.out
+    content = json.loads(cli("inspect", "words", path, "--json").out)
+    assert (content["words"], content["skipped"][0]) == (["bär", "fig"], "x-ray")
+    assert cli("inspect", "words", tmp_path / "none.txt").status == 2
