@@ -62,6 +62,8 @@ def check_known_figures(board, naive, static, over_naive, over_static, official,
 def test_known_figures_on_the_classic_board():
     check_known_figures("classic", 8.364119, 181, 0.839558, 0.8125, 327, 0.669271)
     assert win_chance(guess_who_setup(), "naive", "naive", "agent") == six_places(0.540815)
+    greedy, optimal = (evaluate(name, ENV, opponent=None) for name in ("greedy", "optimal"))
+    assert sorted(greedy.per_episode.scores) == sorted(optimal.per_episode.scores)
     halving = evaluate("binary-search", ENV, opponent=None, name_questions=True)
     assert halving.per_episode.scores.max() == 5
 

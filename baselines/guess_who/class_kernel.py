@@ -23,7 +23,7 @@ def _slot(keys: Bits, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _covered(split: int, splits: Ints, start: int, stop: int, outdoes: Bools) -> bool:
+def _covered(split: np.int64, splits: Ints, start: int, stop: int, outdoes: Bools) -> bool:
     """Whether one of `splits[start:stop]` has parts at least as good as those of `split`."""
     low, high = split >> HALF, split & LOW
     for index in range(start, stop):

@@ -81,12 +81,11 @@ def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[I
     classes = classes_of(setup)
     yes, no, useful, sets = classes.outcomes(standing)
     counts = standing.sum(axis=1, dtype=np.int64)
-    alive, rows = forecasts.alive, forecasts.rows
+    alive, warned, gifts, rows = forecasts
     asking = np.empty((len(standing), setup.question_count), np.int64)
     order = np.argsort(rows * (len(setup.board) + 1) - counts)
-    graph = classes.sizes, classes.starts, classes.parts
-    outcomes = sets, yes, no, useful
-    _look_ahead(*graph, setup.official, *forecasts, order, counts, *outcomes, asking)
+    graph = classes.sizes, classes.starts, classes.parts, setup.official
+    _look_ahead(*graph, alive, warned, gifts, rows, order, counts, sets, yes, no, useful, asking)
     naming = np.rint(alive[rows, 0] * _SCALE) * setup.official
     chances = np.maximum(asking.max(axis=1), naming) / _SCALE / counts.clip(1)
     return best_actions(setup, standing, asking, naming), chances

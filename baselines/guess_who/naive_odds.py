@@ -101,7 +101,8 @@ def questions_needed(board: Board) -> Floats:
     size, traits = board.has.shape
     everyone = np.full(size, (1 << size) - 1, np.uint64)
     terms = _terms(board, everyone, np.arange(size), size, MOST_STEPS).sum(axis=0)
-    return np.diff(terms @ _misses(traits, traits + 1) / size, prepend=0)
+    done: Floats = terms @ _misses(traits, traits + 1) / size
+    return np.diff(done, prepend=0)
 
 
 def forecast_naive(setup: GuessWhoSetup, observations: Array) -> Forecasts:

@@ -42,8 +42,8 @@ def _forecast(setup: GuessWhoSetup, opponent: Seat, seen: Array) -> tuple[Floats
     positions, secrets = positions.repeat(2), secrets.repeat(2)
     table, fits = _reconstruct(setup, opponent, seen[positions], secrets, head_start)
     explained = np.bincount(positions, fits) > 0
-    weights = fits | ~explained[positions]
-    weights = weights / np.bincount(positions, weights)[positions]
+    believed = fits | ~explained[positions]
+    weights = believed / np.bincount(positions, believed)[positions]
 
     alive, warned, gifts = np.zeros((3, len(seen), len(setup.board) + 1))
     games = weights.nonzero()[0]

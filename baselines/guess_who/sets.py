@@ -15,7 +15,8 @@ def as_sets(members: Array) -> Bits:
 
 
 def as_members(sets: Bits, characters: int) -> Bools:
-    return sets[..., None] >> np.arange(characters, dtype=np.uint64) & np.uint64(1) == 1
+    bits = np.uint64(1) << np.arange(characters, dtype=np.uint64)
+    return (sets[..., None] & bits).astype(np.bool_)
 
 
 def distinct_rows(flags: Array) -> tuple[Array, Ints]:

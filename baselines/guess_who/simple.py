@@ -45,7 +45,8 @@ class GreedyStatic(Player):
         self._order = _ranked_traits(setup)
 
     def prefer(self, observations: Array) -> Ints:
-        return self._order[self.setup.asked(observations)[:, self._order].argmin(axis=1)]
+        places: Ints = self.setup.asked(observations)[:, self._order].argmin(axis=1)
+        return self._order[places]
 
 
 class BinarySearch(Player):
