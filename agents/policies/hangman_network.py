@@ -15,6 +15,10 @@ from .network import Network, Outputs
 _DISTANCES = 12
 # torch compiles a kernel for each new shape, so the number of rows is rounded up.
 _ROW_MULTIPLE = 64
+# A prime, which spreads the trigrams of a large alphabet evenly over the table.
+_MOST_TRIGRAMS = 32_749
+# A trigram's row is updated rarely, so each update counts for more.
+_TRIGRAM_GAIN = 10
 _IMPOSSIBLE = -1e4
 _TINY = 1e-4
 
@@ -24,6 +28,7 @@ class _Packed(NamedTuple):
 
     features: Array
     symbols: Array
+    trigrams: Ints
     games: Ints
     lengths: Ints
 
@@ -33,12 +38,22 @@ class ConvolutionNetwork(Network[HangmanSetup]):
 
     kind = "convolution"
 
+    @property
+    def _trigram_table(self) -> tuple[int, int]:
+        """A learned vector for each place with its neighbours, which speeds up learning."""
+        symbols = FIRST_LETTER + self.setup.action_count
+        return min(symbols**3, _MOST_TRIGRAMS), max(self.width // 8, 1)
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        return super().weight_shapes() | {"trigram_table": self._trigram_table}
+
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
         letters, width = self.setup.action_count, self.width
         sizes = {"input": (FIRST_LETTER + 2 * letters + 2 * _DISTANCES, width)}
         for n in range(self.depth):
             sizes |= {f"block{n}_in": (3 * width, width), f"block{n}_out": (width, width)}
         return sizes | {
+            "trigram": (self._trigram_table[1], width),
             "word_in": (width, width),
             "word_out": (width, width),
             "blank_out": (width, letters),
@@ -52,7 +67,9 @@ class ConvolutionNetwork(Network[HangmanSetup]):
         inside = layers.constant(packed.symbols[:, None] != PAST_END)
         shares = layers.constant(1 / np.maximum(packed.lengths, 1)[:, None])
 
-        places = layers.linear("input", layers.constant(packed.features)) * inside
+        trigrams = layers.look_up("trigram_table", packed.trigrams % self._trigram_table[0])
+        places = layers.linear("input", layers.constant(packed.features))
+        places = (places + layers.linear("trigram", trigrams * _TRIGRAM_GAIN)) * inside
         for n in range(self.depth):
             if n == self.depth // 2:
                 # Halfway up, every place hears about the whole word.
@@ -85,11 +102,13 @@ def _pack(observations: Array) -> _Packed:
     before = np.arange(len(games)) - (spans.cumsum() - spans)[games]
     after = lengths[games] - 1 - before
     symbols = np.where(after >= 0, boards[games, np.minimum(before, boards.shape[1] - 1)], PAST_END)
+    kinds, symbols = FIRST_LETTER + guessed.shape[1], symbols.astype(np.int64)
+    trigrams = (np.roll(symbols, 1) * kinds + symbols) * kinds + np.roll(symbols, -1)
     features = [
-        one_hot(symbols, FIRST_LETTER + guessed.shape[1]),
+        one_hot(symbols, kinds),
         one_hot(before, _DISTANCES),
         one_hot(np.maximum(after, 0), _DISTANCES),
         # What has been guessed matters at a blank, which cannot hold any of it.
         guessed[games] * (symbols == BLANK)[:, None],
     ]
-    return _Packed(np.hstack(features, dtype=np.float32), symbols, games, lengths)
+    return _Packed(np.hstack(features, dtype=np.float32), symbols, trigrams, games, lengths)

@@ -50,6 +50,9 @@ class Layers:
     def take(self, rows: Tensor, indices: Ints) -> Tensor:
         return rows[indices]
 
+    def look_up(self, table: str, indices: Ints) -> Tensor:
+        return self.take(self.weights[table], indices)
+
     def sum_by(self, rows: Tensor, groups: Ints, count: int) -> Tensor:
         """The sum of each group's rows. `groups` is sorted, and a group may be empty."""
         sums = np.zeros((count, rows.shape[1]), rows.dtype)

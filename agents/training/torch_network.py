@@ -49,6 +49,9 @@ class TorchLayers(Layers):
     def take(self, rows: Tensor, indices: Ints) -> Tensor:
         return rows.index_select(0, torch.as_tensor(indices, device=self._device))
 
+    def look_up(self, table: str, indices: Ints) -> Tensor:
+        return super().look_up(table, indices).to(self._dtype)
+
     def sum_by(self, rows: Tensor, groups: Ints, count: int) -> Tensor:
         indices = torch.as_tensor(groups, device=self._device)[:, None].expand_as(rows)
         return rows.new_zeros(count, rows.shape[1]).scatter_add(0, indices, rows)
@@ -64,10 +67,12 @@ class TorchNetwork(nn.Module):
         self.network = network
         self.bfloat16 = bfloat16
         self.weights = nn.ParameterDict()
-        for name, (inputs, outputs) in network.layer_sizes().items():
-            scale = (_NEAR_ZERO if name.endswith("out") else 1) * (2 / inputs) ** 0.5
-            self.weights[f"{name}_weight"] = torch.randn(outputs, inputs) * scale
-            self.weights[f"{name}_bias"] = torch.zeros(outputs)
+        for name, shape in network.weight_shapes().items():
+            if name.endswith("_bias"):
+                self.weights[name] = torch.zeros(shape)
+            else:
+                gain = _NEAR_ZERO if name.endswith(("out_weight", "_table")) else 1
+                self.weights[name] = torch.randn(shape) * gain * (2 / shape[1]) ** 0.5
 
     def forward(self, observations: Array) -> Outputs:
         dtype = torch.bfloat16 if self.bfloat16 else torch.float32

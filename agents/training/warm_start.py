@@ -24,10 +24,14 @@ from .torch_network import TorchNetwork
 
 # Batches take turns, so that updates in a row do not see the same words.
 _BATCHES_OF_WORDS = 32
-_EXPLORING_SHARE = 0.3
+# The opening moves teach little, so most games start as if this many letters of running text
+# had been guessed.
+_HEAD_START = 2, 25
+_HEAD_START_SHARE = 0.8
+_EXPLORING_SHARE = 0.45
 _CALM = 0.1
 _PRESENCE_WEIGHT = 0.2
-_WEIGHT_DECAY = 0.05
+_WEIGHT_DECAY = 0.1
 _FORBIDDEN = -1e9
 
 
@@ -75,10 +79,12 @@ class LearnWords(_Supervised):
     def __init__(self, settings: WarmStart, module: TorchNetwork, arena: Arena) -> None:
         super().__init__(settings, module)
         (env,) = arena.batches(1)
-        self._words = env.setup.pool
+        self._words, letters = env.setup.pool, env.setup.action_count
+        counts = np.bincount(self._words.codes.ravel(), minlength=FIRST_LETTER + letters)
+        self._frequencies = counts[FIRST_LETTER:] / counts[FIRST_LETTER:].sum()
         shape = (_BATCHES_OF_WORDS, settings.batch_size)
         self._rows = np.zeros(shape, np.int64)
-        self._guessed = np.ones((*shape, env.setup.action_count), np.bool_)
+        self._guessed = np.ones((*shape, letters), np.bool_)
 
     def state(self) -> dict[str, Any]:
         games = {"rows": torch.tensor(self._rows), "guessed": torch.tensor(self._guessed)}
@@ -92,8 +98,7 @@ class LearnWords(_Supervised):
         turn = update % _BATCHES_OF_WORDS
         rows, guessed = self._rows[turn], self._guessed[turn]
         solved = ~_hidden(self._words.codes[rows], guessed).any(axis=1)
-        rows[solved] = generator.integers(len(self._words), size=solved.sum())
-        guessed[solved] = False
+        rows[solved], guessed[solved] = self._deal(solved.sum(), generator)
 
         words = self._words.codes[rows].astype(np.int64)
         hidden = _hidden(words, guessed)
@@ -104,6 +109,14 @@ class LearnWords(_Supervised):
         boldness = np.where(generator.random((len(rows), 1)) < _EXPLORING_SHARE, 1, _CALM)
         guessed[np.arange(len(rows)), _sample(outputs, ~guessed, boldness, generator)] = True
         return loss
+
+    def _deal(self, count: int, generator: np.random.Generator) -> tuple[Ints, Bools]:
+        rows = generator.integers(len(self._words), size=count)
+        draws = generator.uniform(*_HEAD_START, (count, 1))
+        guessed = generator.poisson(draws * self._frequencies) > 0
+        unsolved = _hidden(self._words.codes[rows], guessed).any(axis=1)
+        ahead = unsolved & (generator.random(count) < _HEAD_START_SHARE)
+        return rows, guessed & ahead[:, None]
 
 
 def _hidden(words: Array, guessed: Bools) -> Bools:

@@ -1,0 +1,53 @@
+import pytest
+
+from guessgym import GuessGymError
+from guessgym.agents.config_files import bundled_names
+from guessgym.agents.training.config import BUNDLED, load_train_config
+
+TEXT = 'game = "hangman"\n[env]\nwords = "wörter.txt"\nlives = "none"\n[rl]\nsteps = 7\n'
+
+
+@pytest.mark.parametrize("name", bundled_names(BUNDLED))
+def test_bundled_configs_load(name):
+    assert name.startswith(load_train_config(name).game)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_reads_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "c.toml").write_text(TEXT, encoding, newline="\r\n")
+    config = load_train_config(tmp_path / "c.toml")
+    assert config.env == {"words": str(tmp_path / "wörter.txt"), "lives": None}
+    assert (config.rl.steps, config.rl.algorithm) == (7, "maskable-ppo")
+
+
+def test_names_stay_names_and_paths_follow_the_config(tmp_path):
+    text = 'game = "guess-who"\nopponents = ["self", "old.npz"]\nenv.board = "classic"'
+    (tmp_path / "c.toml").write_text(text)
+    config = load_train_config(tmp_path / "c.toml")
+    assert config.opponents == {"self": 1, str(tmp_path / "old.npz"): 1}
+    assert config.env == {"board": "classic"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('gmae = "hangman"', r"unknown key 'gmae' \(did you mean 'game'"),
+        ('game = "hangman"\nrl.step = 1', r"unknown key 'rl.step' \(did you mean 'steps'"),
+        ("seed = 1", "'game' is missing"),
+        ('game = "chess"', "unknown game 'chess'"),
+        ('game = "hangman"\nrl.steps = 0', "'rl.steps' is 0"),
+        ('game = "hangman"\nrl.learning_rate = nan', "rl.learning_rate"),
+        ('game = "hangman"\nrl.algorithm = "a2c"', "'maskable-ppo', 'ppo' or 'dqn'"),
+        ('game = "hangman"\nenv.split = "test"', "must not train on the test split"),
+        ('game = "hangman"\nopponents = ["naive"]', "opponents are for guess-who"),
+        ('game = "guess-who"\nwarm_start.teacher = "words"', "no words"),
+        ('game = "hangman"\nstart_from = "a.npz"\nnetwork.width = 8', "its own network"),
+        ("version = 2\nnovelty = 1", "version 2.*upgrade"),
+        ("game = ", "not valid TOML"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(tmp_path, text, message):
+    (tmp_path / "c.toml").write_text(text)
+    with pytest.raises(GuessGymError, match=message) as caught:
+        load_train_config(tmp_path / "c.toml")
+    assert "\n" not in str(caught.value)

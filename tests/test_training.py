@@ -1,0 +1,201 @@
+import csv
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from filelock import FileLock
+from tiny_policies import SMALL, WORDS
+
+import guessgym
+from guessgym import GuessGymError
+from guessgym.agents.policies.archive import read_policy
+from guessgym.agents.training import curve
+from guessgym.agents.training.arena import Arena
+from guessgym.agents.training.config import TrainConfig
+from guessgym.agents.training.run import train
+from guessgym.envs.hangman.setup import hangman_setup
+
+write_picture = curve.write_picture
+BRIEF_RL = {"steps": 192, "rounds": 3, "envs": 8, "rollout": 4, "batch_size": 16}
+BRIEF_WARM_START = {"steps": 1280, "rounds": 2, "batch_size": 16}
+
+
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch):
+    """Drawing would take longer than these trainings."""
+    monkeypatch.setattr(curve, "write_picture", lambda *arguments: None)
+
+
+def config(game="hangman", **changes):
+    fields = {"env": SMALL[game], "network": {"width": 16}, "validation": {"words": 0, "games": 64}}
+    return TrainConfig(game=game, **fields | changes)
+
+
+def curve_of(folder):
+    return list(csv.DictReader((folder / "curve.csv").read_text().splitlines()))
+
+
+@pytest.mark.parametrize(
+    "learning",
+    [
+        {"warm_start": {"steps": 20_000, "batch_size": 128, "learning_rate": 0.02}},
+        {"warm_start": {"teacher": "candidates", "steps": 20_000, "learning_rate": 0.02}},
+        {"rl": {"steps": 24_000, "envs": 64, "rollout": 8, "learning_rate": 0.01}},
+    ],
+    ids=["words", "imitation", "rl"],
+)
+def test_a_short_training_learns_to_read_the_board(tmp_path, learning):
+    policy = train(config(**learning), tmp_path)
+    learned, unigram = (
+        guessgym.evaluate(agent, "hangman", **SMALL["hangman"]).mean_mistakes
+        for agent in (policy, "unigram")
+    )
+    figures = [float(row["mean_mistakes"]) for row in curve_of(tmp_path)]
+    assert learned < unigram - 1 < figures[0]
+    assert learned == pytest.approx(min(figures), abs=1e-3)
+
+
+def test_guess_who_learns_to_split(tmp_path):
+    rl = {"steps": 8000, "rounds": 2, "envs": 64, "rollout": 8, "learning_rate": 0.01}
+    policy = train(config("guess-who", env={"opponent": "none"}, rl=rl), tmp_path)
+    assert guessgym.evaluate(policy, "guess-who", opponent=None).mean_questions < 5.2
+    assert float(curve_of(tmp_path)[0]["mean_questions"]) > 6
+
+
+@pytest.mark.parametrize(
+    ("settings", "stops"),
+    [
+        (config(warm_start=BRIEF_WARM_START, rl=BRIEF_RL), [10, 700, 1290, 1400]),
+        (config("adversarial-hangman", rl=BRIEF_RL | {"algorithm": "dqn"}), [140]),
+        (
+            config(
+                "guess-who",
+                opponents={"self": 2, "naive": 1},
+                warm_start=BRIEF_WARM_START | {"steps": 64},
+                rl=BRIEF_RL | {"algorithm": "ppo"},
+            ),
+            [40, 200],
+        ),
+    ],
+    ids=["words and maskable-ppo", "dqn", "imitation and self-play"],
+)
+def test_an_interrupted_training_ends_as_an_unbroken_one(tmp_path, settings, stops):
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    train(settings, whole)
+    for stop in stops:
+
+        def interrupt(done, total, stop=stop):
+            if done >= stop:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            train(settings, broken, interrupt)
+        assert not (broken / "policy.npz").exists()
+    steps = []
+    train(settings, broken, lambda done, total: steps.append(done))
+    assert steps[0] > steps[-1] / 2
+    last_states = [
+        torch.load(folder / "checkpoint.pt")["states"]["rl"] for folder in (whole, broken)
+    ]
+    torch.testing.assert_close(*(state["policy"] for state in last_states), rtol=0, atol=0)
+    np.testing.assert_equal(*(read_policy(f / "policy.npz").weights for f in (whole, broken)))
+    assert len(curve_of(whole)) == len(curve_of(broken))
+
+
+def test_results_are_never_overwritten(tmp_path):
+    settings = config(rl=BRIEF_RL)
+    content = train(settings, tmp_path).read_bytes()
+    train(settings, tmp_path, lambda done, total: pytest.fail("it trained again"))
+    with pytest.raises(GuessGymError, match="another config"):
+        train(config(rl=BRIEF_RL, seed=1), tmp_path)
+    with FileLock(tmp_path / ".lock"), pytest.raises(GuessGymError, match="another training is"):
+        train(settings, tmp_path)
+    checkpoint = tmp_path / "checkpoint.pt"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
+    with pytest.raises(GuessGymError, match="damaged"):
+        train(settings, tmp_path)
+    torch.save({"version": 2}, checkpoint)
+    with pytest.raises(GuessGymError, match="newer"):
+        train(settings, tmp_path)
+    checkpoint.unlink()
+    with pytest.raises(GuessGymError, match="no checkpoint"):
+        train(settings, tmp_path)
+    assert (tmp_path / "policy.npz").read_bytes() == content
+
+
+def test_the_callers_random_generators_are_left_alone(tmp_path):
+    def states():
+        return random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
+
+    before = states()
+    train(config(rl=BRIEF_RL), tmp_path)
+    np.testing.assert_equal(states(), before)
+
+
+def test_test_and_validation_words_stay_out_of_training():
+    setup = hangman_setup(WORDS, test_size=8)
+    env = {"words": WORDS, "test_size": 8, "hard_words": setup.pool.words, "hard_rate": 0.5}
+    arena = Arena(config(env=env, validation={"words": 5}))
+    judged = set()
+
+    class Spy:
+        def predict(self, observations):
+            judged.add(len(observations))
+            return np.zeros(len(observations), int), None
+
+    arena.validate(Spy())
+    (training,) = arena.batches(1)
+    assert set(training.words) < set(setup.pool.words)
+    assert (len(training.words), max(judged)) == (len(WORDS) - 8 - 5, 5)
+
+
+def test_opponents_get_their_shares_of_the_games():
+    arena = Arena(config("guess-who", opponents={"greedy": 2, "binary-search": 1, "self": 1}))
+    copies = [guessgym.make_agent("naive", arena.batches(1)[0]) for _ in range(2)]
+    shares = [(type(env.opponent).__name__, env.num_envs) for env in arena.batches(16, copies)]
+    assert shares == [("Greedy", 8), ("BinarySearch", 4), ("Naive", 2), ("Naive", 2)]
+
+
+def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):
+    first = train(config(warm_start=BRIEF_WARM_START, bfloat16=True), tmp_path / "first")
+    env = {"words": ["new", "words"], "split": "all"}
+    rl = BRIEF_RL | {"learning_rate": 1e-9}
+    second = train(config(env=env, network=None, start_from=str(first), rl=rl), tmp_path / "second")
+    before, after = read_policy(first), read_policy(second)
+    assert after.metadata.method == "warm start (words), then maskable-ppo"
+    assert len(after.seen) == len(WORDS) + 2
+    np.testing.assert_allclose(after.weights["out_weight"], before.weights["out_weight"], atol=1e-6)
+    assert str(tmp_path) not in after.metadata.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"env": {"lifes": 3}}, "lifes"),
+        ({"network": {"kind": "splits"}}, "does not fit"),
+        ({"warm_start": {"teacher": "bigarm"}}, "bigram"),
+        ({"validation": {"words": 48}}, "validation.words"),
+    ],
+)
+def test_a_mistake_is_found_before_anything_is_written(tmp_path, changes, message):
+    with pytest.raises(GuessGymError, match=message):
+        train(config(**changes), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_command(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(curve, "write_picture", write_picture)
+    (tmp_path / "words.txt").write_text("\n".join(WORDS))
+    path, out = tmp_path / "tiny.toml", tmp_path / "out"
+    path.write_text('game = "hangman"\nenv.words = "words.txt"\nwarm_start.steps = 512')
+    finished = cli("train", path, "--out", out, "--seed", 5)
+    assert finished.status == 0
+    assert "mean mistakes" in finished.out
+    assert "512 of 512" in finished.err
+    assert (out / "curve.png").read_bytes().startswith(b"\x89PNG")
+    summary = json.loads(cli("train", path, "--out", out, "--seed", 5, "--json").out)
+    assert (summary["seed"], summary["method"]) == (5, "warm start (words)")
+    assert cli("eval", "hangman", summary["policy"], "--set", "length=1").status == 0
+    assert cli("train", "hangmen", "--out", out).status == 2

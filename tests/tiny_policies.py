@@ -1,0 +1,55 @@
+"""Small games and untrained policies that the tests of learning share."""
+
+import itertools
+
+import gymnasium as gym
+import numpy as np
+
+from guessgym.agents.policies.architectures import Architecture
+from guessgym.agents.policies.archive import SavedPolicy, write_policy
+from guessgym.agents.policies.metadata import Metadata, seen_in, setup_facts
+from guessgym.agents.registry import GAMES
+
+# The vowel gives both consonants away, and the commonest letters of English are of no use.
+WORDS = [
+    first + vowel + last
+    for vowel, consonants in {"a": "bcdf", "o": "gjkp", "u": "vwxz"}.items()
+    for first, last in itertools.product(consonants, repeat=2)
+]
+SMALL = {
+    "hangman": {"words": WORDS, "split": "all", "lives": None},
+    "adversarial-hangman": {"words": WORDS},
+    "guess-who": {},
+}
+
+
+def batch(game, count=8, **arguments):
+    return gym.make_vec(GAMES[game].env_id, count, **SMALL[game] | arguments)
+
+
+def positions(env, steps=6):
+    """Observations from random play."""
+    generator = np.random.default_rng(0)
+    seen = [env.reset(seed=0)[0]]
+    for _ in range(steps):
+        masks = env.action_masks()
+        seen.append(env.step((generator.random(masks.shape) * masks).argmax(axis=1))[0])
+    return np.concatenate(seen)
+
+
+def random_policy(setup, game, kind=None):
+    network = Architecture(kind=kind, width=8).build(setup)
+    generator = np.random.default_rng(0)
+    weights = {
+        name: generator.normal(0, 0.3, shape).astype(np.float32)
+        for name, shape in network.weight_shapes().items()
+    }
+    metadata = Metadata(
+        game=game, network=Architecture.of(network), method="none", **setup_facts(setup)
+    )
+    return SavedPolicy(metadata, weights, seen_in(setup))
+
+
+def save_random_policy(path, setup, game):
+    write_policy(path, random_policy(setup, game))
+    return path
