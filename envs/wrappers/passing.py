@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-import numpy as np
-
 from ..arrays import Floats, Ints
 from ..guess_who.games import GuessWhoGames
 from ..guess_who.table import AGENT, Table
-from ..hangman import observation, rules
+from ..hangman import observation
 from ..hangman.games import HangmanGames
 
 
@@ -30,12 +28,12 @@ def passing(games: HangmanGames | GuessWhoGames) -> Iterator[None]:
 
 def _miss(games: HangmanGames, letters: Ints) -> Floats:
     """Guess against words with no letters, and keep no record of which letter it was."""
-    sheets, masks, words, hidden, over, won = games._state()
-    guessed = observation.guessed(sheets).copy()
-    rewards = np.empty(games.count)
-    state = sheets, masks.copy(), np.zeros_like(words), hidden, over, won
-    rules.guess(letters, games._pay_for_winning, *state, rewards)
-    observation.guessed(sheets)[:] = guessed
+    state = observation.guessed(games._sheets), games._masks, games._words
+    saved = [part.copy() for part in state]
+    games._words[:] = observation.PAST_END
+    rewards = HangmanGames.play(games, letters)
+    for part, before in zip(state, saved, strict=True):
+        part[:] = before
     return rewards
 
 
