@@ -1,6 +1,7 @@
 """What every agent of ours is: a function from a batch of observations to a batch of actions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -27,7 +28,7 @@ class Agent(ABC, Generic[Setup]):
 
     def predict(
         self,
-        observation: ArrayLike,
+        observation: ArrayLike | Mapping[str, ArrayLike],
         state: Any = None,
         episode_start: Any = None,
         deterministic: bool = True,
@@ -35,6 +36,8 @@ class Agent(ABC, Generic[Setup]):
     ) -> tuple[Ints, None]:
         """stable-baselines3's `predict`. Masks follow from observations, so none are needed."""
         space = self.observation_space
+        if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
+            observation = observation.get("observation", observation.get("observations", ()))
         given = np.asarray(observation)
         if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
             raise GuessGymError(

@@ -73,6 +73,10 @@ class Games(ABC, Generic[AnySetup]):
         """Take an action in every game, as `checked_actions` returns them; gives the rewards."""
 
     @abstractmethod
+    def pass_turn(self) -> Floats:
+        """Waste a turn in every game, as a masked action would; gives the rewards."""
+
+    @abstractmethod
     def observations(self) -> Array:
         """A new array, a row a game."""
 

@@ -18,6 +18,7 @@ class GameEnv(Shell[AnyGames], gym.Env[Array, Any]):
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
         self._open(1, render_mode, arguments)
+        self._passing = False
         self.observation_space = self.setup.observation_space
         self.action_space = gym.spaces.Discrete(self.setup.action_count)
 
@@ -26,14 +27,16 @@ class GameEnv(Shell[AnyGames], gym.Env[Array, Any]):
         self.games.chance.seed(seed, only_game)
         super().reset(seed=None if seed is None else int(seed))
         self.games.deal(only_game, options)
-        self._dealt = True
+        self._dealt, self._passing = True, False
         self._show_if_human()
         return self.games.observations()[0], self._info()
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         self._require_reset()
         games = self.games
-        reward = float(games.play(checked_actions(action, 1, games.setup.action_count))[0])
+        actions = checked_actions(action, 1, games.setup.action_count)
+        passing, self._passing = self._passing, False
+        reward = float((games.pass_turn() if passing else games.play(actions))[0])
         terminated, truncated = bool(games.terminated[0]), bool(games.truncated[0])
         info = self._info()
         if terminated or truncated:
@@ -42,6 +45,10 @@ class GameEnv(Shell[AnyGames], gym.Env[Array, Any]):
             info |= games.secrets(0)
         self._show_if_human()
         return games.observations()[0], reward, terminated, truncated, info
+
+    def pass_next_turn(self) -> None:
+        """Make the next step ignore its action. Wrappers still see the wasted turn go by."""
+        self._passing = True
 
     def action_masks(self) -> Bools:
         mask: Bools = self._allowed()[0]

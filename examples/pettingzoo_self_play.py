@@ -60,7 +60,7 @@ for seed in range(games):
 
 naive = guessgym.make_agent("naive", env, seed=0)
 for seat in env.possible_agents:
-    players = dict.fromkeys(env.possible_agents, lambda seen: naive.predict(seen["observation"])[0])
+    players = dict.fromkeys(env.possible_agents, lambda seen: naive.predict(seen)[0])
     players[seat] = learner
     wins = [play(players, games + seed)[0][seat] > 0 for seed in range(games // 5)]
     print(f"as {seat}, the learner beat naive in {np.mean(wins):.0%} of {len(wins):,} games")

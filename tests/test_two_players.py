@@ -32,7 +32,7 @@ def play(env, players, **reset):
 
 def seated(name, env):
     agent = guessgym.make_agent(name, env, seed=0)
-    return lambda seen: agent.predict(seen["observation"])[0]
+    return lambda seen: agent.predict(seen)[0]
 
 
 def play_alone(env, name, seed):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints, Masks
+from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..games import Games, Options
 from ..players import Player, Seat
 from .board_sources import BoardSource
@@ -52,22 +52,14 @@ class GuessWhoGames(Games[GuessWhoSetup]):
         self._let_opponent_move(games[self.table.first_movers[games] == OPPONENT])
 
     def play(self, actions: Ints) -> Floats:
-        table, setup = self.table, self.setup
-        live = ~self.over
-        moving = live & (table.winners == UNDECIDED)
-        asking = moving & (actions < setup.question_count)
+        moving = self._to_move()
         games = moving.nonzero()[0]
-        table.move(AGENT, games, actions[games])
-        self._let_opponent_move(games[table.undecided(games)])
-        self._turns += live
-        self._questions += asking
-        self.terminated = table.winners != UNDECIDED
-        self.truncated = (self._turns >= setup.turn_limit) & ~self.terminated
-        self.won = table.winners == AGENT
-        if self._seat is not None:
-            return np.where(live, _PAYOFFS[table.winners], 0.0)
-        # A wrong name costs more than any questions could, or naming at once would pay.
-        return 0.0 - asking - setup.turn_limit * (live & (table.winners == OPPONENT))
+        self.table.move(AGENT, games, actions[games])
+        return self._end_turn(games, moving & (actions < self.setup.question_count))
+
+    def pass_turn(self) -> Floats:
+        moving = self._to_move()
+        return self._end_turn(moving.nonzero()[0], moving)
 
     def observations(self) -> Array:
         return np.array(self.table.sheets[AGENT])
@@ -91,6 +83,23 @@ class GuessWhoGames(Games[GuessWhoSetup]):
         from .picture import draw_board
 
         return draw_board(self.view(game))
+
+    def _to_move(self) -> Bools:
+        return np.asarray((self.table.winners == UNDECIDED) & ~self.truncated)
+
+    def _end_turn(self, moved: Ints, asking: Bools) -> Floats:
+        """Let the opponent reply in the games where the agent moved, and score all of them."""
+        table, limit, live = self.table, self.setup.turn_limit, ~self.over
+        self._let_opponent_move(moved[table.undecided(moved)])
+        self._turns += live
+        self._questions += asking
+        self.terminated = table.winners != UNDECIDED
+        self.truncated = (self._turns >= limit) & ~self.terminated
+        self.won = table.winners == AGENT
+        if self._seat is not None:
+            return np.where(live, _PAYOFFS[table.winners], 0.0)
+        # A wrong name costs more than any questions could, or naming at once would pay.
+        return np.asarray(0.0 - asking - limit * (live & (table.winners == OPPONENT)))
 
     def _let_opponent_move(self, games: Ints) -> None:
         if self._seat is not None and len(games):

@@ -100,7 +100,5 @@ class HangmanAECEnv(TwoPlayerEnv[CheatingGames]):
     def _info(self, seat: int) -> dict[str, Any]:
         games = self.games
         if games.over[0]:
-            return {name: int(count[0]) for name, count in games.scores().items()} | games.secrets(
-                0
-            )
+            return {"mistakes": int(games.scores()["mistakes"][0]), **games.secrets(0)}
         return {"answers": tuple(self._families)} if seat == HOST else {}

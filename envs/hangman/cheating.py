@@ -56,6 +56,10 @@ class CheatingGames(HangmanGames):
             self._choose_answers(cheating, actions, answers)
         return self._answer(games, actions, answers)
 
+    def pass_turn(self) -> Floats:
+        self._given_up.fill(_NO_WORD)
+        return super().pass_turn()
+
     def play_answering(self, actions: Ints, answers: Ints) -> Floats:
         """Play with an outside host's answers, each one of that game's `families`."""
         games = self._with_a_choice(actions)

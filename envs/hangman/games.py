@@ -53,9 +53,10 @@ class HangmanGames(Games[HangmanSetup]):
             self._deal_words(games, [self._checked_word(word) for word in words])
 
     def play(self, actions: Ints) -> Floats:
-        rewards = np.empty(self.count)
-        rules.guess(actions, self._pay_for_winning, *self._state(), rewards)
-        return rewards
+        return self._guess(actions, passing=False)
+
+    def pass_turn(self) -> Floats:
+        return self._guess(np.zeros(self.count, np.int64), passing=True)
 
     def observations(self) -> Array:
         return self._sheets.copy()
@@ -80,6 +81,11 @@ class HangmanGames(Games[HangmanSetup]):
         from .picture import draw_gallows
 
         return draw_gallows(self.view(game))
+
+    def _guess(self, letters: Ints, passing: bool) -> Floats:
+        rewards = np.empty(self.count)
+        rules.guess(letters, passing, self._pay_for_winning, *self._state(), rewards)
+        return rewards
 
     def _shows_word(self, game: int) -> bool:
         return bool(self.terminated[game])

@@ -46,6 +46,7 @@ def deal(
 @kernel
 def guess(
     letters: Ints,
+    passing: bool,
     pay_for_winning: bool,
     sheets: Array,
     masks: Masks,
@@ -56,21 +57,22 @@ def guess(
     won: Bools,
     rewards: Floats,
 ) -> None:
-    """Guess a letter in every game that is not over.
+    """Guess a letter in every game that is not over; or, if `passing`, just make a mistake.
 
     Hits and ends are too erratic for a processor to predict, so this is arithmetic, not branches.
     """
     for game in range(len(letters)):
         letter = letters[game]
         live = 1 - over[game]
+        heard = live & (1 - passing)
         # A repeated letter has no hidden places left, which makes it a mistake.
-        found = places_of(words, game, FIRST_LETTER + letter) & hidden[game] & -live
+        found = places_of(words, game, FIRST_LETTER + letter) & hidden[game] & -heard
         mistake = live & (found == 0)
         lives = sheets[game, -1] - mistake
         fill_places(sheets, game, found, FIRST_LETTER + letter)
-        sheets[game, np.uint64(PLACES + letter)] |= live
+        sheets[game, np.uint64(PLACES + letter)] |= heard
         sheets[game, -1] = lives
-        masks[game, np.uint64(letter)] &= 1 - live
+        masks[game, np.uint64(letter)] &= 1 - heard
         hidden[game] ^= found
         mistakes[game] += mistake
         solved, hanged = hidden[game] == 0, lives == 0

@@ -14,7 +14,6 @@ from ..games import checked_actions
 from ..guess_who.games import GuessWhoGames
 from ..hangman.cheating import CheatingGames
 from ..hangman.games import HangmanGames
-from .passing import passing
 from .prompts import GuessWhoScript, HangmanScript
 from .replies import LONGEST_REPLY, UnreadableReplyError
 
@@ -70,9 +69,8 @@ class TextGame(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         try:
             move = self._script.read(action)
         except UnreadableReplyError as reason:
-            with passing(self._games):
-                observation, reward, terminated, truncated, info = self.env.step(0)
-            info.pop("swapped_from", None)  # It is left from the last real guess.
+            self.env.get_wrapper_attr("pass_next_turn")()
+            observation, reward, terminated, truncated, info = self.env.step(0)
             info["unreadable"] = str(reason)
             news = f"Your last reply could not be read: {reason}. That cost {self._script.cost}."
         else:
