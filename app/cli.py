@@ -1,6 +1,7 @@
 """The `guessgym` program: runs a command, and turns a user's mistake into one line."""
 
 import importlib
+import io
 import pkgutil
 import sys
 import warnings
@@ -22,6 +23,9 @@ def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a user's alphabet gets escapes instead of a crash.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -98,10 +98,10 @@ class Match:
         allow_pickle: bool = False,
     ) -> None:
         self.game = find_game(env_id)
-        self._arguments = dict(env_arguments)
         self.sample: Any = self.game.engine.from_arguments(1, env_arguments)
         """A batch of one, for its setup and opponent."""
         self._guess_who = isinstance(self.sample, GuessWhoGames)
+        self._arguments = {**env_arguments, **self._loaded_arguments()}
         self.score_name = next(iter(self.sample.scores()))
         self.exhaustive = episodes is None
         if self.exhaustive and env_arguments.get("hard_rate"):
@@ -137,15 +137,19 @@ class Match:
 
     def deal(self, numbers: range) -> Games[Any]:
         """These episodes at their start. Each depends only on the seed and its own number."""
-        arguments = self._arguments
-        if self._guess_who:
-            shared = {"opponent": self.sample.opponent}
-            arguments = arguments | shared | {"name_questions": self.sample.setup.name_questions}
-        games: Games[Any] = self.game.engine(len(numbers), **arguments)
+        games: Games[Any] = self.game.engine(len(numbers), **self._arguments)
         everyone = np.arange(len(numbers))
         games.chance.seed(self._first_seed + numbers.start, everyone)
         games.deal(everyone, self._options(numbers) if self.exhaustive else None)
         return games
+
+    def _loaded_arguments(self) -> Options:
+        """What the sample read or built, for every batch to share."""
+        setup = self.sample.setup
+        if not self._guess_who:
+            return {"words": setup.words}
+        opponent = self.sample.opponent
+        return {"board": setup.board, "opponent": opponent, "name_questions": setup.name_questions}
 
     def _case_count(self) -> int:
         if not self._guess_who:

@@ -47,10 +47,9 @@ def yes_or_no(text: str) -> bool:
 
 
 def tolerate_any_bytes() -> None:
-    """Undecodable input becomes a typo, and unprintable output an escape, instead of a crash."""
-    for stream, errors in ((sys.stdin, "replace"), (sys.stdout, "backslashreplace")):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=errors)
+    """Undecodable input becomes a typo instead of a crash."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
 
 
 def _read(prompt: str) -> str:
