@@ -92,6 +92,7 @@ class Study(Section):
     seeds: _Seeds = Field(default_factory=lambda: [0])
     split_seeds: _Seeds | None = None
     hardest: Hardest | None = None
+    measure: Literal["win_rate", "mean_mistakes", "mean_questions"] | None = None
     reference: _Name | None = None
     published: Published | None = None
 
@@ -105,6 +106,8 @@ class Study(Section):
         for name in sorted(self.env.keys() & self.grid.keys()):
             raise ValueError(f"{quoted(name)} is in both env and grid")
         guess_who = self.game == GUESS_WHO.name
+        if self.measure == ("mean_mistakes" if guess_who else "mean_questions"):
+            raise ValueError(f"{self.game} has no {self.measure}")
         for key, argument, fits in (
             ("round_robin", "opponent", guess_who),
             ("split_seeds", "split_seed", not guess_who),

@@ -26,7 +26,7 @@ class Sample(NamedTuple):
     """A row for each training seed, and a column for each episode, case or split."""
     drawn: bool
     """Whether the columns are a sample, and not all that there are."""
-    episodes: int
+    episodes: float
     """Behind each row."""
     most: float
     """Values run from 0 to this."""

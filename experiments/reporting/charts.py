@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -17,7 +18,10 @@ from ..running.references import MINIMAX_VALUE
 Line = Mapping[float, Estimate]
 
 # Paul Tol's colours, which stay apart for colour-blind readers; markers do the same in print.
-_COLOURS = ["#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377", "#ee7733", "#332288", "#44aa99", "#882255", "#999999"]
+_COLOURS = (
+    *("#4477aa", "#ee6677", "#228833", "#ccbb44", "#66ccee", "#aa3377"),
+    *("#ee7733", "#332288", "#44aa99", "#882255", "#999999"),
+)
 _MARKERS = "os^Dv<>PXhp*"
 _LONGEST_LABEL = 28
 _STYLE = {
@@ -55,7 +59,9 @@ def draw(chart: Chart, agents: Sequence[str]) -> str:
 
 
 def _figure(chart: Chart, agents: Sequence[str]) -> Figure:
-    legend_rows = -(-len(chart.lines) // 4)
+    labels = list(map(_label, chart.lines))
+    most_columns = 4 if max(map(len, labels)) <= 16 else 2
+    legend_rows = math.ceil(len(labels) / most_columns)
     height = 3.3 + 0.2 * legend_rows
     figure = Figure(figsize=(5.6, height))
     figure.subplots_adjust(left=0.11, right=0.98, top=0.97, bottom=1 - 2.75 / height)
@@ -81,11 +87,8 @@ def _figure(chart: Chart, agents: Sequence[str]) -> Figure:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     if chart.y_label.startswith("wins"):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    labels = list(map(_label, chart.lines))
-    long = max(map(len, labels)) > 16
-    figure.legend(
-        handles, labels, loc="lower center", ncols=4 - long, frameon=False, fontsize=8 - long
-    )
+    columns = math.ceil(len(labels) / legend_rows)
+    figure.legend(handles, labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5)
     return figure
 
 

@@ -1,6 +1,7 @@
 """report.html: one file that needs nothing else, and runs no script."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,16 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ...agents.registry import GUESS_WHO
 from ...agents.training.curve import headline
 from ..intervals import Estimate, Sample, mean
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.plan import Plan
+from ..running.references import MINIMAX_VALUE
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
-from .results import Comparison
+from .results import BOUND, FEWEST_FOR_A_CURVE, Comparison
 from .tables import (
     HEADINGS,
     agents_of,
@@ -65,12 +68,13 @@ def render_page(
         failures=list(dict.fromkeys(failures.values())),
         episodes=sum(result.episodes for each in comparisons for result in each.players),
         manifest=manifest,
+        fewest=FEWEST_FOR_A_CURVE,
         resolved=json.dumps(manifest.config, indent=2, ensure_ascii=False),
     )
 
 
 def _is_hangman(comparison: Comparison) -> bool:
-    return comparison.measure == "mean_mistakes"
+    return comparison.point.study.game != GUESS_WHO.name
 
 
 def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]:
@@ -112,20 +116,28 @@ def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
                 lines.setdefault(result.agent, {})[x] = result.figures[each.measure]
         heading = HEADINGS[points[0].measure]
         caption = f"{heading.capitalize()} by {axis}" + (f" ({shared})" if shared else "")
+        caption += _caveat(points)
         yield Chart(caption, axis, heading, lines, () if numeric else [*map(setting_text, values)])
 
 
 def _curves(comparison: Comparison) -> Iterator[Chart]:
+    if not _is_hangman(comparison):
+        return
     place = place_text(comparison.point.place)
     where, results = f" ({place})" if place else "", comparison.results.values()
+    where += _caveat([comparison])
     by_length: dict[str, Line] = {r.agent: dict(r.by_length.items()) for r in results}
     by_lives: dict[str, Line] = {r.agent: dict(r.by_lives.items()) for r in results}
     yield Chart(f"Mistakes by word length{where}", "letters", "mean mistakes", by_length)
     # Against a cheater one length is one game, which a table tells better than a step does.
-    if comparison.reference_kind != "worst-case optimum" or any(
-        len(r.by_length) > 1 for r in results
-    ):
+    lengths = comparison.point.setup.pool.lengths
+    if comparison.point.reference != MINIMAX_VALUE or lengths[0] < lengths[-1]:
         yield Chart(f"Wins by lives{where}", "lives", "wins", by_lives)
+
+
+def _caveat(points: list[Comparison]) -> str:
+    bounded = any(each.reference_kind == BOUND for each in points)
+    return "; the minimax value is only a bound" if bounded else ""
 
 
 def _learning_charts(
@@ -145,10 +157,11 @@ def _learning_charts(
 
 
 def _mean_curve(curves: list[list[dict[str, str]]], measure: str) -> Line:
+    """Every seed meets the same validation games, so only the seeds are a sample."""
     values = np.array([[float(row[measure]) for row in curve] for curve in curves])
-    most = 1 if measure == "win_rate" else np.inf
+    most = 1 if measure == "win_rate" else math.inf
     return {
-        float(row["steps"]): mean(Sample(values[:, [step]], False, 10**9, most))
+        float(row["steps"]): mean(Sample(values[:, [step]], False, math.inf, most))
         for step, row in enumerate(curves[0])
     }
 

@@ -18,6 +18,9 @@ WIN_RATE = "win_rate"
 SIX_LIVES = f"win_rate_{DEFAULT_LIVES}_lives"
 MOVING_FIRST, MOVING_SECOND = "win_rate_moving_first", "win_rate_moving_second"
 FIGURES = (WIN_RATE, "mean_mistakes", "mean_questions", SIX_LIVES, MOVING_FIRST, MOVING_SECOND)
+BOUND = "upper bound"
+# Fewer episodes than this give an interval that drowns a chart.
+FEWEST_FOR_A_CURVE = 10
 
 Curve = dict[int, Estimate]
 
@@ -71,7 +74,7 @@ def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[
 def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:
     hangman, setup = point.study.game != GUESS_WHO.name, point.setup
     score = "mean_mistakes" if hangman else "mean_questions"
-    measure = WIN_RATE if point.opponent else score
+    measure = point.study.measure or (WIN_RATE if point.opponent else score)
     most = setup.lives if hangman else setup.turn_limit
     published = point.study.published.figures if point.study.published else {}
     results: dict[str, Result] = {}
@@ -125,12 +128,15 @@ def _add_hangman_figures(result: Result, series: Series, lives: int, curves: boo
     if curves:
         result.by_lives = {fewer: wins_with(fewer) for fewer in range(1, lives + 1)}
         for length in series.groups():
-            result.by_length[length] = mean(series.sample(lambda p: p.scores, lives, length))
+            sample = series.sample(lambda played: played.scores, lives, length)
+            if not sample.drawn or sample.episodes >= FEWEST_FOR_A_CURVE:
+                result.by_length[length] = mean(sample)
 
 
 def _reference_kind(point: Point, proven: bool) -> str:
     if point.reference == MINIMAX_VALUE:
-        return "worst-case optimum" if proven else "upper bound"
-    if proven:
+        return "worst-case optimum" if proven else BOUND
+    # In Guess Who the proof is of the most wins, or in solitaire of the fewest questions.
+    if proven and point.study.measure in (None, WIN_RATE if point.opponent else "mean_questions"):
         return "optimum"
     return "chosen" if point.study.reference else "best known"

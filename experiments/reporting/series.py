@@ -27,7 +27,9 @@ class Series:
         self._exhaustive = cell.episodes is None
         # The words of a test split stand for all unseen words, unless a cheater's list is the game.
         unseen = cell.game is not GUESS_WHO and point.setup.split == "test" and not cell.cheats
-        self._drawn = cell.lucky or unseen or not self._exhaustive or self._splits > 1
+        one_game = cell.length_decides and len(set(point.setup.pool.lengths)) == 1
+        whole = one_game or (self._exhaustive and not cell.lucky and not unseen)
+        self._drawn = self._splits > 1 or not whole
         self._columns = "splits" if self._splits > 1 else "words" if unseen else "episodes"
 
     @property

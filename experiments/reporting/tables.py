@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ...agents.registry import GUESS_WHO
 from ...envs.errors import a_few
+from ...envs.hangman.setup import DEFAULT_LIVES
 from ..intervals import Estimate
 from ..running.references import MINIMAX_VALUE
-from .results import MOVING_FIRST, MOVING_SECOND, SIX_LIVES, WIN_RATE, Comparison, Result
+from .results import BOUND, MOVING_FIRST, MOVING_SECOND, SIX_LIVES, WIN_RATE, Comparison, Result
 
 HEADINGS = {
     "mean_mistakes": "mean mistakes",
@@ -20,8 +22,8 @@ _KINDS = {
     "optimum": "the optimum",
     "best known": "the best known player",
     "chosen": "as the config asks",
-    "worst-case optimum": "the fewest mistakes that any guesser can guarantee against every cheater",
-    "upper bound": "only a proven upper bound here, as the list was too hard to solve",
+    "worst-case optimum": "the fewest mistakes that a guesser can guarantee against any cheater",
+    BOUND: "only a proven upper bound here, as the list was too hard to solve",
 }
 _EXACT = "exact"
 
@@ -81,13 +83,15 @@ def summary_tables(study: list[Comparison]) -> list[Table]:
 def full_table(comparison: Comparison) -> Table:
     point, measure = comparison.point, comparison.measure
     results = list(comparison.results.values())
-    lives = getattr(point.setup, "lives", None)
     if point.opponent:
         names = [WIN_RATE, MOVING_FIRST, MOVING_SECOND]
+    elif point.study.game == GUESS_WHO.name:
+        names = ["mean_questions", WIN_RATE]
     else:
-        played_out = lives is not None and lives == point.setup.action_count
-        has_six = all(SIX_LIVES in result.figures for result in results)
-        names = [measure, SIX_LIVES if played_out and has_six else WIN_RATE]
+        # Played out, every word is found in the end.
+        played_out = DEFAULT_LIVES < point.setup.lives == point.setup.action_count
+        names = ["mean_mistakes", SIX_LIVES if played_out else WIN_RATE]
+    names = list(dict.fromkeys([measure, *names]))
     published = any(result.published is not None for result in results)
     columns = ["agent", "episodes", *(HEADINGS[name] for name in names), "gap"]
     rows = []
@@ -95,7 +99,7 @@ def full_table(comparison: Comparison) -> Table:
         if (result := comparison.results.get(row.agent)) is None:
             rows.append([Entry(row.agent), Entry("failed")])
             continue
-        figures = [_entry(result.figures.get(name), name) for name in names]
+        figures = [_figure(comparison, result, name) for name in names]
         is_reference = result is comparison.reference
         gap = Entry("reference") if is_reference else _entry(result.gap, measure, signed=True)
         claim = "" if result.published is None else _claim(result.published, measure)
@@ -103,7 +107,7 @@ def full_table(comparison: Comparison) -> Table:
         rows.append([Entry(row.agent), Entry(episodes), *figures, gap, *[Entry(claim)] * published])
     notes = _notes([comparison])
     if published and point.study.published:
-        notes.append(f"Published: {point.study.published.source}")
+        notes.append(f"Published: {point.study.published.source}.")
     return Table(place_text(point.place), columns + ["published"] * published, rows, notes)
 
 
@@ -154,7 +158,7 @@ def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
     elif result.gap:
         gap = f"gap {_number(result.gap.value, measure, True)} {_reach(result.gap, measure)}"
     heat = figure.value if axis == "opponent" and measure == WIN_RATE else None
-    return _entry(figure, measure)._replace(gap=gap.strip(), heat=heat)
+    return _figure(comparison, result, measure)._replace(gap=gap.strip(), heat=heat)
 
 
 def _first_mover_table(shared: str, points: list[Comparison]) -> Table:
@@ -187,6 +191,15 @@ def _notes(points: list[Comparison]) -> list[str]:
     seen = {result.agent: result.seen_test_words for result in results if result.seen_test_words}
     notes += [f"{name} trained on {count:,} of these test words." for name, count in seen.items()]
     return notes
+
+
+def _figure(comparison: Comparison, result: Result, name: str) -> Entry:
+    entry = _entry(result.figures.get(name), name)
+    if result.agent != MINIMAX_VALUE or comparison.reference_kind != BOUND:
+        return entry
+    side = "≥" if name.startswith(WIN_RATE) else "≤"
+    interval = "proven bound" if entry.interval == _EXACT else entry.interval
+    return entry._replace(text=f"{side} {entry.text}", interval=interval)
 
 
 def _entry(estimate: Estimate | None, figure: str, signed: bool = False) -> Entry:

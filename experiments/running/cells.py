@@ -16,7 +16,7 @@ from ..evaluation import Episodes, Match
 from ..hardest import hardest
 from .cell_files import CellFacts, pack
 from .entrants import Entrant, MinimaxValue, may_be_random, stand_in
-from .references import is_optimal, minimax_values
+from .references import always_cheats, is_optimal, minimax_values
 from .replays import record_replay
 
 
@@ -42,6 +42,11 @@ class Cell:
     @property
     def cheats(self) -> bool:
         return self.game is ADVERSARIAL_HANGMAN and bool(self.arguments.get("cheat", True))
+
+    @property
+    def length_decides(self) -> bool:
+        """A host that always cheats plays the same game whichever word it began with."""
+        return always_cheats(self.game, self.arguments) and not self.lucky
 
     def match(self, *, checking: bool = False) -> Match:
         """With `checking`, any words stand in for the hardest, which take time to find."""
@@ -69,17 +74,12 @@ class Cell:
         if self.replay:
             # A user's agent may keep state, and has to start the real games as it was made.
             facts.replay = record_replay(self.match() if self.lucky else match)
-        batches = _by_length(match) if self._length_decides(match) else match.batches()
+        batches = _by_length(match) if self.length_decides and match.exhaustive else match.batches()
         return pack(facts, batches, self.game)
 
     def _deal_seed(self, setup: Any) -> int:
         """Splits get luck of their own, since they are averaged as independent."""
         return self.seed + (int(getattr(setup, "split_seed", 0)) << 64)
-
-    def _length_decides(self, match: Match) -> bool:
-        """A host that always cheats plays the same game whichever word it began with."""
-        always = self.cheats and match.sample.cheat_threshold is None
-        return always and match.exhaustive and not self.lucky
 
 
 def game_setup(game: Game, arguments: Options) -> Any:

@@ -14,7 +14,8 @@ from .manifest import package_versions
 from .workers import Outcome, Task, attempt, crashed
 
 _CONNECT_SECONDS = 10
-_PATIENCE_SECONDS = 60
+_FIRST_WORKER_SECONDS = 30
+_PATIENCE_SECONDS = 300
 _POLL_SECONDS = 2
 # Those that decide a result, or whether a task can be unpickled.
 _MUST_MATCH = ("guessgym", "numpy", "numba")
@@ -30,7 +31,7 @@ class Cluster:
         self._address = address
         self._checked: set[str] = set()
         self._threads = 0
-        self._await_workers(_CONNECT_SECONDS, GuessGymError)
+        self._await_workers(_FIRST_WORKER_SECONDS, GuessGymError)
 
     def run(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         """Outcomes as they come. A task whose worker dies goes to another."""

@@ -45,9 +45,7 @@ class Luggage:
 
     def agent(self, name: str, game: Game) -> Named | SavedFile:
         """A baseline, the shipped policy, or the path of another."""
-        if _AGENT_NAME.validate_python(name, context={"folder": Path("/")}) != name or (
-            Path(name).is_absolute()
-        ):
+        if Path(_AGENT_NAME.validate_python(name, context={"folder": self._folder})).is_absolute():
             return self.policy(name)
         if name == PRETRAINED and game not in self._shipped:
             self._shipped.add(game)
@@ -58,12 +56,12 @@ class Luggage:
 
     def policy(self, path: str) -> SavedFile:
         if Path(path).suffix == ".zip":
-            self._require_trust(f"the stable-baselines3 model {quoted(path)}, which can run code")
+            self._require_trust(f"loads the model {quoted(path)}, and a .zip can run code")
         return SavedFile(self._file("policy", path))
 
     def code(self, place: str, options: dict[str, Any]) -> Code:
         path, _, factory = place.rpartition(":")
-        self._require_trust(f"and runs the Python file {quoted(path)}")
+        self._require_trust(f"runs the Python file {quoted(path)}")
         return Code(self._file("code", path), factory, options)
 
     def note(self, what: str, digest: str) -> None:
@@ -87,5 +85,5 @@ class Luggage:
     def _require_trust(self, what: str) -> None:
         if not self._allow_code:
             raise GuessGymError(
-                f"this config loads {what}; if you trust it, pass --allow-code or allow_code=True"
+                f"this config {what}; if you trust it, pass --allow-code or allow_code=True"
             )

@@ -34,9 +34,11 @@ class Manifest(Section):
             "splits": {study.name: study.split_seeds for study in studies if study.split_seeds},
             "training": training,
         }
-        return cls(
+        made = cls(
             config=plan.resolved(), seeds=seeds, digests=plan.digests, packages=package_versions()
         )
+        # As it will read back, which is what a later run is compared with.
+        return cls.model_validate_json(made.model_dump_json())
 
     def first_change(self, other: "Manifest") -> str | None:
         """What makes `other` another experiment, if anything does."""

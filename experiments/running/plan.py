@@ -10,7 +10,6 @@ from typing import Any
 from ...agents.lookup import agent_names
 from ...agents.policies.policy import home_setup
 from ...agents.registry import GAMES, GUESS_WHO, Game
-from ...baselines.guess_who import BoardTooHardError
 from ...envs.errors import GuessGymError, one_of, quoted, unknown
 from ...envs.players import Seat
 from ..config import ExperimentConfig, OwnAgent, Study
@@ -167,8 +166,8 @@ class Plan:
                 if reference not in study.agents:
                     rows.append(self._row(study, reference, blank, rivals, replay=False))
                 break
-            except BoardTooHardError:
-                if study.reference:
+            except GuessGymError:
+                if study.reference or reference == choices[-1]:
                     raise
         return Point(study, place, None if solitaire else opponent, setup, rows, reference)
 

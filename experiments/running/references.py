@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.lookup import baselines_of
 from ...agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, Game
 from ...baselines.guess_who import (
     BestResponse,
@@ -25,17 +24,19 @@ BEST_RESPONSE = "best-response"
 
 
 def strongest(game: Game, arguments: Options, setup: Any, solitaire: bool) -> list[str]:
-    """Strongest first. The last takes any board, and those before it may refuse one."""
+    """Strongest first. The last takes any list or board, and those before it may refuse one."""
     if game is GUESS_WHO:
         if not solitaire:
             return [BEST_RESPONSE, "equilibrium", "greedy"]
         return ["binary-search"] if setup.name_questions else ["optimal", "greedy"]
-    unlimited = arguments.get("cheat", True) and arguments.get("cheat_threshold") is None
-    if game is ADVERSARIAL_HANGMAN and unlimited:
+    if always_cheats(game, arguments):
         return [MINIMAX_VALUE]
-    if "bayes" not in baselines_of(game):
-        return ["interpolated"]
-    return ["bayes" if setup.split == "test" else "candidates"]
+    return ["bayes", "interpolated"] if setup.split == "test" else ["candidates"]
+
+
+def always_cheats(game: Game, arguments: Options) -> bool:
+    unlimited = arguments.get("cheat", True) and arguments.get("cheat_threshold") is None
+    return game is ADVERSARIAL_HANGMAN and bool(unlimited)
 
 
 def is_optimal(match: Match) -> bool:
