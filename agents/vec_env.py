@@ -122,14 +122,13 @@ class BatchVecEnv(VecEnv):
 
     def _deal(self, batch: Any, start: int, seeds: list[int | None], options: list[Info]) -> Array:
         shared = all(option == options[0] for option in options)
-        observations: Array
         observations, info = batch.reset(seed=seeds, options=options[0] if shared else None)
         for game, option in enumerate(options):
             if option and not shared:
                 only = {"reset_mask": np.arange(batch.num_envs) == game}
                 observations, info = batch.reset(seed=seeds, options=option | only)
         self.reset_infos[start : start + batch.num_envs] = _by_game(info, batch.num_envs)
-        return observations
+        return np.asarray(observations)
 
     def _step(self, batch: Any, start: int) -> tuple[Array, Array, Bools, list[Info]]:
         actions = self._actions[start : start + batch.num_envs]

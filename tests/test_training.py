@@ -58,9 +58,9 @@ def test_a_short_training_learns_to_read_the_board(tmp_path, learning):
 
 
 def test_guess_who_learns_to_split(tmp_path):
-    rl = {"steps": 8000, "rounds": 2, "envs": 64, "rollout": 8, "learning_rate": 0.01}
+    rl = {"steps": 20_000, "rounds": 2, "envs": 64, "rollout": 8, "learning_rate": 0.01}
     policy = train(config("guess-who", env={"opponent": "none"}, rl=rl), tmp_path)
-    assert guessgym.evaluate(policy, "guess-who", opponent=None).mean_questions < 5.6
+    assert guessgym.evaluate(policy, "guess-who", opponent=None).mean_questions < 5.2
     assert float(curve_of(tmp_path)[0]["mean_questions"]) > 6
 
 

@@ -48,9 +48,10 @@ def write_policy(path: Path, policy: SavedPolicy) -> None:
     arrays: dict[str, Any] = {
         "metadata": np.array(policy.metadata.model_dump_json()),
         "seen": np.unique(policy.seen),
+        **policy.weights,
     }
     content = io.BytesIO()
-    np.savez_compressed(content, **arrays, **policy.weights)
+    np.savez_compressed(content, **arrays)
     write_atomically(path, content.getvalue())
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...envs.arrays import Array
+from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoSetup
 from .layers import Layers, one_hot
 from .network import Network, Outputs
@@ -12,6 +13,8 @@ from .network import Network, Outputs
 # Counts below this are told apart exactly; larger ones by their logarithm alone.
 _EXACT_COUNTS = 16
 _COUNT_FEATURES = _EXACT_COUNTS + 1
+# Each position in a batch takes a number for every action and character.
+_MOST_CELLS = 2**17
 
 
 class SplitNetwork(Network[GuessWhoSetup]):
@@ -21,6 +24,14 @@ class SplitNetwork(Network[GuessWhoSetup]):
     """
 
     kind = "splits"
+
+    def __init__(self, setup: GuessWhoSetup, width: int, depth: int) -> None:
+        if setup.action_count * len(setup.board) > _MOST_CELLS:
+            raise GuessGymError(
+                f"a 'splits' network takes at most {_MOST_CELLS:,} actions times characters, not "
+                f"{setup.action_count:,} times {len(setup.board):,}; use 'mlp'"
+            )
+        super().__init__(setup, width, depth)
 
     @cached_property
     def _answers(self) -> Array:

@@ -23,22 +23,22 @@ class Policy(Agent[AnySetup]):
         super().__init__(setup)
         self.metadata = saved.metadata
         self._seen = saved.seen
-        self._home = home_setup(saved.metadata, setup, origin)
-        self._network = saved.metadata.network.build(self._home)
+        self.home = home_setup(saved.metadata, setup, origin)
+        self._network = saved.metadata.network.build(self.home)
         if {name: w.shape for name, w in saved.weights.items()} != self._network.weight_shapes():
             raise GuessGymError(f"{origin} is damaged: its weights do not fit its network")
         self._layers = Layers({name: w.astype(np.float32) for name, w in saved.weights.items()})
 
     def choose(self, observations: Array) -> Ints:
         # Name questions come last, so a policy that never knew them just does not see them.
-        seen = np.ascontiguousarray(observations[:, : self._home.observation_space.shape[0]])
+        seen = np.ascontiguousarray(observations[:, : self.home.observation_space.shape[0]])
         rows = seen.view(f"V{seen.shape[1] * seen.itemsize}").ravel()
         _, firsts, copies = np.unique(rows, return_index=True, return_inverse=True)
         actions = np.empty(len(firsts), np.int64)
         for start in range(0, len(firsts), _CHUNK):
             chunk = seen[firsts[start : start + _CHUNK]]
             scores = self._network.forward(self._layers, chunk).scores
-            allowed = self._home.allowed(chunk)
+            allowed = self.home.allowed(chunk)
             actions[start : start + _CHUNK] = np.where(allowed, scores, -np.inf).argmax(axis=1)
         return self._in_this_game(actions[copies], observations)
 
@@ -49,7 +49,7 @@ class Policy(Agent[AnySetup]):
         return int(np.isin(fingerprints(setup.pool), self._seen).sum())
 
     def _in_this_game(self, actions: Ints, observations: Array) -> Ints:
-        setup, home = self.setup, self._home
+        setup, home = self.setup, self.home
         if not (isinstance(setup, GuessWhoSetup) and isinstance(home, GuessWhoSetup)):
             return actions
         if home.official:

@@ -50,6 +50,9 @@ def open_checkpoint(path: Path, identity: str) -> Checkpoint:
         raise GuessGymError(f"{path} is damaged; train into another folder") from None
     if checkpoint is None:
         raise GuessGymError(f"{path} was written by a newer guessgym; upgrade to go on from it")
+    if len(checkpoint.curve) <= 1:
+        # No round has ended, so there is nothing to lose by a corrected config.
+        return Checkpoint(identity)
     if checkpoint.identity != identity:
         raise GuessGymError(
             f"{path.parent} holds a training with another config or other data; "

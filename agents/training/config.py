@@ -17,6 +17,8 @@ WORDS = "words"
 SELF = "self"
 """The opponent that is the policy's own earlier copies."""
 
+_LARGEST_ROLLOUT = 2**20
+
 _Count = Annotated[int, Field(ge=1, le=10**12)]
 _Batch = Annotated[int, Field(ge=2, le=2**16)]
 _Rate = Annotated[float, Field(gt=0, le=1)]
@@ -47,6 +49,12 @@ class Reinforcement(Section):
     gamma: _Share = 1.0
     gae_lambda: _Share = 0.8
     entropy: _Share = 0.01
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.envs * self.rollout > _LARGEST_ROLLOUT:
+            raise ValueError(f"envs times rollout must be at most {_LARGEST_ROLLOUT:,}")
+        return self
 
 
 class Validation(Section):
@@ -98,6 +106,20 @@ class TrainConfig(Section):
         elif self.validation.words or (self.warm_start and self.warm_start.teacher == WORDS):
             raise ValueError("guess-who has no words to learn from or to hold out")
         return self
+
+    def portable(self) -> Any:
+        """What it sets, for a file that is shared: without folders, and without lists of words."""
+        return _cut_down(self.model_dump(exclude_defaults=True, exclude={"threads"}))
+
+
+def _cut_down(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {_cut_down(name): _cut_down(inner, name) for name, inner in value.items()}
+    if isinstance(value, str):
+        return Path(value).name
+    if value is None or isinstance(value, int | float) or key == "length":
+        return value
+    return f"({type(value).__name__})"
 
 
 ConfigSource = TrainConfig | str | os.PathLike[str]

@@ -48,7 +48,7 @@ class Reinforce(Phase):
             BatchVecEnv(*arena.batches(settings.envs)),
             settings.algorithm,
             Architecture.of(start.network).model_dump(),
-            bfloat16=start.bfloat16,
+            bfloat16=start.in_bfloat16,
             temperature=1.0 if self._replays else temperature,
             device="cpu",
             **self._algorithm_arguments(),

@@ -13,7 +13,7 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
 from ..policies.network import Network
-from .torch_network import TorchNetwork
+from .torch_network import TorchNetwork, require_finite
 
 _CRITIC_WIDTH = 128
 _LEAST_CRITIC_RATE = 1e-3
@@ -33,6 +33,7 @@ class Scorer(BaseFeaturesExtractor):
 
     def forward(self, observations: Tensor) -> Tensor:
         outputs = self.network(observations.numpy(force=True).astype(np.int16))
+        require_finite(outputs.scores)
         # The critic starts out knowing nothing, and its gradients would undo a warm start.
         summary = nn.functional.normalize(outputs.summary.detach().float())
         scaled = observations / self._highest.to(observations.device)
@@ -83,6 +84,9 @@ class _Scored:
 
 class _ActorCritic(_Scored):
     features_extractor: Any
+    mlp_extractor: Any
+    action_net: Any
+    value_net: Any
 
     def _build(self: Any, lr_schedule: Schedule) -> None:
         self.mlp_extractor = _Heads(self.features_extractor)

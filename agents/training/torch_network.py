@@ -8,6 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from ...envs.arrays import Array, Ints
+from ...envs.errors import GuessGymError
 from ..policies.layers import Layers, Tensor
 from ..policies.network import Network, Outputs
 
@@ -65,7 +66,7 @@ class TorchNetwork(nn.Module):
     def __init__(self, network: Network[Any], bfloat16: bool = False) -> None:
         super().__init__()
         self.network = network
-        self.bfloat16 = bfloat16
+        self.in_bfloat16 = bfloat16
         self.weights = nn.ParameterDict()
         for name, shape in network.weight_shapes().items():
             if name.endswith("_bias"):
@@ -75,7 +76,7 @@ class TorchNetwork(nn.Module):
                 self.weights[name] = torch.randn(shape) * gain * (2 / shape[1]) ** 0.5
 
     def forward(self, observations: Array) -> Outputs:
-        dtype = torch.bfloat16 if self.bfloat16 else torch.float32
+        dtype = torch.bfloat16 if self.in_bfloat16 else torch.float32
         layers = TorchLayers(dict(self.weights.items()), dtype)
         return self.network.forward(layers, observations)
 
@@ -86,7 +87,12 @@ class TorchNetwork(nn.Module):
         self.weights.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
 
+def require_finite(*tensors: torch.Tensor) -> None:
+    if not all(tensor.isfinite().all() for tensor in tensors):
+        raise GuessGymError("the training diverged; lower the learning rate")
+
+
 def has_bfloat16() -> bool:
     """Without instructions for it, bfloat16 is slower than single precision."""
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return any(present for name, present in capabilities.items() if "bf16" in name)

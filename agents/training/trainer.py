@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from ...envs.hangman.setup import HangmanSetup
 from ..policies.architectures import Architecture
 from ..policies.archive import SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Metadata, seen_in, setup_facts
-from ..policies.policy import Policy, home_setup
+from ..policies.policy import Policy
 from ..policy_files import read_source
 from . import curve
 from .arena import Arena
@@ -26,7 +25,7 @@ from .checkpoint import open_checkpoint
 from .config import SELF, WORDS, Reinforcement, TrainConfig
 from .phase import Phase
 from .reinforcement import Reinforce
-from .torch_network import TorchNetwork, has_bfloat16
+from .torch_network import TorchNetwork, has_bfloat16, require_finite
 from .warm_start import Imitate, LearnWords
 
 Progress = Callable[[int, int], None]
@@ -92,8 +91,7 @@ class Trainer:
         if config.start_from is None:
             return TorchNetwork((config.network or Architecture()).build(setup), bfloat16)
         saved = read_source(config.start_from, config.game)
-        Policy(setup, saved, config.start_from)
-        if home_setup(saved.metadata, setup, config.start_from) != setup:
+        if Policy(setup, saved, config.start_from).home != setup:
             raise GuessGymError(f"{config.start_from} was trained with other rules or questions")
         module = TorchNetwork(saved.metadata.network.build(setup), bfloat16)
         module.load_arrays(saved.weights)
@@ -127,13 +125,11 @@ class Trainer:
 
     def _identity(self) -> str:
         facts = [fact.digest for fact in setup_facts(self._arena.setup).values()]
-        return hashlib.sha256(json.dumps([_portable(self._config), facts]).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([self._config.portable(), facts]).encode()).hexdigest()
 
     def _validate(self, phase: str, steps: int, module: TorchNetwork) -> curve.Row:
-        weights = module.arrays()
-        if not all(np.isfinite(weight).all() for weight in weights.values()):
-            raise GuessGymError("the training diverged; lower the learning rate")
-        figures = self._arena.validate(self._player(weights))
+        require_finite(*module.parameters())
+        figures = self._arena.validate(self._player(module.arrays()))
         spent = round(time.process_time() - self._clock, 1)
         return {"phase": phase, "steps": steps, "cpu_seconds": spent, **figures}
 
@@ -151,7 +147,7 @@ class Trainer:
                 "seed": config.seed,
                 "steps": row.get("steps", 0),
                 "cpu_seconds": row.get("cpu_seconds"),
-                "settings": _portable(config),
+                "settings": config.portable(),
                 **setup_facts(self._arena.setup),
             }
         )
@@ -163,21 +159,6 @@ class Trainer:
 def _best(rows: list[curve.Row]) -> curve.Row:
     """Of equals the last, which has learned most."""
     return max(reversed(rows), key=lambda row: row["mean_reward"])
-
-
-def _portable(config: TrainConfig) -> Any:
-    """The config for a file that is shared: without folders, and without lists of words."""
-
-    def cut(value: Any, key: str = "") -> Any:
-        if isinstance(value, dict):
-            return {cut(name): cut(inner, name) for name, inner in value.items()}
-        if isinstance(value, str):
-            return Path(value).name
-        if value is None or isinstance(value, int | float) or key == "length":
-            return value
-        return f"({type(value).__name__})"
-
-    return cut(config.model_dump(exclude_defaults=True))
 
 
 @contextmanager

@@ -19,7 +19,6 @@ _MOST_WORDS = 600_000
 
 class Analogies(NamedTuple):
     codes: Codes
-    """Ordered by length."""
     support: Floats
     """The summed rates of the swaps of ending that lead from a known word to this one."""
 
@@ -56,7 +55,6 @@ def analogies(codes: Codes) -> Analogies:
     lengths = cuts.stem_lengths[sources] + np.count_nonzero(spellings, axis=1)[endings]
     kept = np.flatnonzero((lengths <= PLACES) & ~np.isin(hashes, tails[0], assume_unique=True))
     kept = kept[np.argsort(-support[kept], kind="stable")[:_MOST_WORDS]]
-    kept = kept[np.argsort(lengths[kept], kind="stable")]
     spelt = padded[cuts.rows[sources[kept]]]
     places = cuts.stem_lengths[sources[kept], None] + np.arange(_LONGEST_ENDING)
     np.put_along_axis(spelt, places, spellings[endings[kept]], axis=1)

@@ -17,8 +17,8 @@ from ....envs.compiled import kernel
 from ....envs.hangman.observation import BLANK, FIRST_LETTER, PLACES, guessed, places
 from .ngram_tree import END, ROOT, START_NODE
 
-# The model is one of new words, so a word of the list keeps only this much of its chance.
-KNOWN_WORD_WEIGHT = 0.01
+# The n-grams stand for new words, so a known one keeps just enough to stay clear of rounding.
+KNOWN_WORD_WEIGHT = 0.002
 
 _LANES = 32
 _TOTAL = _LANES - 1

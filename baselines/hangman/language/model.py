@@ -1,4 +1,4 @@
-"""How likely each string is as a word that the list lacks: n-grams plus analogies."""
+"""How likely each string is as the secret: a mixture of n-grams, analogies and known words."""
 
 from functools import lru_cache
 
@@ -18,6 +18,8 @@ from .smoothing import smooth
 ORDER = 7
 CUTOFF = 2e-4
 _ANALOGY_WEIGHT, _ANALOGY_POWER = 0.9, 1.67
+# Enough to find a known word quickly, and little loss when the word is new.
+_KNOWN_WORDS_CHANCE = 0.02
 # A longer list is sampled, which bounds memory.
 _MOST_LETTERS_FITTED = 2_300_000
 
@@ -26,18 +28,22 @@ class LanguageModel:
     def __init__(self, words: WordList) -> None:
         codes = _sample(words)
         self.nodes = smooth(ngram_levels(codes, len(words.alphabet), ORDER))
-        expected, support = analogies(codes)
-        self.expected = frozen(expected)
-        self.expected_chances = _ANALOGY_WEIGHT * support**_ANALOGY_POWER / len(codes)
-        lengths = np.count_nonzero(self.expected, axis=1)
-        self._starts = np.searchsorted(lengths, np.arange(PLACES + 2))
+        new, support = analogies(codes)
+        listed = np.concatenate([words.codes, new])
+        known_chances = np.full(len(words), _KNOWN_WORDS_CHANCE / len(words))
+        new_chances = _ANALOGY_WEIGHT * support**_ANALOGY_POWER / len(codes)
+        lengths = np.count_nonzero(listed, axis=1)
+        order = np.argsort(lengths, kind="stable")
+        self.listed = frozen(listed[order])
+        self.listed_chances = np.concatenate([known_chances, new_chances])[order]
+        self._starts = np.searchsorted(lengths[order], np.arange(PLACES + 2))
 
     def letter_chances(self, observation: Array) -> Floats:
         """For each letter not yet guessed, the chance that the word holds it."""
         lacking = sweep(self.nodes, observation, CUTOFF)
-        rows = fitting_rows(self.expected, self._starts, observation)
+        rows = fitting_rows(self.listed, self._starts, observation)
         holding = lacking[-1] - lacking[:-1]
-        total = lacking[-1] + _add_holders(self.expected, self.expected_chances, rows, holding)
+        total = lacking[-1] + _add_holders(self.listed, self.listed_chances, rows, holding)
         return holding / total
 
 
