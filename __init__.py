@@ -10,11 +10,14 @@ from .agents.registry import register_games as _register_games
 
 if TYPE_CHECKING:
     from .agents.lookup import make_agent as make_agent
+    from .agents.training.config import TrainConfig as TrainConfig
+    from .agents.training.run import train as train
     from .envs.errors import GuessGymError as GuessGymError
     from .envs.errors import GuessGymWarning as GuessGymWarning
     from .experiments.evaluation import Evaluation as Evaluation
     from .experiments.evaluation import evaluate as evaluate
     from .experiments.hardest import hardest as hardest
+    from .experiments.runner import run_experiment as run_experiment
 
 __version__ = "0.1.0"
 
@@ -22,9 +25,12 @@ _HOMES = {
     "Evaluation": "experiments.evaluation",
     "GuessGymError": "envs.errors",
     "GuessGymWarning": "envs.errors",
+    "TrainConfig": "agents.training.config",
     "evaluate": "experiments.evaluation",
     "hardest": "experiments.hardest",
     "make_agent": "agents.lookup",
+    "run_experiment": "experiments.runner",
+    "train": "agents.training.run",
 }
 __all__ = list(_HOMES)
 

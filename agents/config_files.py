@@ -46,7 +46,7 @@ def _settings(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
             return None
         if name in ("words", "hard_words") and value not in word_sources.BUNDLED:
             return value if value.startswith("nltk:") else beside_config(value, info)
-        if name == "board" and value not in board_sources.BUNDLED:
+        if name == "board" and not board_sources.is_name(value):
             return beside_config(value, info)
         return _agent(value, info) if name == "opponent" else value
 

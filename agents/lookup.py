@@ -5,21 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
-
 from ..baselines import guess_who, hangman
 from ..baselines.agent import RandomAgent
+from ..baselines.guess_who.best_response import NOT_AN_OPPONENT
 from ..envs.errors import GuessGymError, quoted, unknown, whole_number
-from ..envs.games import Games
-from ..envs.guess_who.games import GuessWhoGames
-from ..envs.hangman.cheating import CheatingGames
 from ..envs.players import Player
-from .registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN, Game
+from .engines import engines_of, game_of
+from .registry import GUESS_WHO, Game
 
 AgentSource = str | os.PathLike[str]
 
 PRETRAINED = "pretrained"
-_BEST_RESPONSE = "best-response"
 
 
 def baselines_of(game: Game) -> Mapping[str, Any]:
@@ -38,13 +34,9 @@ def make_agent(
     `seed` drives the random agents. A stable-baselines3 .zip runs code as it loads, so it
     needs `allow_pickle=True`.
     """
-    games = _games_of(env)
-    opponent = None
-    if isinstance(games, GuessWhoGames):
-        game, opponent = GUESS_WHO, games.opponent
-    else:
-        game = ADVERSARIAL_HANGMAN if isinstance(games, CheatingGames) else HANGMAN
-    return build_agent(name, game, games.setup, seed, opponent, allow_pickle=allow_pickle)
+    games = engines_of(env)[0]
+    opponent = getattr(games, "opponent", None)
+    return build_agent(name, game_of(games), games.setup, seed, opponent, allow_pickle=allow_pickle)
 
 
 def build_agent(
@@ -63,9 +55,9 @@ def build_agent(
     if not isinstance(name, str) or name not in baselines:
         return _load(name, game, setup, "opponent" if as_opponent else "agent", allow_pickle)
     kind = baselines[name]
-    if name == _BEST_RESPONSE:
+    if kind is guess_who.BestResponse:
         if as_opponent:
-            raise GuessGymError("best-response answers a given opponent, so it cannot be one")
+            raise GuessGymError(NOT_AN_OPPONENT)
         return kind(setup, opponent)
     if issubclass(kind, RandomAgent):
         return kind(setup, None if seed is None else whole_number("seed", seed, 0))
@@ -84,17 +76,3 @@ def _load(source: AgentSource, game: Game, setup: Any, role: str, allow_pickle: 
     from .policy_files import load_policy
 
     return load_policy(source, setup, game.name)
-
-
-def _games_of(env: Any) -> Any:
-    """The engine under an environment, its wrappers, or someone else's vector of copies."""
-    if isinstance(env, Games):
-        return env
-    inner = getattr(env, "unwrapped", env)
-    try:
-        if hasattr(inner, "games"):
-            return inner.games
-        return inner.get_attr("games")[0]
-    except AttributeError:
-        named = env.spec.id if isinstance(env, gym.Env) and env.spec else env
-        raise GuessGymError(f"{quoted(named)} is not a guessgym environment") from None

@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ..envs.errors import GuessGymError, one_of, quoted, require_extra
+from ..envs.errors import GuessGymError, one_of, require_extra
 from ..envs.guess_who.setup import GuessWhoSetup
-from ..envs.hangman.cheating import CheatingGames
 from .config_files import validated
+from .engines import engines_of, game_of
 from .policies.architectures import Architecture
 from .policies.archive import SavedPolicy, write_policy
 from .policies.metadata import Metadata, seen_in, setup_facts
-from .registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN
+from .registry import GUESS_WHO, HANGMAN
 
 ALGORITHMS = ("maskable-ppo", "ppo", "dqn")
 
@@ -38,7 +38,7 @@ def make_model(
 
     classes: list[Any] = [(MaskablePPO, MaskablePPOPolicy), (PPO, PPOPolicy), (DQN, QPolicy)]
     model_class, policy_class = classes[ALGORITHMS.index(algorithm)]
-    built = validated(Architecture, network or {}, "network").build(_engines(env)[0].setup)
+    built = validated(Architecture, network or {}, "network").build(engines_of(env)[0].setup)
     scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
     keywords = (arguments.pop("policy_kwargs", None) or {}) | {"features_extractor_kwargs": scorer}
     return model_class(policy_class, env, policy_kwargs=keywords, **arguments)
@@ -53,10 +53,10 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     if module is None:
         raise GuessGymError("only a model that make_model built can be exported")
     network = module.network
-    engines = [] if model.get_env() is None else _engines(model.get_env())
+    engines = [] if model.get_env() is None else engines_of(model.get_env())
     game = GUESS_WHO if isinstance(network.setup, GuessWhoSetup) else HANGMAN
-    if engines and isinstance(engines[0], CheatingGames):
-        game = ADVERSARIAL_HANGMAN
+    if engines:
+        game = game_of(engines[0])
     seen = seen_in(*{network.setup, *(engine.setup for engine in engines)})
     metadata = Metadata.model_validate(
         {
@@ -70,10 +70,3 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     )
     write_policy(Path(path), SavedPolicy(metadata, module.arrays(), seen))
     return Path(path)
-
-
-def _engines(env: Any) -> list[Any]:
-    try:
-        return list(env.get_attr("games")) if hasattr(env, "env_method") else [env.unwrapped.games]
-    except AttributeError:
-        raise GuessGymError(f"{quoted(env)} is not a guessgym environment") from None

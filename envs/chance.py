@@ -15,7 +15,7 @@ _FINEST = 2**53
 
 class Chance:
     def __init__(self, count: int) -> None:
-        self.streams = np.random.SeedSequence().generate_state(count, np.uint64)
+        self.streams = np.random.SeedSequence().generate_state(count, np.uint64).view(np.uint64)
 
     def seed(self, seed: int | Sequence[int | None] | None, games: Ints) -> None:
         """One number seeds game i with `seed + i`, as Gymnasium does. None changes nothing."""

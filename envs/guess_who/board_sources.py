@@ -31,6 +31,11 @@ class BoardReading:
     notices: tuple[str, ...] = ()
 
 
+def is_name(source: str) -> bool:
+    """Whether it stands for a bundled or random board, and not for a file."""
+    return source in BUNDLED or source.partition(":")[0] == "random"
+
+
 def load_board(source: BoardSource) -> Board:
     return source if isinstance(source, Board) else read_board(source).board
 
@@ -40,7 +45,7 @@ def read_board(source: str | os.PathLike[str]) -> BoardReading:
         raise GuessGymError(f"board must be a name, a path or a Board, not {quoted(source)}")
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
-    if isinstance(source, str) and source.partition(":")[0] == "random":
+    if isinstance(source, str) and is_name(source):
         return _random(source.partition(":")[2])
     return _from_file(existing_file("board", source, (*BUNDLED, "random")))
 

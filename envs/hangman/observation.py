@@ -14,7 +14,7 @@ FIRST_LETTER = 2
 def observation_space(letters: int) -> MultiDiscrete:
     sizes = [FIRST_LETTER + letters] * PLACES + [2] * letters + [letters + 1]
     # stable-baselines3 sums the sizes in this type, and int8 would overflow.
-    return MultiDiscrete(sizes, dtype=np.int16)
+    return MultiDiscrete(sizes, dtype=np.int16)  # type: ignore[arg-type]
 
 
 def places(observations: Array) -> Array:

@@ -47,9 +47,8 @@ class HangmanView:
         return min(-(-self.mistakes * BODY_PARTS // self.lives), BODY_PARTS - 1)
 
     def text(self) -> str:
-        head, body, left_arm, right_arm, left_leg, right_leg = "O|/\\/\\"[: self.body_parts].ljust(
-            6
-        )
+        drawn = "O|/\\/\\"[: self.body_parts].ljust(BODY_PARTS)
+        head, body, left_arm, right_arm, left_leg, right_leg = list(drawn)
         whole = f"word: {self.faint}" if self.faint and not self.won else ""
         lines = [
             " +---+",

@@ -21,7 +21,8 @@ class Replay:
     """
 
     def __init__(self, env_id: str, games: int, steps: int, **arguments: Any) -> None:
-        self._envs: Any = gym.make_vec(env_id, games, "vector_entry_point", **arguments)
+        envs: Any = gym.make_vec(env_id, games, "vector_entry_point", **arguments)
+        self._envs = envs
         generator = np.random.default_rng(0)
         self.actions = np.empty((steps, games), np.int64)
         self.counted = 0

@@ -5,7 +5,7 @@ import io
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
@@ -24,7 +24,7 @@ _COLOURS = (
 )
 _MARKERS = "os^Dv<>PXhp*"
 _LONGEST_LABEL = 28
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#8a919c",
     "axes.spines.right": False,
     "axes.spines.top": False,

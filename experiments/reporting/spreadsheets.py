@@ -37,6 +37,7 @@ class Spreadsheets:
         records = []
         for comparison in comparisons:
             reference = comparison.reference
+            standard = reference.figures[comparison.measure] if reference else None
             for result in comparison.players:
                 record = self._place(comparison.point, result.agent)
                 record |= {"episodes": result.episodes, "policies": result.policies}
@@ -47,9 +48,7 @@ class Spreadsheets:
                     "measure": comparison.measure,
                     "reference": comparison.point.reference,
                     "reference_kind": comparison.reference_kind,
-                    **_columns(
-                        "reference_value", reference and reference.figures[comparison.measure]
-                    ),
+                    **_columns("reference_value", standard),
                     **_columns("gap", result.gap),
                     "gap_exact": result.gap and result.gap.exact,
                     "published": result.published,

@@ -94,9 +94,9 @@ def _by_length(match: Match) -> Iterator[Episodes]:
         rows = pool.rows_of_length(length)
         games = match.deal(rows[:1])
         returns, _ = play_out(match.agent, games)
-        outcome = games.won, games.scores()[match.score_name], returns
+        outcome: tuple[Any, ...] = games.won, games.scores()[match.score_name], returns
         words = list(pool.words[rows.start : rows.stop])
-        yield Episodes(words, *(np.repeat(column, len(rows)) for column in outcome))
+        yield Episodes(words, *(column.repeat(len(rows)) for column in outcome))
 
 
 @lru_cache(maxsize=16)

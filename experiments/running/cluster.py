@@ -37,7 +37,8 @@ class Cluster:
         """Outcomes as they come. A task whose worker dies goes to another."""
         from distributed import KilledWorker, wait
 
-        waiting, running = iter(tasks), {}
+        waiting = iter(tasks)
+        running: dict[Any, Task] = {}
         try:
             while True:
                 self._await_workers(_PATIENCE_SECONDS, ClusterLostError)

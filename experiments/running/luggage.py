@@ -11,8 +11,9 @@ from ...agents.policy_files import read_source
 from ...agents.registry import Game
 from ...envs.errors import GuessGymError, quoted
 from ...envs.games import Options
-from ...envs.guess_who import board_sources
+from ...envs.guess_who import Board, board_sources
 from ...envs.hangman import word_sources
+from ...envs.hangman.words import WordList
 from .entrants import Attachment, Code, Named, SavedFile
 
 _SETTINGS: TypeAdapter[dict[str, Any]] = TypeAdapter(Settings)
@@ -31,15 +32,16 @@ class Luggage:
         """Environment arguments, with users' word lists and boards in place of their paths."""
         arguments = _SETTINGS.validate_python(settings, context={"folder": self._folder})
         for name, source in arguments.items():
+            data: WordList | Board
             if name in ("words", "hard_words") and source is not None:
-                bundled, data = word_sources.BUNDLED, word_sources.load_words(source)
+                data = word_sources.load_words(source)
             elif name == "board":
-                bundled, data = board_sources.BUNDLED, board_sources.load_board(source)
+                data = board_sources.load_board(source)
             else:
                 continue
             if not isinstance(source, list):
                 self.note(f"{name} {self.relative(source)}", data.digest)
-            if source not in bundled:
+            if source not in (*word_sources.BUNDLED, *board_sources.BUNDLED):
                 arguments[name] = data
         return arguments
 

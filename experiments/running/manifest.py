@@ -46,8 +46,9 @@ class Manifest(Section):
             return f"its config differs at {place.removeprefix('.')}"
         if place := _first_difference(self.digests, other.digests):
             return f"its data differs: {place.removeprefix('.')}"
-        if self.packages.get("guessgym") != other.packages["guessgym"]:
-            return f"it is from guessgym {self.packages.get('guessgym')}"
+        # Another release may show a finished run, but must not mix its own games into one.
+        if not self.finished and self.packages.get("guessgym") != other.packages["guessgym"]:
+            return f"it was begun by guessgym {self.packages.get('guessgym')}"
         return None
 
 

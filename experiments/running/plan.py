@@ -92,8 +92,9 @@ class Plan:
         policies = max((len(agent.policy or agent.seeds) for agent in own), default=1)
         cells = 0
         for study in self.config.study:
-            counts = (study.agents, study.seeds, study.split_seeds or [0], *_axes(study).values())
-            cells += policies * math.prod(map(len, counts))
+            repeats = len(study.seeds) * len(study.split_seeds or [0])
+            points = math.prod(map(len, _axes(study).values()))
+            cells += policies * len(study.agents) * repeats * points
         if cells > MOST_CELLS:
             raise GuessGymError(f"the grids make {cells:,} cells, and the limit is {MOST_CELLS:,}")
 

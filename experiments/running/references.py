@@ -10,6 +10,7 @@ from ...baselines.guess_who import (
     BestResponse,
     BinarySearch,
     BoardTooHardError,
+    Naive,
     Optimal,
     ceiling,
 )
@@ -46,7 +47,7 @@ def is_optimal(match: Match) -> bool:
     agent, setup, opponent = match.agent, match.sample.setup, match.sample.opponent
     if opponent is None:
         return type(agent) in (BestResponse, BinarySearch if setup.name_questions else Optimal)
-    if type(agent) is not BestResponse or not isinstance(opponent, Player):
+    if type(agent) is not BestResponse or not isinstance(opponent, Player | Naive):
         return False
     try:
         return ceiling(setup, opponent).exact

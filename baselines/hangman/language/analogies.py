@@ -47,7 +47,7 @@ def analogies(codes: Codes) -> Analogies:
     ending_hashes = tails[cuts.stem_lengths[examples], cuts.rows[examples]]
     hashes = cuts.stems[sources] + SHIFTS[cuts.stem_lengths][sources] * ending_hashes[new][swaps]
     hashes, words = np.unique(hashes, return_inverse=True)
-    support = np.bincount(words, rates[swaps])
+    support = np.bincount(words, rates[swaps]).astype(np.float64, copy=False)
     origins = np.empty(len(hashes), np.int64)
     origins[words] = np.arange(len(words))
     sources, endings = sources[origins], new[swaps[origins]]

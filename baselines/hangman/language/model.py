@@ -44,7 +44,7 @@ class LanguageModel:
         rows = fitting_rows(self.listed, self._starts, observation)
         holding = lacking[-1] - lacking[:-1]
         total = lacking[-1] + _add_holders(self.listed, self.listed_chances, rows, holding)
-        return holding / total
+        return np.asarray(holding / total)
 
 
 @kernel
@@ -71,4 +71,4 @@ def _sample(words: WordList) -> Codes:
     share = _MOST_LETTERS_FITTED / words.lengths.sum()
     if share >= 1:
         return words.codes
-    return words.codes[np.random.default_rng(0).random(len(words)) < share]
+    return words.codes.compress(np.random.default_rng(0).random(len(words)) < share, axis=0)

@@ -64,8 +64,9 @@ def _find_worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
     shown = (words.codes[fitting] == FIRST_LETTER + letter) @ _PLACE_BITS
     order = shown.argsort()
     answers, starts = np.unique(shown[order], return_index=True)
-    families = dict(zip(answers.tolist(), np.split(fitting[order], starts[1:]), strict=True))
-    worst: int
+    families: dict[int, Ints] = dict(
+        zip(answers.tolist(), np.split(fitting[order], starts[1:]), strict=True)
+    )
     worst, *others = sorted(families, key=lambda a: (-len(families[a]), a.bit_count(), a))
 
     def forces_more(answer: int, mistakes: int) -> bool:

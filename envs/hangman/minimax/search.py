@@ -148,7 +148,7 @@ def _uneven_places(codes: Codes, rows: Ints, start: int, end: int, letter: int) 
 
 
 @kernel
-def _partition(codes: Codes, rows: Ints, frame: Any, places: int) -> int:
+def _partition(codes: Codes, rows: Ints, frame: Any, places: int | np.int64) -> int:
     """Move the words with the frame's letter in any of `places` to the front; returns their end."""
     middle: int = frame.start
     letter = frame.letter
@@ -156,7 +156,7 @@ def _partition(codes: Codes, rows: Ints, frame: Any, places: int) -> int:
         row = rows[at]
         rows[at] = rows[middle]
         rows[middle] = row
-        middle += places_of(codes, row, letter) & places != 0
+        middle += int(places_of(codes, row, letter) & places != 0)
     return middle
 
 
