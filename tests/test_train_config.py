@@ -26,6 +26,8 @@ def test_names_stay_names_and_paths_follow_the_config(tmp_path):
     config = load_train_config(tmp_path / "c.toml")
     assert config.opponents == {"self": 1, str(tmp_path / "old.npz"): 1}
     assert config.env == {"board": "classic"}
+    (tmp_path / "c.toml").write_text(text.replace("classic", "random:seed=3"))
+    assert load_train_config(tmp_path / "c.toml").env == {"board": "random:seed=3"}
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,7 @@ def test_names_stay_names_and_paths_follow_the_config(tmp_path):
         ('game = "hangman"\nopponents = ["naive"]', "opponents are for guess-who"),
         ('game = "guess-who"\nwarm_start.teacher = "words"', "no words"),
         ('game = "hangman"\nstart_from = "a.npz"\nnetwork.width = 8', "its own network"),
+        ('game = "hangman"\nrl = { envs = 4096, rollout = 4096 }', "envs times rollout"),
         ("version = 2\nnovelty = 1", "version 2.*upgrade"),
         ("game = ", "not valid TOML"),
     ],
