@@ -94,7 +94,8 @@ def test_a_cluster_loses_a_worker_and_nothing_else(tmp_path, gate, monkeypatch):
         running = background.submit(
             run, tmp_path / "out", progress=lambda *_: shutil.rmtree(project, ignore_errors=True)
         )
-        workers[int(wait_for(gate.read_text))].kill()
+        wait_for(lambda: gate.read_text() or (running.done() and running.result()))
+        workers[int(gate.read_text())].kill()
         assert not running.result(120).failures
         assert outputs(tmp_path / "out") == expected
 

@@ -6,7 +6,9 @@ import string
 import sys
 from subprocess import PIPE
 
+import psutil
 import pytest
+from experiment_files import wait_for
 from play_helpers import board_file, start_program, word_file
 
 from guessgym.envs.guess_who.board_sources import load_board
@@ -229,6 +231,8 @@ def test_control_keys_end_a_real_terminal_cleanly(words, key, status):
                 while not screen.endswith(prompt):
                     assert select.select([ours], [], [], 120)[0], screen
                     screen += os.read(ours, 4096)
+                # Python misses a signal that comes between the prompt and the start of its read.
+                wait_for(lambda: psutil.Process(program.pid).status() == psutil.STATUS_SLEEPING)
                 os.write(ours, typed)
             _, err = program.communicate(timeout=120)
         finally:

@@ -48,7 +48,7 @@ class Cluster:
                     running[self._client.submit(attempt, task, key=key)] = task
                 if not running:
                     return
-                with suppress(TimeoutError):
+                with suppress(TimeoutError), self._client.as_current():
                     wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
                 for future in [future for future in running if future.done()]:
                     try:
