@@ -34,6 +34,8 @@ class WarmStart(Section):
     """Each round ends with a validation and a checkpoint."""
     batch_size: _Batch = 256
     learning_rate: _Rate = 3e-3
+    spliced: _Share = 0.0
+    """The share of the "words" teacher's words that are made up from two real ones."""
 
 
 class Reinforcement(Section):

@@ -5,21 +5,23 @@ forward pass gives both the loss and the next move.
 """
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ...envs.arrays import Array, Bools, Ints
+from ...envs.arrays import Array, Bools, Codes, Ints
 from ...envs.hangman import observation
-from ...envs.hangman.observation import BLANK, FIRST_LETTER
+from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
+from ...envs.hangman.setup import HangmanSetup
 from ...envs.players import Seat
 from ..lookup import make_agent
 from ..policies.network import Outputs
 from .arena import Arena
 from .config import WORDS, WarmStart
 from .phase import Phase, Tick
+from .splicing import Splicer
 from .torch_network import TorchNetwork
 
 # Batches take turns, so that updates in a row do not see the same words.
@@ -80,43 +82,49 @@ class LearnWords(_Supervised):
         super().__init__(settings, module)
         (env,) = arena.batches(1)
         self._words, letters = env.setup.pool, env.setup.action_count
+        whole_list = cast(HangmanSetup, arena.setup).words
         counts = np.bincount(self._words.codes.ravel(), minlength=FIRST_LETTER + letters)
         self._frequencies = counts[FIRST_LETTER:] / counts[FIRST_LETTER:].sum()
         shape = (_BATCHES_OF_WORDS, settings.batch_size)
-        self._rows = np.zeros(shape, np.int64)
+        self._splicer = Splicer(self._words, whole_list) if settings.spliced else None
+        self._secrets = np.zeros((*shape, PLACES), np.uint8)
         self._guessed = np.ones((*shape, letters), np.bool_)
 
     def state(self) -> dict[str, Any]:
-        games = {"rows": torch.tensor(self._rows), "guessed": torch.tensor(self._guessed)}
+        games = {"secrets": torch.tensor(self._secrets), "guessed": torch.tensor(self._guessed)}
         return super().state() | games
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
-        self._rows, self._guessed = state["rows"].numpy(), state["guessed"].numpy()
+        self._secrets, self._guessed = state["secrets"].numpy(), state["guessed"].numpy()
 
     def _play(self, update: int, generator: np.random.Generator) -> Tensor:
         turn = update % _BATCHES_OF_WORDS
-        rows, guessed = self._rows[turn], self._guessed[turn]
-        solved = ~_hidden(self._words.codes[rows], guessed).any(axis=1)
-        rows[solved], guessed[solved] = self._deal(solved.sum(), generator)
+        secrets, guessed = self._secrets[turn], self._guessed[turn]
+        solved = ~_hidden(secrets, guessed).any(axis=1)
+        secrets[solved], guessed[solved] = self._deal(solved.sum(), generator)
 
-        words = self._words.codes[rows].astype(np.int64)
+        words = secrets.astype(np.int64)
         hidden = _hidden(words, guessed)
-        no_lives = np.zeros((len(rows), 1), np.int64)
+        no_lives = np.zeros((len(words), 1), np.int64)
         seen = np.hstack([np.where(hidden, BLANK, words), guessed, no_lives])
         outputs = self.module(seen)
         loss = _word_loss(outputs, words, seen)
-        boldness = np.where(generator.random((len(rows), 1)) < _EXPLORING_SHARE, 1, _CALM)
-        guessed[np.arange(len(rows)), _sample(outputs, ~guessed, boldness, generator)] = True
+        boldness = np.where(generator.random((len(words), 1)) < _EXPLORING_SHARE, 1, _CALM)
+        guessed[np.arange(len(words)), _sample(outputs, ~guessed, boldness, generator)] = True
         return loss
 
-    def _deal(self, count: int, generator: np.random.Generator) -> tuple[Ints, Bools]:
+    def _deal(self, count: int, generator: np.random.Generator) -> tuple[Codes, Bools]:
         rows = generator.integers(len(self._words), size=count)
+        secrets = self._words.codes[rows]
+        if self._splicer:
+            chosen = generator.random(count) < self._settings.spliced
+            secrets[chosen] = self._splicer.splice(rows[chosen], generator)
         draws = generator.uniform(*_HEAD_START, (count, 1))
         guessed = generator.poisson(draws * self._frequencies) > 0
-        unsolved = _hidden(self._words.codes[rows], guessed).any(axis=1)
+        unsolved = _hidden(secrets, guessed).any(axis=1)
         ahead = unsolved & (generator.random(count) < _HEAD_START_SHARE)
-        return rows, guessed & ahead[:, None]
+        return secrets, guessed & ahead[:, None]
 
 
 def _hidden(words: Array, guessed: Bools) -> Bools:
