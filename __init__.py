@@ -10,7 +10,6 @@ from .agents.registry import register_games as _register_games
 
 if TYPE_CHECKING:
     from .agents.lookup import make_agent as make_agent
-    from .agents.training.config import TrainConfig as TrainConfig
     from .agents.training.run import train as train
     from .envs.errors import GuessGymError as GuessGymError
     from .envs.errors import GuessGymWarning as GuessGymWarning
@@ -25,7 +24,6 @@ _HOMES = {
     "Evaluation": "experiments.evaluation",
     "GuessGymError": "envs.errors",
     "GuessGymWarning": "envs.errors",
-    "TrainConfig": "agents.training.config",
     "evaluate": "experiments.evaluation",
     "hardest": "experiments.hardest",
     "make_agent": "agents.lookup",

@@ -12,6 +12,7 @@ from ..envs.errors import GuessGymError, quoted, unknown, whole_number
 from ..envs.players import Player
 from .engines import engines_of, game_of
 from .registry import GUESS_WHO, Game
+from .sb3_zip import is_zip, load_sb3_zip
 
 AgentSource = str | os.PathLike[str]
 
@@ -69,9 +70,7 @@ def _load(source: AgentSource, game: Game, setup: Any, role: str, allow_pickle: 
     looks_like_a_path = bool(path.suffix) or len(path.parts) > 1 or os.path.isfile(path)  # noqa: PTH113
     if source != PRETRAINED and not looks_like_a_path:
         raise unknown(f"{game.name} {role}", str(source), agent_names(game))
-    if allow_pickle and path.suffix == ".zip":
-        from .sb3_zip import load_sb3_zip
-
+    if allow_pickle and is_zip(path):
         return load_sb3_zip(path)
     from .policy_files import load_policy
 

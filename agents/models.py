@@ -68,5 +68,6 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
             **setup_facts(network.setup),
         }
     )
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     write_policy(Path(path), SavedPolicy(metadata, module.arrays(), seen))
     return Path(path)

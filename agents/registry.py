@@ -20,6 +20,10 @@ class Game(NamedTuple):
         """The class of the batch engine under this game's environments."""
         return getattr(import_module(self.module), f"{self.stem}Env").games_class
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets its own copy of the very same game, since games are compared with `is`."""
+        return find_game, (self.name,)
+
 
 HANGMAN = Game("hangman", "guessgym/Hangman-v0", "guessgym.envs.hangman.env", "Hangman")
 ADVERSARIAL_HANGMAN = Game(

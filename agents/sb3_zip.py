@@ -4,12 +4,17 @@ import io
 import json
 import os
 import zipfile
+from pathlib import Path
 from typing import Any
 
 from ..envs.errors import GuessGymError, require_extra
 from ..envs.readers.text import read_bytes
 
 _MOST_BYTES = 2**30
+
+
+def is_zip(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix == ".zip"
 
 
 def load_sb3_zip(path: str | os.PathLike[str]) -> Any:
@@ -25,7 +30,9 @@ def load_sb3_zip(path: str | os.PathLike[str]) -> Any:
     except (zipfile.BadZipFile, KeyError, TypeError, ValueError):
         raise GuessGymError(f"{path} is not a whole stable-baselines3 .zip") from None
     # The file does not name its algorithm, but each one saves fields of its own.
-    algorithm: Any = DQN if "exploration_fraction" in fields else PPO
+    algorithm: Any = (
+        DQN if "exploration_fraction" in fields and "n_quantiles" not in fields else PPO
+    )
     if algorithm is PPO and "clip_range" not in fields:
         raise GuessGymError(f"{path} holds no MaskablePPO, PPO or DQN model; load it yourself")
     if algorithm is PPO and _is_maskable(content):

@@ -27,6 +27,11 @@ class Seat:
                 f"the {role} was made for observations of shape {space.shape}, "
                 f"but this game's have shape {setup.observation_space.shape}"
             )
+        actions = getattr(getattr(player, "action_space", None), "n", setup.action_count)
+        if actions != setup.action_count:
+            raise GuessGymError(
+                f"the {role} was made for {actions} actions, but this game has {setup.action_count}"
+            )
         self.player = player
         self._setup = setup
         self._role = role

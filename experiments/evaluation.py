@@ -11,6 +11,8 @@ import numpy as np
 from ..agents.lookup import AgentSource, make_agent
 from ..agents.playing import play_out
 from ..agents.registry import find_game
+from ..agents.sb3_zip import is_zip, load_sb3_zip
+from ..agents.seen_words import seen_test_words
 from ..envs.arrays import Bools, Floats, Ints
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.games import Games, Options
@@ -98,6 +100,9 @@ class Match:
         allow_pickle: bool = False,
     ) -> None:
         self.game = find_game(env_id)
+        opponent = env_arguments.get("opponent")
+        if allow_pickle and isinstance(opponent, str | os.PathLike) and is_zip(opponent):
+            env_arguments = {**env_arguments, "opponent": load_sb3_zip(opponent)}
         self.sample: Any = self.game.engine.from_arguments(1, env_arguments)
         """A batch of one, for its setup and opponent."""
         self._guess_who = isinstance(self.sample, GuessWhoGames)
@@ -112,10 +117,12 @@ class Match:
         # Scrambled, so that neighbouring seeds share no games.
         sequence = np.random.SeedSequence(whole_number("seed", seed, 0))
         self._first_seed = int(sequence.generate_state(1, np.uint64)[0])
+        name = "this policy"
         if isinstance(agent, str | os.PathLike):
+            name = os.fspath(agent)
             agent = make_agent(agent, self.sample, allow_pickle=allow_pickle)
         self.agent: Any = agent
-        self.seen_test_words = self._flag_seen_test_words()
+        self.seen_test_words = self._flag_seen_test_words(name)
 
     def evaluate(self, report: Callable[[int, int], None] | None = None) -> Evaluation:
         batches = list(self.batches(report))
@@ -176,13 +183,11 @@ class Match:
             f"{names[mine]} / {names[theirs]} / {SEATS[first]}" for mine, theirs, first in dealt
         ]
 
-    def _flag_seen_test_words(self) -> int:
-        if self._guess_who or not hasattr(self.agent, "seen_test_words"):
-            return 0
-        seen = int(self.agent.seen_test_words(self.sample.setup))
+    def _flag_seen_test_words(self, name: str) -> int:
+        seen = seen_test_words(self.agent, self.sample.setup)
         if seen:
             warnings.warn(
-                f"this policy trained on {seen:,} of these {len(self.sample.setup.pool):,} "
+                f"{name} trained on {seen:,} of these {len(self.sample.setup.pool):,} "
                 "test words, so they do not count as unseen",
                 GuessGymWarning,
                 stacklevel=4,

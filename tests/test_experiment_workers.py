@@ -8,7 +8,14 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
-from experiment_files import gated_config, outputs, python_process, small_config, wait_for
+from experiment_files import (
+    gated_config,
+    outputs,
+    python_process,
+    small_config,
+    wait_for,
+    write_config,
+)
 
 from guessgym import GuessGymError
 from guessgym.experiments.runner import run_experiment
@@ -16,6 +23,26 @@ from guessgym.experiments.running import cluster
 from guessgym.experiments.running.manifest import package_versions
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+EVERY_GAME = """
+[[study]]
+name = "fair"
+game = "hangman"
+agents = ["random", "bigram"]
+env = { words = ["at", "cat", "dog", "fish", "horse"], split = "all" }
+
+[[study]]
+name = "cheating"
+game = "adversarial-hangman"
+agents = ["pretrained", "minimax"]
+env = { words = "words.txt" }
+
+[[study]]
+name = "race"
+game = "guess-who"
+agents = ["naive", "optimal"]
+env = { board = "random:characters=6,traits=5" }
+round_robin = true
+"""
 
 
 @pytest.fixture
@@ -53,6 +80,13 @@ def test_a_killed_run_keeps_others_out_and_then_finishes_the_same(cli, tmp_path,
     assert resumed.status == 0
     assert "from the 8 cells" in resumed.err
     assert outputs(out) == expected
+
+
+def test_every_game_plays_the_same_in_other_processes(tmp_path):
+    config = write_config(tmp_path, EVERY_GAME)
+    run = run_experiment(config, tmp_path / "out", jobs=2)
+    assert not run.failures
+    assert outputs(run.folder) == unbroken(config, tmp_path)
 
 
 def test_a_cell_that_kills_its_process_spares_the_others(tmp_path, gate):
@@ -98,6 +132,10 @@ def test_a_cluster_loses_a_worker_and_nothing_else(tmp_path, gate, monkeypatch):
         workers[int(gate.read_text())].kill()
         assert not running.result(120).failures
         assert outputs(tmp_path / "out") == expected
+
+        every_game = write_config(tmp_path / "games", EVERY_GAME)
+        on_cluster = run_experiment(every_game, tmp_path / "games/out", scheduler=address)
+        assert outputs(on_cluster.folder) == unbroken(every_game, tmp_path / "games")
 
         gated_config(project, gate)
         gate.write_text("")

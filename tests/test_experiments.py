@@ -237,7 +237,9 @@ OWN = LATER + 'agents = ["x"]\n[agents.x]\n'
         (ONE + "env.hard_rate = 0.5\nepisodes = 5", "needs hard_words"),
         (ONE + "[agents.idle]\ncode = 'dice.py:Dice'", "'idle' plays in no study"),
         (ONE + "[agents.bigram]\ncode = 'dice.py:Dice'", "uses this name already"),
+        (ONE.replace('"words.txt"', '["öl"]') + "hardest.agent = 'pretrained'", "alphabet"),
         (OWN, "exactly one of"),
+        (OWN + "train_config = 'hangmen-rl'", "did you mean 'hangman-rl'"),
         (OWN + "code = 'dice.py'", "FILE.py:NAME"),
         (OWN + "code = 'dice.py:Die'", "'Die'"),
         (OWN + "code = 'words.txt.py:A'", "words.txt.py"),
@@ -367,6 +369,8 @@ def test_policies_are_trained_played_and_shared(tmp_path, monkeypatch):
     head = '[agents.net]\ntrain_config = "train.toml"\nseeds = [5, 6]'
     trained = by_agent(run_study(tmp_path, body, head))["net"]
     assert (trained["policies"], trained["interval_over"]) == (2, "training seeds")
+    manifest = json.loads((tmp_path / "out/manifest.json").read_text())
+    assert manifest["policies"]["training-002.npz"] == {"agent": "net", "seed": 6}
     assert "Learning curves" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     shutil.copytree(tmp_path / "out" / "policies", tmp_path / "shared")
     files = sorted(path.name for path in (tmp_path / "shared").iterdir())

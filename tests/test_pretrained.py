@@ -20,8 +20,8 @@ def test_it_came_from_the_bundled_config_of_its_game(game):
 def test_it_never_met_a_test_word(game):
     test, train = hangman_setup(split="test"), hangman_setup(split="train")
     policy = load_policy("pretrained", test, game)
-    assert policy.seen_test_words(test) == 0
-    assert policy.seen_test_words(hangman_setup(train.pool, split="test")) == 1000
+    assert policy.count_seen(test.pool) == 0
+    assert policy.count_seen(train.pool) == len(train.pool)
 
 
 def test_hangman_on_unseen_words_with_any_lives():

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO
+from sb3_contrib import QRDQN, MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
@@ -122,6 +122,28 @@ def test_a_zip_loads_only_on_request(tmp_path, algorithm):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(GuessGymError, match="not a whole"):
         load_sb3_zip(path)
+
+
+def test_a_zip_is_an_opponent_on_request_if_it_fits_the_game(tmp_path):
+    path = tmp_path / "model.zip"
+    small_model(batch("guess-who"), "maskable-ppo").save(path)
+    play = partial(guessgym.evaluate, "greedy", "guess-who", opponent=path, episodes=5)
+    assert play(allow_pickle=True).episodes == 5
+    with pytest.raises(GuessGymError, match="runs code"):
+        play()
+    with pytest.raises(GuessGymError, match="made for 21 actions"):
+        play(allow_pickle=True, rules="official")
+    QRDQN("MlpPolicy", BatchVecEnv(batch("guess-who")), buffer_size=64).save(path)
+    with pytest.raises(GuessGymError, match="load it yourself"):
+        play(allow_pickle=True)
+
+
+@pytest.mark.parametrize(("split", "seen"), [("all", 4), ("train", 0)])
+@pytest.mark.filterwarnings("ignore:this policy trained on")
+def test_a_model_that_trained_on_test_words_is_flagged(split, seen):
+    model = PPO("MlpPolicy", BatchVecEnv(batch("hangman", split=split)), **SHORT)
+    result = guessgym.evaluate(model, "hangman", **SMALL["hangman"] | {"split": "test"})
+    assert result.seen_test_words == seen
 
 
 def test_other_networks_and_environments_are_refused(tmp_path):

@@ -41,10 +41,11 @@ def curve_of(folder):
     "learning",
     [
         {"warm_start": {"steps": 20_000, "batch_size": 128, "learning_rate": 0.02}},
+        {"warm_start": {"steps": 20_000, "batch_size": 128, "learning_rate": 0.02, "spliced": 1}},
         {"warm_start": {"teacher": "candidates", "steps": 20_000, "learning_rate": 0.02}},
         {"rl": {"steps": 24_000, "envs": 64, "rollout": 8, "learning_rate": 0.01}},
     ],
-    ids=["words", "imitation", "rl"],
+    ids=["words", "spliced words", "imitation", "rl"],
 )
 def test_a_short_training_learns_to_read_the_board(tmp_path, learning):
     policy = train(config(**learning), tmp_path)
@@ -125,6 +126,22 @@ def test_results_are_never_overwritten(tmp_path):
     assert (tmp_path / "policy.npz").read_bytes() == content
 
 
+def test_a_folder_is_refused_once_a_policy_that_the_config_names_has_changed(tmp_path):
+    def base(seed):
+        return train(config("guess-who", rl=BRIEF_RL, seed=seed), tmp_path / str(seed))
+
+    first, second = base(1), base(2)
+    settings = {"game": "guess-who", "opponents": [str(first), str(second)], "rl": BRIEF_RL}
+    policy = train(settings, tmp_path / "out")
+    assert len(read_policy(policy).metadata.settings["opponents"]) == 2
+    (tmp_path / "out/curve.csv").unlink()
+    train(settings, tmp_path / "out")
+    assert len(curve_of(tmp_path / "out")) == 4
+    second.write_bytes(first.read_bytes())
+    with pytest.raises(GuessGymError, match="another config or other data"):
+        train(settings, tmp_path / "out")
+
+
 def test_the_callers_random_generators_are_left_alone(tmp_path):
     def states():
         return random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
@@ -174,6 +191,7 @@ def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):
     ("changes", "message"),
     [
         ({"env": {"lifes": 3}}, "lifes"),
+        ({"env": {"num_envs": 3}}, "num_envs"),
         ({"network": {"kind": "splits"}}, "does not fit"),
         ({"warm_start": {"teacher": "bigarm"}}, "bigram"),
         ({"validation": {"words": 48}}, "validation.words"),

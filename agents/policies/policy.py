@@ -7,6 +7,7 @@ from ...envs.arrays import Array, Ints
 from ...envs.errors import GuessGymError, quoted
 from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
 from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.words import WordList
 from .archive import SavedPolicy
 from .layers import Layers
 from .metadata import Metadata, fingerprints
@@ -42,11 +43,9 @@ class Policy(Agent[AnySetup]):
             actions[start : start + _CHUNK] = np.where(allowed, scores, -np.inf).argmax(axis=1)
         return self._in_this_game(actions[copies], observations)
 
-    def seen_test_words(self, setup: AnySetup) -> int:
-        """How many of the test words that `setup` plays were among its training words."""
-        if not isinstance(setup, HangmanSetup) or setup.split != "test":
-            return 0
-        return int(np.isin(fingerprints(setup.pool), self._seen).sum())
+    def count_seen(self, words: WordList) -> int:
+        """How many of these were among its training words."""
+        return int(np.isin(fingerprints(words), self._seen).sum())
 
     def _in_this_game(self, actions: Ints, observations: Array) -> Ints:
         setup, home = self.setup, self.home

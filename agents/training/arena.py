@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...envs.errors import whole_number
+from ...envs.errors import one_of, whole_number
 from ...envs.guess_who.setup import GuessWhoSetup
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.word_sources import load_words
@@ -28,6 +28,8 @@ class Arena:
         self._config = config
         self._env_id = find_game(config.game).env_id
         self._arguments = dict(config.env)
+        for name in self._arguments:
+            one_of("argument", name, find_game(config.game).engine.argument_names())
         if "binary-search" in config.opponents:
             self._arguments["name_questions"] = True
         self.setup: AnySetup = self._make(1, self._arguments).setup

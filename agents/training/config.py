@@ -1,12 +1,13 @@
 """What a training does, as a config file states it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..config_files import AgentName, Section, Settings, load_config
+from ..config_files import AgentName, Section, Settings, load_config, validated
 from ..policies.architectures import Architecture
 from ..registry import GUESS_WHO, find_game
 
@@ -109,6 +110,12 @@ class TrainConfig(Section):
             raise ValueError("guess-who has no words to learn from or to hold out")
         return self
 
+    def players(self) -> list[str]:
+        """Every name or path that it gives for a policy to start from, a teacher or an opponent."""
+        teacher = self.warm_start.teacher if self.warm_start else None
+        given = self.start_from, teacher, self.env.get("opponent"), *self.opponents
+        return [name for name in given if isinstance(name, str)]
+
     def portable(self) -> Any:
         """What it sets, for a file that is shared: without folders, and without lists of words."""
         return _cut_down(self.model_dump(exclude_defaults=True, exclude={"threads"}))
@@ -116,7 +123,12 @@ class TrainConfig(Section):
 
 def _cut_down(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
-        return {_cut_down(name): _cut_down(inner, name) for name, inner in value.items()}
+        cut: dict[str, Any] = {}
+        for name, inner in value.items():
+            # Every training calls its result policy.npz.
+            short = _cut_down(name)
+            cut[f"{short} ({len(cut) + 1})" if short in cut else short] = _cut_down(inner, name)
+        return cut
     if isinstance(value, str):
         return Path(value).name
     if value is None or isinstance(value, int | float) or key == "length":
@@ -124,8 +136,10 @@ def _cut_down(value: Any, key: str = "") -> Any:
     return f"({type(value).__name__})"
 
 
-ConfigSource = TrainConfig | str | os.PathLike[str]
+ConfigSource = TrainConfig | Mapping[str, Any] | str | os.PathLike[str]
 
 
 def load_train_config(source: ConfigSource) -> TrainConfig:
+    if isinstance(source, Mapping):
+        return validated(TrainConfig, source, "config")
     return source if isinstance(source, TrainConfig) else load_config(TrainConfig, source, BUNDLED)

@@ -17,8 +17,9 @@ def train(
 ) -> Path:
     """Train into the folder `out`, and return the path of the policy.
 
-    `config` is a TrainConfig, a bundled config's name or a path. Called again with the same
-    config, it goes on from the last checkpoint. `progress` gets the steps done and their total.
+    `config` is a bundled config's name, a path, or a dictionary with a config's keys. Called again
+    with the same config, it goes on from the last checkpoint. `progress` gets the steps done and
+    their total.
     """
     config, folder = load_train_config(config), Path(out)
     require_extra("train", "stable_baselines3", "sb3_contrib")

@@ -14,11 +14,15 @@ import torch
 from ...envs.arrays import Array
 from ...envs.errors import GuessGymError
 from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.word_sources import load_words
+from ...envs.readers.text import read_bytes
+from ..lookup import agent_names
 from ..policies.architectures import Architecture
-from ..policies.archive import SavedPolicy, read_policy, write_policy
+from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Metadata, seen_in, setup_facts
 from ..policies.policy import Policy
 from ..policy_files import read_source
+from ..registry import find_game
 from . import curve
 from .arena import Arena
 from .checkpoint import open_checkpoint
@@ -74,16 +78,21 @@ class Trainer:
                 if _best([row for row in rows if row["phase"] == phase.name]) is rows[-1]:
                     saved = self._saved(phase.module.arrays(), phase, rows[-1])
                     write_policy(out / f"{phase.name}.npz", saved)
-                curve.write_table(out / "curve.csv", rows)
-                curve.write_picture(out / "curve.png", rows, self._config.game)
+                self._write_curve(out, rows)
                 checkpoint.states[phase.name] = phase.state()
                 checkpoint.write(out / CHECKPOINT)
             before += phase.steps
+        if not (out / "curve.csv").exists():
+            self._write_curve(out, rows)
         if not (out / POLICY).exists():
             best = read_policy(out / f"{_best(rows[1:])['phase']}.npz")
             whole_time = best.metadata.model_copy(update={"cpu_seconds": rows[-1]["cpu_seconds"]})
             write_policy(out / POLICY, best._replace(metadata=whole_time))
         return out / POLICY
+
+    def _write_curve(self, out: Path, rows: list[curve.Row]) -> None:
+        curve.write_table(out / "curve.csv", rows)
+        curve.write_picture(out / "curve.png", rows, self._config.game)
 
     def _first_network(self) -> TorchNetwork:
         config, setup = self._config, self._arena.setup
@@ -92,7 +101,10 @@ class Trainer:
             return TorchNetwork((config.network or Architecture()).build(setup), bfloat16)
         saved = read_source(config.start_from, config.game)
         if Policy(setup, saved, config.start_from).home != setup:
-            raise GuessGymError(f"{config.start_from} was trained with other rules or questions")
+            raise GuessGymError(
+                f"start_from needs the rules and name_questions that {config.start_from} was "
+                "trained with, as they decide the network's actions"
+            )
         module = TorchNetwork(saved.metadata.network.build(setup), bfloat16)
         module.load_arrays(saved.weights)
         self._seen = np.concatenate([self._seen, saved.seen])
@@ -125,7 +137,14 @@ class Trainer:
 
     def _identity(self) -> str:
         facts = [fact.digest for fact in setup_facts(self._arena.setup).values()]
-        return hashlib.sha256(json.dumps([self._config.portable(), facts]).encode()).hexdigest()
+        config = self._config
+        # The portable config leaves out what its files and lists hold.
+        if (hard_words := config.env.get("hard_words")) is not None:
+            facts.append(load_words(hard_words).digest)
+        names = SELF, WORDS, *agent_names(find_game(config.game))
+        files = [name for name in config.players() if name not in names]
+        facts += [hashlib.sha256(read_bytes(path, MOST_BYTES)).hexdigest() for path in files]
+        return hashlib.sha256(json.dumps([config.portable(), facts]).encode()).hexdigest()
 
     def _validate(self, phase: str, steps: int, module: TorchNetwork) -> curve.Row:
         require_finite(*module.parameters())

@@ -126,7 +126,9 @@ def _curves(comparison: Comparison) -> Iterator[Chart]:
     place = place_text(comparison.point.place)
     where, results = f" ({place})" if place else "", comparison.results.values()
     where += _caveat([comparison])
-    by_length: dict[str, Line] = {r.agent: dict(r.by_length.items()) for r in results}
+    by_length: dict[str, Line] = {
+        r.agent: dict(r.by_length.items()) for r in results if r.by_length
+    }
     by_lives: dict[str, Line] = {r.agent: dict(r.by_lives.items()) for r in results}
     yield Chart(f"Mistakes by word length{where}", "letters", "mean mistakes", by_length)
     # Against a cheater one length is one game, which a table tells better than a step does.

@@ -188,8 +188,10 @@ def _notes(points: list[Comparison]) -> list[str]:
     ]
     if covered:
         notes.append(f"95% intervals cover {'; '.join(covered)}.")
-    seen = {result.agent: result.seen_test_words for result in results if result.seen_test_words}
-    notes += [f"{name} trained on {count:,} of these test words." for name, count in seen.items()]
+    for agent in dict.fromkeys(result.agent for result in results if result.seen_test_words):
+        counts = sorted({result.seen_test_words for result in results if result.agent == agent})
+        span = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (len(counts) > 1)
+        notes.append(f"{agent} trained on {span} of these test words.")
     return notes
 
 

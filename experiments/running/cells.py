@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.lookup import build_agent
 from ...agents.playing import play_out
-from ...agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, Game
+from ...agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN, Game
 from ...envs.games import Options
 from ...envs.hangman.setup import HangmanSetup
 from ..config import Hardest
@@ -55,6 +56,8 @@ class Cell:
             arguments["opponent"] = None
         setup = game_setup(game, arguments)
         if self.hardest:
+            if checking:
+                build_agent(self.hardest.agent, HANGMAN, setup)
             hard = setup.pool if checking else _hard_words(self.hardest, setup)
             arguments["hard_words"] = hard
         mine, theirs = np.random.SeedSequence(self._deal_seed(setup)).generate_state(2).tolist()

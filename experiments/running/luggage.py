@@ -9,6 +9,7 @@ from ...agents.config_files import AgentName, Settings
 from ...agents.lookup import PRETRAINED
 from ...agents.policy_files import read_source
 from ...agents.registry import Game
+from ...agents.sb3_zip import is_zip
 from ...envs.errors import GuessGymError, quoted
 from ...envs.games import Options
 from ...envs.guess_who import Board, board_sources
@@ -39,7 +40,7 @@ class Luggage:
                 data = board_sources.load_board(source)
             else:
                 continue
-            if not isinstance(source, list):
+            if isinstance(source, str):
                 self.note(f"{name} {self.relative(source)}", data.digest)
             if source not in (*word_sources.BUNDLED, *board_sources.BUNDLED):
                 arguments[name] = data
@@ -57,7 +58,7 @@ class Luggage:
         return Named(name)
 
     def policy(self, path: str) -> SavedFile:
-        if Path(path).suffix == ".zip":
+        if is_zip(path):
             self._require_trust(f"loads the model {quoted(path)}, and a .zip can run code")
         return SavedFile(self._file("policy", path))
 

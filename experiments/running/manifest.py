@@ -5,6 +5,8 @@ from contextlib import suppress
 from importlib import metadata
 from typing import Any, Literal, Self
 
+from pydantic import Field
+
 from ... import __version__
 from ...agents.config_files import Section
 from .plan import Plan
@@ -19,6 +21,8 @@ class Manifest(Section):
     finished: bool = False
     config: dict[str, Any]
     seeds: dict[str, dict[str, list[int]]]
+    policies: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The agent and the seed of each file in the folder of trained policies."""
     digests: dict[str, str]
     """SHA-256 of each word list, board, policy and code file."""
     packages: dict[str, str]
@@ -35,7 +39,11 @@ class Manifest(Section):
             "training": training,
         }
         made = cls(
-            config=plan.resolved(), seeds=seeds, digests=plan.digests, packages=package_versions()
+            config=plan.resolved(),
+            seeds=seeds,
+            policies={f"{t.key}.npz": {"agent": t.agent, "seed": t.seed} for t in plan.trainings},
+            digests=plan.digests,
+            packages=package_versions(),
         )
         # As it will read back, which is what a later run is compared with.
         return cls.model_validate_json(made.model_dump_json())

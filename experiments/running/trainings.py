@@ -68,13 +68,11 @@ class Training:
 def plan_trainings(name: str, agent: OwnAgent, luggage: Luggage, number: int) -> list[Training]:
     """One for each seed, numbered from `number`."""
     source = agent.train_config or ""
-    config = agent.train or load_train_config(
-        source if source in bundled_names(BUNDLED) else luggage.located(source)
-    )
+    path = luggage.located(source)
+    is_name = source in bundled_names(BUNDLED) or not (Path(source).suffix or Path(path).is_file())
+    config = agent.train or load_train_config(source if is_name else path)
     settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), luggage.relative)
-    teacher = config.warm_start.teacher if config.warm_start else None
-    players = [config.start_from, teacher, config.env.get("opponent"), *config.opponents]
-    entrants = {p: luggage.agent(p, GAMES[config.game]) for p in players if isinstance(p, str)}
+    entrants = {player: luggage.agent(player, GAMES[config.game]) for player in config.players()}
     files = {path: e.file for path, e in entrants.items() if isinstance(e, SavedFile)}
     config = config.model_copy(update={"env": luggage.arguments(config.env)})
     return [
