@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..baselines.agent import Agent
 from ..envs.hangman.setup import HangmanSetup
 
 
@@ -12,6 +13,8 @@ def seen_test_words(agent: Any, setup: object) -> int:
     if hasattr(agent, "count_seen"):
         return int(agent.count_seen(setup.pool))
     pools = {own.pool for own in _training_setups(agent) if isinstance(own, HangmanSetup)}
+    if isinstance(agent, Agent) and isinstance(agent.setup, HangmanSetup):
+        pools.add(agent.setup.known)
     return sum(any(word in pool.rows for pool in pools) for word in setup.pool.words)
 
 

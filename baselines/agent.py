@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..envs.arrays import Array, Bools, Floats, Ints
+from ..envs.arrays import Array, Bools, Floats, Ints, as_array
 from ..envs.errors import GuessGymError
 from ..envs.guess_who.setup import GuessWhoSetup
 from ..envs.hangman.setup import HangmanSetup
@@ -38,7 +38,7 @@ class Agent(ABC, Generic[Setup]):
         space = self.observation_space
         if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
             observation = observation.get("observation", observation.get("observations", ()))
-        given = np.asarray(observation)
+        given = as_array("the observation", observation)
         if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
             raise GuessGymError(
                 f"this agent takes observations of shape {space.shape}, or a batch of them, "

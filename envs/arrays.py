@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import GuessGymError, quoted
+
 Array = NDArray[Any]
 Bits = NDArray[np.uint64]
 Bools = NDArray[np.bool_]
@@ -14,6 +16,13 @@ Ints = NDArray[np.int64]
 Masks = NDArray[np.int8]
 
 AnyArray = TypeVar("AnyArray", bound=Array)
+
+
+def as_array(name: str, given: object) -> Array:
+    try:
+        return np.asarray(given)
+    except ValueError:
+        raise GuessGymError(f"{name} must be an array, not {quoted(given)}") from None
 
 
 def frozen(array: AnyArray) -> AnyArray:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 import numpy as np
 from gymnasium import Space
 
-from .arrays import Array, Bools, Floats, Ints, Masks
+from .arrays import Array, Bools, Floats, Ints, Masks, as_array
 from .chance import Chance
 from .compiled import kernel
 from .errors import GuessGymError, one_of, quoted
@@ -27,6 +27,10 @@ class Setup(Protocol):
 
     @property
     def observation_space(self) -> Space[Any]: ...
+
+    @property
+    def rulebook(self) -> object:
+        """Equal where actions and observations mean the same."""
 
     def allowed(self, observations: Array) -> Bools: ...
 
@@ -105,7 +109,7 @@ class Games(ABC, Generic[AnySetup]):
 
 def checked_actions(actions: object, count: int, action_count: int, whose: str = "") -> Ints:
     """Actions in the one form that the kernels take, which check no bounds themselves."""
-    given = np.asarray(actions)
+    given = as_array(f"{whose}actions", actions)
     if given.dtype.kind not in "iu":
         raise GuessGymError(f"{whose}actions must be whole numbers, not {quoted(actions)}")
     if given.size != count:
@@ -125,6 +129,12 @@ def _any_outside(actions: Ints, action_count: int) -> bool:
     for index in range(len(actions)):
         found += (actions[index] < 0) | (actions[index] >= action_count)
     return found > 0
+
+
+def checked_options(options: object) -> Options:
+    if options is not None and not isinstance(options, Mapping):
+        raise GuessGymError(f"options must be a dictionary, not {quoted(options)}")
+    return options or {}
 
 
 def per_game(name: str, value: Any, games: Ints, count: int, depth: int = 0) -> list[Any]:

@@ -32,10 +32,16 @@ class Seat:
             raise GuessGymError(
                 f"the {role} was made for {actions} actions, but this game has {setup.action_count}"
             )
+        own = getattr(player, "setup", None) if hasattr(player, "choose") else None
+        if getattr(own, "rulebook", setup.rulebook) != setup.rulebook:
+            raise GuessGymError(
+                f"the {role} was made for another alphabet, board or rules; "
+                "give its name, or make it for this environment"
+            )
         self.player = player
         self._setup = setup
         self._role = role
-        self._ours = getattr(player, "setup", None) == setup and hasattr(player, "choose")
+        self._ours = own == setup
         self._takes = set() if self._ours else _keywords(player.predict)
 
     def moves(self, observations: Array, luck: Callable[[], Floats]) -> Ints:

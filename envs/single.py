@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Array, Bools
 from .display import RENDER_METADATA
-from .games import checked_actions
+from .games import checked_actions, checked_options
 from .shell import AnyGames, Shell
 
 Info = dict[str, Any]
@@ -26,7 +26,7 @@ class GameEnv(Shell[AnyGames], gym.Env[Array, Any]):
         only_game = np.arange(1)
         self.games.chance.seed(seed, only_game)
         super().reset(seed=None if seed is None else int(seed))
-        self.games.deal(only_game, options)
+        self.games.deal(only_game, checked_options(options))
         self._dealt, self._passing = True, False
         self._show_if_human()
         return self.games.observations()[0], self._info()

@@ -12,7 +12,7 @@ from pettingzoo import AECEnv
 from .arrays import Array, Ints, Masks
 from .display import RENDER_METADATA
 from .errors import GuessGymError
-from .games import Options, checked_actions
+from .games import Options, checked_actions, checked_options
 from .shell import AnyGames, Shell
 from .wrappers.observations import MaskForm
 
@@ -55,7 +55,7 @@ class TwoPlayerEnv(Shell[AnyGames], AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Options | None = None) -> None:
         self.games.chance.seed(seed, np.arange(1))
-        self.agent_selection = PLAYERS[self._deal(options or {})]
+        self.agent_selection = PLAYERS[self._deal(checked_options(options))]
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)

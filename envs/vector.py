@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from .arrays import Array, Bools, Floats, Ints
 from .display import RENDER_METADATA
 from .errors import GuessGymError, one_of, whole_number
-from .games import checked_actions
+from .games import checked_actions, checked_options
 from .shell import AnyGames, Shell
 
 Info = dict[str, Any]
@@ -44,7 +44,7 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Array, Info]:
-        games = self._games_to_reset((options or {}).get("reset_mask"))
+        games = self._games_to_reset(checked_options(options).get("reset_mask"))
         self.games.chance.seed(seed, games)
         if isinstance(seed, int):
             super().reset(seed=seed)

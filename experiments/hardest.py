@@ -1,10 +1,11 @@
 """Which words an agent finds hardest."""
 
+import warnings
 from typing import Any, NamedTuple
 
 from ..agents.lookup import AgentSource
 from ..agents.registry import HANGMAN
-from ..envs.errors import whole_number
+from ..envs.errors import GuessGymWarning, whole_number
 from ..envs.players import Player
 from .evaluation import Match
 
@@ -29,7 +30,9 @@ def hardest(
     """
     if top is not None:
         top = whole_number("top", top, 1)
-    arguments = {"split": "all", "lives": None} | env_arguments
+    if env_arguments.get("lives") is not None:
+        warnings.warn("every word is played out, so lives is ignored", GuessGymWarning, 2)
+    arguments = {"split": "all"} | env_arguments | {"lives": None}
     played = Match(agent, HANGMAN.name, arguments, seed=seed).evaluate().per_episode
     ranked = sorted(
         map(HardWord, played.cases, played.scores.tolist()),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning
 from guessgym.envs.guess_who import Board, load_board, random_board
+from guessgym.envs.guess_who.setup import guess_who_setup
 
 pytestmark = pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
 
@@ -249,3 +250,26 @@ def test_inspect_board(tmp_path, cli):
         assert part in shown.out
     content = json.loads(cli("inspect", "board", path, "--json").out)
     assert (content["characters"], content["questions"]["beard"]) == (NAMES, ["Dan"])
+
+
+def test_an_x_beside_ticks_is_a_no(read):
+    assert read(delimited(rows("✓", "X"))) == CLEAN
+
+
+def test_a_forms_export_gives_people_and_their_choices(read):
+    answers = [
+        ["Timestamp", "Your first name", "Last name", "Glasses?", "Pets"],
+        ["2024/01/02 10:00:01", "Ada", "Li", "Yes", "Cat, Dog"],
+        ["2024/01/02 10:03:01", "Ada", "Wu", "No", "Dog"],
+        ["2024/01/02 10:04:01", "Ben", "", "No", ""],
+    ]
+    with pytest.warns(GuessGymWarning, match="'Timestamp'.*'Pets' for lists"):
+        board = read(delimited(answers))
+    traits, has = ["Glasses?", "Pets = cat", "Pets = dog"], [[1, 1, 1], [0, 0, 1], [0, 0, 0]]
+    assert board == Board(["Ada Li", "Ada Wu", "Ben"], traits, has)
+
+
+def test_accents_do_not_move_a_name_in_the_alphabet():
+    board = Board(["Zoe", "Émile", "adam", "Ben"], TRAITS, HAS)
+    labels = guess_who_setup(board, name_questions=True).action_labels[len(TRAITS) :]
+    assert labels == ("name after adam", "name after Ben", "name after Émile")

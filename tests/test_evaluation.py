@@ -114,3 +114,26 @@ def test_a_mistake_gets_one_line_and_status_two(cli, command, named):
     done = cli(*command.split())
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert named in done.err
+
+
+def test_an_agent_made_for_another_game_is_refused_or_flagged():
+    narrow = guessgym.make_agent("greedy", gym.make(GUESS_WHO))
+    with pytest.raises(guessgym.GuessGymError, match="another alphabet, board or rules"):
+        guessgym.evaluate("greedy", GUESS_WHO, rules="official", opponent=narrow)
+    knows_all = guessgym.make_agent("unigram", gym.make(HANGMAN, split="all"))
+    with pytest.warns(guessgym.GuessGymWarning, match="1,000 of these 1,000"):
+        guessgym.evaluate(knows_all, HANGMAN, split="test")
+
+
+def test_hardest_plays_words_out_whatever_the_lives():
+    with pytest.warns(guessgym.GuessGymWarning, match="lives is ignored"):
+        ranked = guessgym.hardest("unigram", length=3, lives=3)
+    assert ranked == guessgym.hardest("unigram", length=3)
+
+
+def test_the_usual_slips_get_our_own_error():
+    env = gym.make(HANGMAN).unwrapped
+    with pytest.raises(guessgym.GuessGymError, match="must be an array"):
+        guessgym.make_agent("unigram", env).predict(env.reset())
+    with pytest.raises(guessgym.GuessGymError, match="options must be a dictionary"):
+        env.reset(options="jazz")

@@ -240,3 +240,15 @@ def test_control_keys_end_a_real_terminal_cleanly(words, key, status):
             os.close(ours)
             os.close(theirs)
     assert (program.returncode, err) == (status, b"")
+
+
+def test_undo_goes_back_to_a_random_guessers_question(play):
+    out = play(["y", "n", "undo"], "guess-who", "--guesser", "naive", "--seed", 1)
+    asked = re.findall(r"^(.*)\? ", out, re.MULTILINE)
+    assert len(asked) == 4
+    assert asked[3] == asked[1]
+
+
+def test_a_character_is_named_in_a_sentence(play):
+    out = play(["Is it max?"], "guess-who", "--set", "rules=official", "--seed", 1)
+    assert "it is Max?" in out

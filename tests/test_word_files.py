@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import unicodedata
+from contextlib import nullcontext
 from pathlib import Path
 
 import gymnasium as gym
@@ -273,3 +274,20 @@ def test_inspect_words(tmp_path, cli):
     content = json.loads(cli("inspect", "words", path, "--json").out)
     assert (content["words"], content["skipped"][0]) == (["bär", "fig"], "x-ray")
     assert cli("inspect", "words", tmp_path / "none.txt").status == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"easy": WORDS[:3], "hard": WORDS[3:]},
+        {"words": {"3": WORDS[:3], "4": WORDS[3:]}},
+        {"english": WORDS, "count": list(range(len(WORDS)))},
+        {"animals": {"easy": WORDS[:3]}, "fruit": {"easy": WORDS[3:]}},
+        [{"topic": "animals", "words": WORDS[:3]}, {"topic": "fruit", "words": WORDS[3:]}],
+    ],
+)
+def test_words_in_groups_are_played_and_the_groups_names_are_not(tmp_path, content):
+    path = write_json(tmp_path / "words.json", content)
+    guessed = pytest.warns(GuessGymWarning, match="from the lists under")
+    with guessed if isinstance(content, dict) else nullcontext():
+        assert load_words(path) == load_words(WORDS)

@@ -1,5 +1,6 @@
 """A person's game of Guess Who, and the record of both players' turns."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,7 +60,9 @@ class GuessWhoSession(Session[GuessWhoGames]):
     def label(self, action: int) -> str:
         setup = self.games.setup
         label = setup.action_labels[action]
-        return label.replace("_", " ") if action < len(setup.board.traits) else label
+        if action >= len(setup.board.traits):
+            return label
+        return label.replace("_", " ").rstrip("?") or label
 
     def action_for(self, text: str) -> int:
         """A question by its words or its number, or a character by name."""
@@ -71,6 +74,8 @@ class GuessWhoSession(Session[GuessWhoGames]):
         number = _find(text, [str(question + 1) for question in range(setup.question_count)])
         if number is not None:
             return number
+        if character is None:
+            character = _find(re.sub(r"(?i)^is it ", "", text), setup.board.names)
         if character is None:
             raise unknown("question", text, labels)
         if not setup.official:

@@ -15,6 +15,21 @@ from ..play.thinking import ThoughtCharacter, ThoughtWord
 from .prompt import NO, YES, ask, number, say_slip, yes_or_no
 
 
+class _Asked:
+    """After an undo the same question comes again, even from a random agent."""
+
+    def __init__(self, thought: ThoughtWord | ThoughtCharacter) -> None:
+        self._thought = thought
+        self._actions: list[int] = []
+
+    def next(self, choose: Callable[[], int]) -> int:
+        answered = len(self._thought.answers)
+        self._actions = self._actions[: answered + 1]
+        if len(self._actions) == answered:
+            self._actions.append(choose())
+        return self._actions[answered]
+
+
 def answer(session: AnySession, agent: str) -> None:
     session.seat(agent)
     if isinstance(session, HangmanSession):
@@ -27,10 +42,10 @@ def _think_of_a_word(session: HangmanSession, agent: str) -> None:
     say(f"Think of a word, and {agent} will guess it.")
     thought = ask("How many letters has it?", lambda text: ThoughtWord(session, number(text)))
     say("Answer no, or with the places (2 4), or with the board (_a_a__). undo takes one back.\n")
-    game = thought.session
+    game, asked = thought.session, _Asked(thought)
     while not game.over:
         say(game.games.text(0))
-        letter = game.label(session.choice(agent, game.games.observations()))
+        letter = game.label(asked.next(lambda: session.choice(agent, game.games.observations())))
         _ask_or_undo(f"Is there “{letter}”?", thought, partial(_answer_letter, thought, letter))
     view = game.turns[-1].view
     if game.won:
@@ -69,7 +84,8 @@ def _think_of_a_character(session: GuessWhoSession, agent: str) -> None:
     say(f"\nThink of one of them, and {agent} will guess who.")
     say("Answer yes or no. undo takes one back.\n")
     thought = ThoughtCharacter(session)
-    while not session.over and (action := session.hint(agent)) < setup.question_count:
+    asked, choose = _Asked(thought), partial(session.hint, agent)
+    while not session.over and (action := asked.next(choose)) < setup.question_count:
         reply = partial(_answer_question, thought, action)
         _ask_or_undo(f"{session.label(action)}?", thought, reply)
     named = session.view.standing[0] if session.over else action - setup.question_count

@@ -6,10 +6,12 @@ from collections import Counter
 from decimal import Decimal
 
 from ..errors import GuessGymError, quoted
+from .board import check_size
 
 Questions = list[tuple[str, list[bool]]]
 
-_YES = frozenset({"true", "t", "yes", "y", "1", "x", "✓", "✔", "✅", "☑", "ja", "wahr", "oui"})
+_TICKS = frozenset("✓✔✅☑")
+_YES = _TICKS | {"true", "t", "yes", "y", "1", "x", "ja", "wahr", "oui"}
 _YES |= {"vrai", "sí", "si", "sì", "sim", "verdadero", "vero", "waar", "да", "истина", "ναι"}
 _NO = frozenset({"false", "f", "no", "n", "0", "-", "–", "—", "✗", "✘", "❌", "☐", "nein", "non"})
 _NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь", "όχι"}
@@ -38,6 +40,8 @@ class Column:
         self.label = declared[1] if declared else heading
         self.declared = declared[2].lower() if declared else None
         spellings = {cell: _value(cell) for cell in set(cells)}
+        if not _TICKS.isdisjoint(spellings.values()):  # Beside a tick, an X is a cross.
+            spellings |= {cell: "✗" for cell, value in spellings.items() if value in ("x", "×")}
         self.values = [spellings[cell] for cell in cells]
         self.counts = Counter(self.values)
         self.blanks = self.counts.pop("", 0)
@@ -67,7 +71,9 @@ def questions_of(
     numbers = sum(count for value, count in counts.items() if _is_number(value))
     if numbers < counts.total():
         _refuse_strays(column)
-        return _numeric(column, typed) if 2 * numbers > counts.total() else _categorical(column)
+        if 2 * numbers > counts.total():
+            return _numeric(column, typed)
+        return _several_choices(column, notices) or _categorical(column)
     others = [value for value in column.values if value not in ("0", "1", "")]
     if 3 * len(others) <= counts.total():
         if bits_elsewhere and len(others) == 1:
@@ -125,6 +131,20 @@ def _categorical(column: Column) -> Questions:
         return [(column.label, list(map(bool, column.values)))]
     return [
         (f"{column.label} = {value}", [cell == value for cell in column.values]) for value in values
+    ]
+
+
+def _several_choices(column: Column, notices: list[str]) -> Questions:
+    """A question a choice, where cells such as "cat, dog" list what others hold alone."""
+    choices = {value: set(re.split(r"\s*[,;]\s*", value)) - {""} for value in column.counts}
+    if not any(len(parts) > 1 and parts & choices.keys() for parts in choices.values()):
+        return []
+    notices.append(f"took the cells of {quoted(column.heading)} for lists of choices")
+    distinct = sorted(set().union(*choices.values()))
+    check_size(0, len(distinct))
+    return [
+        (f"{column.label} = {choice}", [choice in choices.get(cell, ()) for cell in column.values])
+        for choice in distinct
     ]
 
 

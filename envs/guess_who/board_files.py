@@ -12,13 +12,15 @@ from .board import MOST_CHARACTERS, MOST_TRAITS, Board, check_size
 from .board_columns import YES_OR_NO, Column, Questions, questions_of
 
 _NAME_HEADING = re.compile(
-    r"(character |first |full |student )?names?|characters?|person|who|student|pupil"
-    r"|vorname|nombre|nom|prénom|nome|naam|όνομα|имя"
+    r"(what( is|['’]s) )?(your )?(character |first |given |full |student )?names?\??"
+    r"|characters?|person|who|student|pupil|vorname|nombre|nom|prénom|nome|naam|όνομα|имя"
 )
+_SURNAME_HEADING = re.compile(r"(your )?(last ?name|family name|surname)|nachname|apellidos?")
 _TRAIT_HEADING = re.compile(r"(trait|question|feature|attribute)s?")
 _INDEX_HEADING = re.compile(r"|#|id|no|nr|index|row|unnamed: 0")
 _REMARK_HEADING = re.compile(
-    r"(note|comment|remark)s?|description|e-?mail|url|link|(image|img|photo|picture)( \w+)?"
+    r"(note|comment|remark)s?|description|e-?mail( address)?|url|link"
+    r"|(image|img|photo|picture)( \w+)?|timestamp|(start|completion) time"
 )
 _MOST_TITLE_ROWS = 20
 
@@ -40,8 +42,10 @@ def board_in(table: Table) -> tuple[Board, list[Row]]:
         raise GuessGymError("a board needs a header and at least two characters")
     width = max(len(row.cells) for row in [header, *body])
     names_at = _name_column(header, body, width)
-    names = _names(body, names_at)
-    columns = _trait_columns(header, body, set(range(width)) - {names_at}, table.notices)
+    surnames_at = _headed(header, _SURNAME_HEADING) - {names_at}
+    names = _names(body, names_at, sorted(surnames_at))
+    others = set(range(width)) - {names_at} - surnames_at
+    columns = _trait_columns(header, body, others, table.notices)
     questions = _questions(columns, table)
     has = np.array([answers for _, answers in questions], np.bool_).reshape(-1, len(names)).T
     return Board(names, [label for label, _ in questions], has), rows[:start]
@@ -127,7 +131,7 @@ def _transposed(rows: list[Row]) -> list[Row]:
 
 
 def _name_column(header: Row, body: list[Row], width: int) -> int:
-    """The one headed as such, else the first that is not a mere count of the rows."""
+    """The one headed as such, else the first that is neither a remark nor a count of the rows."""
     keys = [heading_key(cell) for cell in header.cells]
     if "name" in keys:
         return keys.index("name")
@@ -138,6 +142,7 @@ def _name_column(header: Row, body: list[Row], width: int) -> int:
         ):
             return column
     used = [column for column in range(width) if any(row.cell(column) for row in body)]
+    used = sorted(set(used) - _headed(header, _REMARK_HEADING)) or used
     if len(used) > 1 and all(row.cell(used[0]).isdigit() for row in body):
         following = {row.cell(used[1]).lower() for row in body}
         if len(following) == len(body) and not following <= YES_OR_NO:
@@ -145,15 +150,19 @@ def _name_column(header: Row, body: list[Row], width: int) -> int:
     return used[0]
 
 
-def _names(body: list[Row], column: int) -> list[str]:
+def _headed(header: Row, heading: re.Pattern[str]) -> set[int]:
+    return {at for at, cell in enumerate(header.cells) if heading.fullmatch(heading_key(cell))}
+
+
+def _names(body: list[Row], column: int, surname_columns: list[int]) -> list[str]:
+    names = [tidy(" ".join(map(row.cell, [column, *surname_columns]))) for row in body]
     seen: dict[str, int] = {}
-    for row in body:
-        name = row.cell(column)
+    for row, name in zip(body, names, strict=True):
         if not name:
             raise GuessGymError(f"row {row.number} has no name in column {column + 1}")
         if (first := seen.setdefault(name.casefold(), row.number)) != row.number:
             raise GuessGymError(f"duplicate name {quoted(name)} in rows {first} and {row.number}")
-    return [row.cell(column) for row in body]
+    return names
 
 
 def _trait_columns(

@@ -1,5 +1,6 @@
 """What both players know before a game of Guess Who starts. Agents are built from this alone."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -25,11 +26,15 @@ class GuessWhoSetup:
     def official(self) -> bool:
         return self.rules == "official"
 
+    @property
+    def rulebook(self) -> object:
+        return self
+
     @cached_property
     def alphabetical(self) -> tuple[int, ...]:
         """The characters in name order. Name question k asks "after the kth of these?"."""
         names = self.board.names
-        return tuple(sorted(range(len(names)), key=lambda row: (names[row].casefold(), row)))
+        return tuple(sorted(range(len(names)), key=lambda row: (_unaccented(names[row]), row)))
 
     @cached_property
     def answers(self) -> Bools:
@@ -95,6 +100,11 @@ class GuessWhoSetup:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _shared_setup, (self.board, self.rules, self.name_questions)
+
+
+def _unaccented(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def guess_who_setup(

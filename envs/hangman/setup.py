@@ -36,6 +36,10 @@ class HangmanSetup:
         return self.words.alphabet
 
     @property
+    def rulebook(self) -> object:
+        return self.alphabet
+
+    @property
     def action_count(self) -> int:
         return len(self.alphabet)
 

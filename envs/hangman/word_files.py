@@ -48,9 +48,9 @@ class WordTable:
     def __init__(self, table: Table, plain_text: bool) -> None:
         self._table = table
         self._plain_text = plain_text
-        self._sample = list(islice(table.rows, _SAMPLE_ROWS))
         self.above: list[Row] = []
-        self.entries: list[str] = []
+        self.entries = _grouped_words(table)
+        self._sample = [] if self.entries else list(islice(table.rows, _SAMPLE_ROWS))
         if not self._sample:
             return
         later = self._sample[len(self._sample) // 2 :]
@@ -211,6 +211,13 @@ class WordTable:
                     sums[count] += int(cell)
                     last_sums |= int(cell) == total
         return entries[:-1] if last_sums and heading_key(entries[-1]) in TOTALS else entries
+
+
+def _grouped_words(table: Table) -> list[str]:
+    groups = {name: cells for name, cells in table.groups.items() if any(map(_is_word, cells))}
+    if not all(map(_names_words, groups)):
+        table.notices.append(f"took the words from the lists under {a_few(groups)}")
+    return [cell for cells in groups.values() for cell in cells if cell]
 
 
 def _word_columns(rows: list[Row]) -> list[int]:

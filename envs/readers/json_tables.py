@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import GuessGymError, a_few, quoted
 from .table import Row, Table, check_size
@@ -13,14 +13,26 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
 
 
+class _Shape(NamedTuple):
+    rows: Iterable[list[Any]]
+    headed: bool | None
+    """Whether the first row is a header."""
+    lists: Iterable[tuple[str, Any]] = ()
+    """What may be words in groups, by the group's name."""
+
+
 def json_table(text: str, encoding: str) -> Table:
     containers, commas = text.count("{") + text.count("["), text.count(",")
     check_size(commas if containers <= 2 else containers - 2, commas)
     try:
-        rows, headed = _shape(_parse(text))
+        rows, headed, lists = _shape(_parse(text))
     except RecursionError:
         raise GuessGymError("the JSON is nested too deeply") from None
-    return Table(f"{encoding} JSON", _as_text(rows, headed), headed, typed=True)
+    groups: dict[str, list[str]] = {}
+    for name, members in lists:
+        if isinstance(members, list) and _all(members, str):
+            groups.setdefault(name, []).extend(map(_text, members))
+    return Table(f"{encoding} JSON", _as_text(rows, headed), headed, typed=True, groups=groups)
 
 
 def _parse(text: str) -> Any:
@@ -51,44 +63,53 @@ def _all(values: Iterable[Any], kind: Any) -> bool:
     return all(isinstance(value, kind) for value in values)
 
 
-def _shape(content: Any) -> tuple[Iterable[list[Any]], bool | None]:
-    """The rows, and whether the first is a header."""
+def _shape(content: Any) -> _Shape:
     if isinstance(content, dict):
         return _object_shape(content)
     if not isinstance(content, list):
         raise GuessGymError(f"expected a JSON list or object, not {quoted(content)}")
     if content and _all(content, dict):
-        return _records(content), True
+        return _Shape(_records(content), True, _word_lists(content))
     if _all(content, list):
-        return content, None
+        return _Shape(content, None)
     # In quotes it would be a word; bare, it is kept as something that cannot be played.
-    return ([f"<{_text(value)}>" if isinstance(value, bool) else value] for value in content), False
+    cells = (f"<{_text(value)}>" if isinstance(value, bool) else value for value in content)
+    return _Shape(([cell] for cell in cells), False)
 
 
-def _object_shape(content: dict[str, Any]) -> tuple[Iterable[list[Any]], bool | None]:
+def _object_shape(content: dict[str, Any]) -> _Shape:
     nested: dict[str, Any] = {
         key: value for key, value in content.items() if isinstance(value, list | dict)
     }
     values = list(nested.values())
     if not nested:  # {"apple": 3}
-        return map(list, content.items()), False
+        return _Shape(map(list, content.items()), False)
     if _all([content.get("columns"), content.get("data")], list) and _all(content["data"], list):
-        return [content["columns"], *content["data"]], True
+        return _Shape([content["columns"], *content["data"]], True)
     if len(nested) > 1 and any(key.lower() in ("name", "names", "word", "words") for key in nested):
         if _all(values, list) and len(set(map(len, values))) == 1:  # {"name": [], "hat": []}
-            return [list(nested), *map(list, zip(*values, strict=True))], True
+            return _Shape([list(nested), *map(list, zip(*values, strict=True))], True)
         if _all(values, dict) and all(value.keys() == values[0].keys() for value in values):
             indexed = ([value[index] for value in values] for index in values[0])
-            return [list(nested), *indexed], True
+            return _Shape([list(nested), *indexed], True)
     wrappers = [key for key in nested if key.lower() in _WRAPPERS or len(nested) == 1]
     wrappers = wrappers or [key for key, value in nested.items() if _is_records(value)]
     if len(wrappers) == 1:  # {"title": "Week 3", "words": []}
         return _shape(content[wrappers[0]])
     if len(nested) == len(content) and _all(values, dict):  # {"Alex": {"hat": true}}
-        return _records([{"name": key, **value} for key, value in nested.items()]), True
+        rows = _records([{"name": key, **value} for key, value in nested.items()])
+        only_lists = all(_all(value.values(), list) for value in values)
+        inner = (pair for value in values for pair in value.items())
+        return _Shape(rows, True, inner if only_lists else _word_lists(values))
     if len(nested) == len(content) and _all(values, list):  # {"Alex": ["hat"]}
-        return _records([{"name": key, "traits": value} for key, value in nested.items()]), True
+        rows = _records([{"name": key, "traits": value} for key, value in nested.items()])
+        return _Shape(rows, True, nested.items())
     raise GuessGymError(f"cannot tell which of {a_few(nested)} holds the data; keep only one")
+
+
+def _word_lists(records: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """[{"topic": "fruit", "words": []}]"""
+    return (pair for record in records for pair in record.items() if pair[0].lower() == "words")
 
 
 def _is_records(value: Any) -> bool:

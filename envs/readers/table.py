@@ -42,6 +42,8 @@ class Table:
     typed: bool = False
     """Cells had types and places of their own: no row is ragged, and 1.234 is a fraction."""
     bold_rows: frozenset[int] = frozenset()
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """Named lists of text. On a board they are a character's traits, and otherwise words."""
     notices: list[str] = field(default_factory=list)
 
 
