@@ -8,16 +8,13 @@ from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..games import Games, Options
 from ..players import Player, Seat
 from .board_sources import BoardSource
-from .rules import UNDECIDED
+from .rules import UNDECIDED, score_turn
 from .setup import GuessWhoSetup, guess_who_setup
 from .table import AGENT, OPPONENT, Table
 from .view import GuessWhoView
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-# Indexed by the winner; UNDECIDED is the last.
-_PAYOFFS = np.array([1.0, -1.0, 0.0])
 
 
 class GuessWhoGames(Games[GuessWhoSetup]):
@@ -89,17 +86,12 @@ class GuessWhoGames(Games[GuessWhoSetup]):
 
     def _end_turn(self, moved: Ints, asking: Bools) -> Floats:
         """Let the opponent reply in the games where the agent moved, and score all of them."""
-        table, limit, live = self.table, self.setup.turn_limit, ~self.over
-        self._let_opponent_move(moved[table.undecided(moved)])
-        self._turns += live
-        self._questions += asking
-        self.terminated = table.winners != UNDECIDED
-        self.truncated = (self._turns >= limit) & ~self.terminated
-        self.won = table.winners == AGENT
-        if self._seat is not None:
-            return np.where(live, _PAYOFFS[table.winners], 0.0)
-        # A wrong name costs more than any questions could, or naming at once would pay.
-        return np.asarray(0.0 - asking - limit * (live & (table.winners == OPPONENT)))
+        self._let_opponent_move(moved[self.table.undecided(moved)])
+        rewards = np.empty(self.count)
+        ending = self.table.winners, self.setup.turn_limit, self._seat is None
+        progress = self._turns, self._questions, self.terminated, self.truncated, self.won
+        score_turn(asking, *ending, *progress, rewards)
+        return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:
         if self._seat is not None and len(games):

@@ -5,10 +5,10 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints, Masks
+from ..arrays import Bools, Floats, Ints, Masks
 from ..compiled import kernel
 
-UNDECIDED = -1
+AGENT, OPPONENT, UNDECIDED = 0, 1, -1
 
 
 @kernel
@@ -57,3 +57,29 @@ def move(
         sheets[seat, game, 3 * size + action] = 1
         masks[seat, game, action] = 0
         winners[game] = seat if left == 1 and not official else UNDECIDED
+
+
+@kernel
+def score_turn(
+    asking: Bools,
+    winners: Ints,
+    turn_limit: int,
+    solitaire: bool,
+    turns: Ints,
+    questions: Ints,
+    terminated: Bools,
+    truncated: Bools,
+    won: Bools,
+    rewards: Floats,
+) -> None:
+    """Count the turn that both seats have just had, and pay the agent for it."""
+    for game, winner in enumerate(winners):
+        live = not (terminated[game] | truncated[game])
+        turns[game] += live
+        questions[game] += asking[game]
+        terminated[game] = winner != UNDECIDED
+        truncated[game] = (winner == UNDECIDED) & (turns[game] >= turn_limit)
+        won[game] = winner == AGENT
+        wins, loses = int(live & (winner == AGENT)), int(live & (winner == OPPONENT))
+        # Alone, a wrong name costs more than any questions could, or naming at once would pay.
+        rewards[game] = -int(asking[game]) - turn_limit * loses if solitaire else wins - loses
