@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar, cast
 
 import numpy as np
 from gymnasium import Space
@@ -109,6 +109,9 @@ class Games(ABC, Generic[AnySetup]):
 
 def checked_actions(actions: object, count: int, action_count: int, whose: str = "") -> Ints:
     """Actions in the one form that the kernels take, which check no bounds themselves."""
+    # A single environment's usual case, for which NumPy's checks cost as much as the rules.
+    if count == 1 and type(actions) in (int, np.int64) and 0 <= cast(int, actions) < action_count:
+        return np.array([actions], np.int64)
     given = as_array(f"{whose}actions", actions)
     if given.dtype.kind not in "iu":
         raise GuessGymError(f"{whose}actions must be whole numbers, not {quoted(actions)}")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Codes, Ints, frozen
+from ..arrays import Array, Codes, Ints, frozen
 from .observation import FIRST_LETTER, PAST_END, PLACES
 
 # A letter's code must fit in a byte.
@@ -83,9 +83,10 @@ def encode(words: Iterable[str], alphabet: str) -> Codes:
     return np.frombuffer(bytearray(text, "latin-1"), np.uint8).reshape(-1, PLACES)
 
 
-def decode(codes: Iterable[int], alphabet: str) -> str:
+def decode(codes: Array, alphabet: str) -> str:
     """The text of 32 places, with an underscore for a blank."""
-    return "".join(("", "_", *alphabet)[code] for code in codes)
+    symbols = ("", "_", *alphabet)
+    return "".join([symbols[code] for code in codes.tolist()])
 
 
 def split_order(words: WordList, seed: int | str) -> list[str]:

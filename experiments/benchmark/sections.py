@@ -1,6 +1,7 @@
 """The benchmark's sections."""
 
 import importlib.util
+import statistics
 import tempfile
 import time
 import warnings
@@ -35,6 +36,7 @@ FULL = Sizes(1000, (1, 4, 16, 64, 256, 1024, 4096, 16384), 2000, 16384)
 QUICK = Sizes(30, (1, 64), 30, 256)
 
 _BATCH = 1024
+_PEER_ROUNDS = 5
 _NAMES = {YARDSTICK: YARDSTICK} | {game.env_id: game.name for game in GAMES.values()}
 
 
@@ -101,15 +103,20 @@ def training(sizes: Sizes) -> Iterator[Figure]:
 
 
 def peers(sizes: Sizes) -> Iterator[Figure]:
-    theirs = None
-    if importlib.util.find_spec("textarena") is not None:
-        theirs = in_new_process("textarena_steps", sizes.episodes)
-    if theirs is None:
+    def textarena() -> Any:
+        return in_new_process("textarena_steps", sizes.episodes)
+
+    if importlib.util.find_spec("textarena") is None or textarena() is None:
         _skip("the peer needs textarena and nltk's words corpus")
         return
+    # They take turns, so a busy spell slows both alike.
+    rounds = [
+        (textarena(), single_step_rate(HANGMAN.env_id, sizes.episodes)) for _ in range(_PEER_ROUNDS)
+    ]
+    theirs, single = map(statistics.median, zip(*rounds, strict=True))
     ours = {
         "TextArena Hangman": theirs,
-        "hangman, single": single_step_rate(HANGMAN.env_id, sizes.episodes),
+        "hangman, single": single,
         f"hangman, batch of {_BATCH:,}": step_rates([HANGMAN.env_id], _BATCH, sizes.steps)[
             HANGMAN.env_id
         ],
