@@ -76,7 +76,7 @@ def _print_tables(run: "Run") -> None:
             for note in table.notes:
                 say(note)
             say()
-    say("A figure with ± has that 95% interval, and any other is exact.")
+    say("± is the longer side of a 95% interval, and any other figure is exact.")
 
 
 def _text(entry: "Entry") -> str:
