@@ -26,7 +26,8 @@ def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont:
     spec = importlib.util.find_spec("matplotlib")
     assert spec is not None
     fonts = Path(spec.origin or "").parent / "mpl-data" / "fonts" / "ttf"
-    return ImageFont.truetype(fonts / f"DejaVuSans{'-Bold' if bold else ''}.ttf", max(size, 1))
+    file = fonts / f"DejaVuSans{'-Bold' if bold else ''}.ttf"
+    return ImageFont.truetype(str(file), max(size, 1))  # Pillow 10.1 takes no Path.
 
 
 class Canvas:
