@@ -88,9 +88,9 @@ class GuessWhoGames(Games[GuessWhoSetup]):
         """Let the opponent reply in the games where the agent moved, and score all of them."""
         self._let_opponent_move(moved[self.table.undecided(moved)])
         rewards = np.empty(self.count)
-        ending = self.table.winners, self.setup.turn_limit, self._seat is None
+        winners, limit, solitaire = self.table.winners, self.setup.turn_limit, self._seat is None
         progress = self._turns, self._questions, self.terminated, self.truncated, self.won
-        score_turn(asking, *ending, *progress, rewards)
+        score_turn(asking, winners, limit, solitaire, *progress, rewards)
         return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:
