@@ -56,12 +56,16 @@ class Games(ABC, Generic[AnySetup]):
         return list(dict.fromkeys(p.name for p in parameters if p.kind is p.KEYWORD_ONLY))
 
     @classmethod
-    def from_arguments(cls, count: int, arguments: Options) -> Self:
-        """Like the constructor, with a clear error for a misspelt argument."""
+    def check_names(cls, arguments: Options) -> None:
         if arguments:
             names = cls.argument_names()
             for name in arguments:
                 one_of("argument", name, names)
+
+    @classmethod
+    def from_arguments(cls, count: int, arguments: Options) -> Self:
+        """Like the constructor, with a clear error for a misspelt argument."""
+        cls.check_names(arguments)
         return cls(count, **arguments)
 
     @property

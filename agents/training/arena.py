@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from ...envs.errors import one_of, whole_number
+from ...envs.errors import whole_number
 from ...envs.guess_who.setup import GuessWhoSetup
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.word_sources import load_words
@@ -26,10 +26,10 @@ _MOST_DEFAULT_VALIDATION_WORDS = 1000
 class Arena:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
-        self._env_id = find_game(config.game).env_id
+        game = find_game(config.game)
+        game.engine.check_names(config.env)  # make_vec would take num_envs and the like as its own.
+        self._env_id = game.env_id
         self._arguments = dict(config.env)
-        for name in self._arguments:
-            one_of("argument", name, find_game(config.game).engine.argument_names())
         if "binary-search" in config.opponents:
             self._arguments["name_questions"] = True
         self.setup: AnySetup = self._make(1, self._arguments).setup
