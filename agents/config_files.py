@@ -13,6 +13,7 @@ from ..envs.errors import GuessGymError, quoted, unknown
 from ..envs.guess_who import board_sources
 from ..envs.hangman import word_sources
 from ..envs.readers.text import read_text
+from .paths import looks_like_a_path
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -64,16 +65,19 @@ def bundled_names(folder: Path) -> list[str]:
     return sorted(path.stem for path in folder.glob("*.toml"))
 
 
-def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Path) -> Model:
-    """`source` is a path, or the name of a config in the folder `bundled`.
-
-    The default of the model's `version` field is the newest version that can be read.
-    """
-    path, names = Path(source), bundled_names(bundled)
+def find_config(source: str | os.PathLike[str], bundled: Path, folder: Path = Path()) -> Path:
+    """`source` is a path from `folder`, or the name of a config in the folder `bundled`."""
+    names = bundled_names(bundled)
     if isinstance(source, str) and source in names:
-        path = bundled / f"{source}.toml"
-    elif not path.suffix and len(path.parts) <= 1 and not os.path.isfile(path):  # noqa: PTH113
+        return bundled / f"{source}.toml"
+    if not looks_like_a_path(source, folder):
         raise unknown("config", str(source), names)
+    return folder / source
+
+
+def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Path) -> Model:
+    """The default of the model's `version` field is the newest version that can be read."""
+    path = find_config(source, bundled)
     try:
         content = tomllib.loads(read_text(path, _MOST_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -11,6 +11,7 @@ from ..baselines.guess_who.best_response import NOT_AN_OPPONENT
 from ..envs.errors import GuessGymError, quoted, unknown, whole_number
 from ..envs.players import Player
 from .engines import engines_of, game_of
+from .paths import looks_like_a_path
 from .registry import GUESS_WHO, Game
 from .sb3_zip import is_zip, load_sb3_zip
 
@@ -67,8 +68,7 @@ def build_agent(
 
 def _load(source: AgentSource, game: Game, setup: Any, role: str, allow_pickle: bool) -> Any:
     path = Path(source)
-    looks_like_a_path = bool(path.suffix) or len(path.parts) > 1 or os.path.isfile(path)  # noqa: PTH113
-    if source != PRETRAINED and not looks_like_a_path:
+    if source != PRETRAINED and not looks_like_a_path(path):
         raise unknown(f"{game.name} {role}", str(source), agent_names(game))
     if allow_pickle and is_zip(path):
         return load_sb3_zip(path)

@@ -256,6 +256,15 @@ def test_a_mistake_anywhere_is_named_before_any_work(cli, tmp_path, more, named)
     assert not (tmp_path / "out").exists()
 
 
+def test_a_train_config_is_not_taken_from_the_working_folder(cli, tmp_path, monkeypatch):
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    (elsewhere / "mine").write_text("not = [toml")
+    monkeypatch.chdir(elsewhere)
+    config = small_config(tmp_path, OWN + "train_config = 'mine'")
+    assert "unknown config 'mine'" in cli("run", config, "--out", tmp_path / "out").err
+
+
 def test_code_runs_only_where_it_is_allowed(cli, tmp_path):
     config = gated_config(tmp_path, tmp_path / "gate")
     (tmp_path / "dice.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")

@@ -24,14 +24,14 @@ _AGENT_NAME: TypeAdapter[str] = TypeAdapter(AgentName)
 class Luggage:
     def __init__(self, folder: Path, allow_code: bool) -> None:
         self.digests: dict[str, str] = {}
-        self._folder = folder
+        self.folder = folder
         self._allow_code = allow_code
         self._files: dict[str, Attachment] = {}
         self._shipped: set[Game] = set()
 
     def arguments(self, settings: Options) -> dict[str, Any]:
         """Environment arguments, with users' word lists and boards in place of their paths."""
-        arguments = _SETTINGS.validate_python(settings, context={"folder": self._folder})
+        arguments = _SETTINGS.validate_python(settings, context={"folder": self.folder})
         for name, source in arguments.items():
             data: WordList | Board
             if name in ("words", "hard_words") and source is not None:
@@ -48,7 +48,7 @@ class Luggage:
 
     def agent(self, name: str, game: Game) -> Named | SavedFile:
         """A baseline, the shipped policy, or the path of another."""
-        if Path(_AGENT_NAME.validate_python(name, context={"folder": self._folder})).is_absolute():
+        if Path(_AGENT_NAME.validate_python(name, context={"folder": self.folder})).is_absolute():
             return self.policy(name)
         if name == PRETRAINED and game not in self._shipped:
             self._shipped.add(game)
@@ -70,16 +70,13 @@ class Luggage:
     def note(self, what: str, digest: str) -> None:
         self.digests[what] = digest
 
-    def located(self, path: str) -> str:
-        return str(self._folder / Path(path).expanduser())
-
     def relative(self, path: str) -> str:
         """As the config would write it, so that moving both changes no run's identity."""
-        inside = Path(path).is_relative_to(self._folder)
-        return Path(path).relative_to(self._folder).as_posix() if inside else path
+        inside = Path(path).is_relative_to(self.folder)
+        return Path(path).relative_to(self.folder).as_posix() if inside else path
 
     def _file(self, kind: str, path: str) -> Attachment:
-        located = self.located(path)
+        located = str(self.folder / Path(path).expanduser())
         if located not in self._files:
             self._files[located] = Attachment.of(located)
             self.note(f"{kind} {self.relative(located)}", self._files[located].digest)

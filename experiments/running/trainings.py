@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...agents.config_files import bundled_names
+from ...agents.config_files import find_config
 from ...agents.policies.architectures import Architecture
 from ...agents.policies.metadata import Metadata, setup_facts
 from ...agents.registry import GAMES
@@ -67,10 +68,8 @@ class Training:
 
 def plan_trainings(name: str, agent: OwnAgent, luggage: Luggage, number: int) -> list[Training]:
     """One for each seed, numbered from `number`."""
-    source = agent.train_config or ""
-    path = luggage.located(source)
-    is_name = source in bundled_names(BUNDLED) or not (Path(source).suffix or Path(path).is_file())
-    config = agent.train or load_train_config(source if is_name else path)
+    source = os.path.expanduser(agent.train_config or "")  # noqa: PTH111
+    config = agent.train or load_train_config(find_config(source, BUNDLED, luggage.folder))
     settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), luggage.relative)
     entrants = {player: luggage.agent(player, GAMES[config.game]) for player in config.players()}
     files = {path: e.file for path, e in entrants.items() if isinstance(e, SavedFile)}
