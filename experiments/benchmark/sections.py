@@ -103,16 +103,14 @@ def training(sizes: Sizes) -> Iterator[Figure]:
 
 
 def peers(sizes: Sizes) -> Iterator[Figure]:
-    def textarena() -> Any:
-        return in_new_process("textarena_steps", sizes.episodes)
-
-    if importlib.util.find_spec("textarena") is None or textarena() is None:
-        _skip("the peer needs textarena and nltk's words corpus")
-        return
-    # They take turns, so a busy spell slows both alike.
-    rounds = [
-        (textarena(), single_step_rate(HANGMAN.env_id, sizes.episodes)) for _ in range(_PEER_ROUNDS)
-    ]
+    installed = importlib.util.find_spec("textarena") is not None
+    rounds = []
+    for _ in range(_PEER_ROUNDS):  # They take turns, so a busy spell slows both alike.
+        peer = in_new_process("textarena_steps", sizes.episodes) if installed else None
+        if peer is None:
+            _skip("the peer needs textarena and nltk's words corpus")
+            return
+        rounds.append((peer, single_step_rate(HANGMAN.env_id, sizes.episodes)))
     theirs, single = map(statistics.median, zip(*rounds, strict=True))
     ours = {
         "TextArena Hangman": theirs,
