@@ -10,8 +10,9 @@ from ...envs.arrays import Ints
 from ...envs.errors import GuessGymError, unknown
 from ...envs.games import Options
 from ...envs.guess_who.games import GuessWhoGames
+from ...envs.guess_who.rules import AGENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import AGENT, Table
+from ...envs.guess_who.table import Table
 from ...envs.guess_who.view import GuessWhoView
 from ...envs.hangman.word_sources import normalize
 from .session import ONLY_GAME, Session, counted

@@ -11,8 +11,9 @@ import numpy as np
 
 from ...envs.arrays import Floats
 from ...envs.errors import GuessGymError, one_of
+from ...envs.guess_who.rules import AGENT, OPPONENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import AGENT, OPPONENT, SEATS
+from ...envs.guess_who.table import SEATS
 from ...envs.players import Player, Seat
 from .best_response import NOT_AN_OPPONENT, BestResponse
 from .deadlines import Forecasts, plan

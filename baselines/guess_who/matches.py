@@ -6,8 +6,9 @@ import numpy as np
 
 from ...envs.arrays import Floats, Ints
 from ...envs.errors import GuessGymError
+from ...envs.guess_who.rules import AGENT, OPPONENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import AGENT, OPPONENT, Table
+from ...envs.guess_who.table import Table
 from ...envs.players import Seat
 
 

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...envs.arrays import Array, Ints
+from ...envs.guess_who.rules import AGENT, OPPONENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import AGENT, OPPONENT, Table
+from ...envs.guess_who.table import Table
 from ...envs.players import Seat
 from ..agent import RandomAgent
 from .matches import copied, every_deal, no_luck, play_out

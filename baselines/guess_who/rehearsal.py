@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...envs.arrays import Array, Floats, Ints
-from ...envs.guess_who.rules import UNDECIDED
+from ...envs.guess_who.rules import AGENT, OPPONENT, UNDECIDED
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import AGENT, OPPONENT, Table
+from ...envs.guess_who.table import Table
 from ...envs.players import Seat
 from .deadlines import Forecasts, plan
 from .matches import dealt

@@ -10,8 +10,8 @@ from ..games import Options
 from ..two_players import PLAYERS, TwoPlayerEnv
 from .board import Board
 from .games import GuessWhoGames
-from .rules import UNDECIDED
-from .table import AGENT, SEATS
+from .rules import AGENT, UNDECIDED
+from .table import SEATS
 from .view import GuessWhoView
 
 _ONLY_GAME = np.arange(1)

@@ -8,9 +8,9 @@ from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..games import Games, Options
 from ..players import Player, Seat
 from .board_sources import BoardSource
-from .rules import UNDECIDED, score_turn
+from .rules import AGENT, OPPONENT, UNDECIDED, score_turn
 from .setup import GuessWhoSetup, guess_who_setup
-from .table import AGENT, OPPONENT, Table
+from .table import Table
 from .view import GuessWhoView
 
 if TYPE_CHECKING:

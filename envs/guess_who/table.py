@@ -7,9 +7,7 @@ from ..chance import Chance
 from ..errors import GuessGymError, one_of, quoted
 from ..games import Options, per_game
 from . import rules
-from .rules import AGENT as AGENT
-from .rules import OPPONENT as OPPONENT
-from .rules import UNDECIDED
+from .rules import AGENT, OPPONENT, UNDECIDED
 from .setup import GuessWhoSetup
 from .view import GuessWhoView
 

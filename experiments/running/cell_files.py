@@ -13,7 +13,8 @@ from pydantic import BaseModel
 
 from ...agents.registry import GUESS_WHO, Game
 from ...envs.arrays import Array, Bools
-from ...envs.guess_who.table import AGENT, SEATS
+from ...envs.guess_who.rules import AGENT
+from ...envs.guess_who.table import SEATS
 from ..evaluation import Episodes
 from .replays import Replay
 
