@@ -13,7 +13,7 @@ from ..envs.errors import GuessGymError, quoted, unknown
 from ..envs.guess_who import board_sources
 from ..envs.hangman import word_sources
 from ..envs.readers.text import read_text
-from .paths import looks_like_a_path
+from .paths import located, looks_like_a_path
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -29,7 +29,7 @@ class Section(BaseModel):
 def beside_config(path: str, info: ValidationInfo) -> str:
     """For validators: a path in a config file is relative to that file."""
     folder = (info.context or {}).get("folder")
-    return path if folder is None else str(folder / os.path.expanduser(path))  # noqa: PTH111
+    return path if folder is None else str(located(path, folder))
 
 
 def _agent(name: str, info: ValidationInfo) -> str:
@@ -72,7 +72,7 @@ def find_config(source: str | os.PathLike[str], bundled: Path, folder: Path = Pa
         return bundled / f"{source}.toml"
     if not looks_like_a_path(source, folder):
         raise unknown("config", str(source), names)
-    return folder / source
+    return located(source, folder)
 
 
 def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Path) -> Model:

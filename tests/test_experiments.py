@@ -240,6 +240,7 @@ OWN = LATER + 'agents = ["x"]\n[agents.x]\n'
         (ONE.replace('"words.txt"', '["öl"]') + "hardest.agent = 'pretrained'", "alphabet"),
         (OWN, "exactly one of"),
         (OWN + "train_config = 'hangmen-rl'", "did you mean 'hangman-rl'"),
+        (OWN + "policy = '~no-such-user/a.npz'", "~no-such-user/a.npz"),
         (OWN + "code = 'dice.py'", "FILE.py:NAME"),
         (OWN + "code = 'dice.py:Die'", "'Die'"),
         (OWN + "code = 'words.txt.py:A'", "words.txt.py"),

@@ -30,6 +30,12 @@ def test_names_stay_names_and_paths_follow_the_config(tmp_path):
     assert load_train_config(tmp_path / "c.toml").env == {"board": "random:seed=3"}
 
 
+def test_paths_follow_a_config_named_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "c.toml").write_text('game = "hangman"\nenv.words = "words.txt"')
+    assert load_train_config("~/c.toml").env == {"words": str(tmp_path / "words.txt")}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

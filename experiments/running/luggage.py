@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from ...agents.config_files import AgentName, Settings
 from ...agents.lookup import PRETRAINED
+from ...agents.paths import located
 from ...agents.policy_files import read_source
 from ...agents.registry import Game
 from ...agents.sb3_zip import is_zip
@@ -76,11 +77,11 @@ class Luggage:
         return Path(path).relative_to(self.folder).as_posix() if inside else path
 
     def _file(self, kind: str, path: str) -> Attachment:
-        located = str(self.folder / Path(path).expanduser())
-        if located not in self._files:
-            self._files[located] = Attachment.of(located)
-            self.note(f"{kind} {self.relative(located)}", self._files[located].digest)
-        return self._files[located]
+        place = str(located(path, self.folder))
+        if place not in self._files:
+            self._files[place] = Attachment.of(place)
+            self.note(f"{kind} {self.relative(place)}", self._files[place].digest)
+        return self._files[place]
 
     def _require_trust(self, what: str) -> None:
         if not self._allow_code:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -68,7 +67,7 @@ class Training:
 
 def plan_trainings(name: str, agent: OwnAgent, luggage: Luggage, number: int) -> list[Training]:
     """One for each seed, numbered from `number`."""
-    source = os.path.expanduser(agent.train_config or "")  # noqa: PTH111
+    source = agent.train_config or ""
     config = agent.train or load_train_config(find_config(source, BUNDLED, luggage.folder))
     settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), luggage.relative)
     entrants = {player: luggage.agent(player, GAMES[config.game]) for player in config.players()}
