@@ -6,40 +6,62 @@ Importing the package registers the ids. The public names load on first use.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .agents.registry import register_games as _register_games
+from .games import register_all as _register_all
 
 if TYPE_CHECKING:
-    from .agents.lookup import make_agent as make_agent
-    from .agents.training.run import train as train
-    from .envs.errors import GuessGymError as GuessGymError
-    from .envs.errors import GuessGymWarning as GuessGymWarning
-    from .experiments.evaluation import Evaluation as Evaluation
-    from .experiments.evaluation import evaluate as evaluate
-    from .experiments.hardest import hardest as hardest
-    from .experiments.runner import run_experiment as run_experiment
+    from .agents.lookup import make_agent
+    from .agents.training.run import train
+    from .baselines.agent import Agent, RandomAgent
+    from .envs.core.engine import Engine, Setup
+    from .envs.core.spec import GameSpec, register_agent, register_game
+    from .envs.errors import GuessGymError, GuessGymWarning
+    from .experiments.evaluation import Evaluation, evaluate
+    from .experiments.hardest import hardest
+    from .experiments.runner import run_experiment
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+
+__all__ = [
+    "Agent",
+    "Engine",
+    "Evaluation",
+    "GameSpec",
+    "GuessGymError",
+    "GuessGymWarning",
+    "RandomAgent",
+    "Setup",
+    "evaluate",
+    "hardest",
+    "make_agent",
+    "register_agent",
+    "register_game",
+    "run_experiment",
+    "train",
+]
 
 _HOMES = {
-    "Evaluation": "experiments.evaluation",
-    "GuessGymError": "envs.errors",
-    "GuessGymWarning": "envs.errors",
-    "evaluate": "experiments.evaluation",
-    "hardest": "experiments.hardest",
-    "make_agent": "agents.lookup",
-    "run_experiment": "experiments.runner",
-    "train": "agents.training.run",
+    "agents.lookup": ["make_agent"],
+    "agents.training.run": ["train"],
+    "baselines.agent": ["Agent", "RandomAgent"],
+    "envs.core.engine": ["Engine", "Setup"],
+    "envs.core.spec": ["GameSpec", "register_agent", "register_game"],
+    "envs.errors": ["GuessGymError", "GuessGymWarning"],
+    "experiments.evaluation": ["Evaluation", "evaluate"],
+    "experiments.hardest": ["hardest"],
+    "experiments.runner": ["run_experiment"],
 }
-__all__ = list(_HOMES)
-
-_register_games()
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f".{home}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+# Last, since other packages' games import the names above as they load.
+_register_all()

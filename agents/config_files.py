@@ -1,6 +1,5 @@
 """Reads a TOML config into a pydantic model, with one clear line for any mistake in it."""
 
-import difflib
 import os
 import tomllib
 from collections.abc import Mapping
@@ -9,11 +8,10 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
-from ..envs.errors import GuessGymError, quoted, unknown
-from ..envs.guess_who import board_sources
-from ..envs.hangman import word_sources
+from ..envs.core.spec import find_game
+from ..envs.errors import GuessGymError, did_you_mean, quoted, unknown
 from ..envs.readers.text import read_text
-from .paths import located, looks_like_a_path
+from ..envs.storage import located, looks_like_a_path
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -26,39 +24,43 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def beside_config(path: str, info: ValidationInfo) -> str:
-    """For validators: a path in a config file is relative to that file."""
-    folder = (info.context or {}).get("folder")
-    return path if folder is None else str(located(path, folder))
+def is_path(name: str) -> bool:
+    return bool(Path(name).suffix) or len(Path(name).parts) > 1
 
 
 def _agent(name: str, info: ValidationInfo) -> str:
-    is_path = bool(Path(name).suffix) or len(Path(name).parts) > 1
-    return beside_config(name, info) if is_path else name
+    """A path in a config file is relative to that file."""
+    folder = (info.context or {}).get("folder")
+    return str(located(name, folder)) if folder and is_path(name) else name
 
 
-def _settings(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+def read_settings(settings: Mapping[str, Any], game: str, folder: Path | None) -> dict[str, Any]:
+    """An environment's arguments as a config writes them. TOML has no null, so it has "none"."""
+    engine = find_game(game).part("engine")
+
     def read(name: str, value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            value = os.fspath(value)
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
         if not isinstance(value, str):
             return value
         if value.lower() == "none":
             return None
-        if name in ("words", "hard_words") and value not in word_sources.BUNDLED:
-            return value if value.startswith("nltk:") else beside_config(value, info)
-        if name == "board" and not board_sources.is_name(value):
-            return beside_config(value, info)
-        return _agent(value, info) if name == "opponent" else value
+        is_file = name in engine.files and not engine.files[name].is_name(value)
+        is_file |= name == engine.player_argument and is_path(value)
+        return str(located(value, folder)) if is_file and folder else value
 
     return {name: read(name, value) for name, value in settings.items()}
+
+
+def _settings(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+    game = info.data.get("game")
+    return read_settings(settings, game, (info.context or {}).get("folder")) if game else settings
 
 
 AgentName = Annotated[str, AfterValidator(_agent)]
 """An agent's name, or the path of a policy."""
 
 Settings = Annotated[dict[str, Any], AfterValidator(_settings)]
-"""An environment's arguments. TOML has no null, so "none" stands for None."""
+"""An environment's arguments, in a table whose `game` comes before them."""
 
 
 def bundled_names(folder: Path) -> list[str]:
@@ -108,8 +110,7 @@ def _first_problem(model: type[BaseModel], error: ValidationError) -> str:
     steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in location)
     key = quoted("".join(steps).removeprefix("."))
     if problem["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(str(location[-1])[:80], _keys(model, location[:-1]), n=1)
-        return f"unknown key {key}" + (f" (did you mean {quoted(close[0])}?)" if close else "")
+        return f"unknown key {key}{did_you_mean(location[-1], _keys(model, location[:-1]))}"
     if problem["type"] == "missing":
         return f"the key {key} is missing"
     if problem["type"] == "value_error":

@@ -6,12 +6,12 @@ from typing import Any
 
 from ..envs.errors import GuessGymError, one_of, require_extra
 from ..envs.guess_who.setup import GuessWhoSetup
+from ..games import GUESS_WHO, HANGMAN
 from .config_files import validated
-from .engines import engines_of, game_of
+from .lookup import engines_of
 from .policies.architectures import Architecture
 from .policies.archive import SavedPolicy, write_policy
 from .policies.metadata import Metadata, seen_in, setup_facts
-from .registry import GUESS_WHO, HANGMAN
 
 ALGORITHMS = ("maskable-ppo", "ppo", "dqn")
 
@@ -56,7 +56,7 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     engines = [] if model.get_env() is None else engines_of(model.get_env())
     game = GUESS_WHO if isinstance(network.setup, GuessWhoSetup) else HANGMAN
     if engines:
-        game = game_of(engines[0])
+        game = engines[0].game
     seen = seen_in(*{network.setup, *(engine.setup for engine in engines)})
     metadata = Metadata.model_validate(
         {

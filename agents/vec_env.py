@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from ..envs.arrays import Array, Bools
+from ..envs.core.vector import GameVectorEnv
 from ..envs.errors import GuessGymError, quoted, require_extra
-from ..envs.vector import GameVectorEnv
 
 require_extra("train", "stable_baselines3")
 
@@ -138,7 +138,7 @@ class BatchVecEnv(VecEnv):
         finished = np.flatnonzero(dones).tolist()
         if finished:
             for game in finished:
-                infos[game] |= batch.unwrapped.games.secrets(game)
+                infos[game] |= batch.unwrapped.engine.secrets(game)
                 infos[game]["terminal_observation"] = observations[game]
             observations, info = batch.reset(options={"reset_mask": dones})
             fresh = _by_game(info, batch.num_envs)

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,21 +14,8 @@ from ..envs.errors import GuessGymError
 from . import commands
 from .console import app, notify
 
-# Importing one adds its command, and the help lists them in this order.
-_COMMAND_MODULES = (
-    "list_games",
-    "evaluate",
-    "run",
-    "train",
-    "hardest",
-    "play",
-    "inspect_data",
-    "bench",
-    "solve_hangman",
-    "solve_guess_who",
-)
-for _module in _COMMAND_MODULES:
-    importlib.import_module(f"{commands.__name__}.{_module}")
+for _module in pkgutil.iter_modules(commands.__path__):  # Importing one adds its command.
+    importlib.import_module(f"{commands.__name__}.{_module.name}")
 
 
 def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:

@@ -13,8 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from ..envs.errors import GuessGymError, quoted
-from ..envs.plain_text import printable
+from ..envs.errors import GuessGymError, printable, quoted
 
 app = typer.Typer(
     help="Hangman, a cheating Hangman and Guess Who: environments, baselines and exact optima.",

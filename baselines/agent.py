@@ -2,23 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..envs.arrays import Array, Bools, Floats, Ints, as_array
+from ..envs.core.engine import AnySetup
 from ..envs.errors import GuessGymError
-from ..envs.guess_who.setup import GuessWhoSetup
-from ..envs.hangman.setup import HangmanSetup
 
-Setup = TypeVar("Setup", bound=HangmanSetup | GuessWhoSetup)
+__all__ = ["Agent", "RandomAgent"]
 
 
-class Agent(ABC, Generic[Setup]):
+class Agent(ABC, Generic[AnySetup]):
     """Carries no state between turns, so one agent plays any number of games at once."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: AnySetup) -> None:
         self.setup = setup
         self.observation_space = setup.observation_space
 
@@ -51,10 +50,10 @@ class Agent(ABC, Generic[Setup]):
         return self.choose(batch).reshape(given.shape[:-1]), None
 
 
-class RandomAgent(Agent[Setup]):
+class RandomAgent(Agent[AnySetup]):
     """Picks uniformly among some actions, whatever `deterministic` says."""
 
-    def __init__(self, setup: Setup, seed: int | None = None) -> None:
+    def __init__(self, setup: AnySetup, seed: int | None = None) -> None:
         super().__init__(setup)
         self._generator = np.random.default_rng(seed)
 
@@ -63,11 +62,11 @@ class RandomAgent(Agent[Setup]):
         """For each row, the actions to pick among."""
 
     def choose(self, observations: Array) -> Ints:
-        return self.choose_with_luck(observations, self._generator.random(len(observations)))
+        return self.choose_by_draws(observations, self._generator.random(len(observations)))
 
-    def choose_with_luck(self, observations: Array, luck: Floats) -> Ints:
+    def choose_by_draws(self, observations: Array, draws: Floats) -> Ints:
         """Choose by a number in [0, 1) a row, so that a game's seed can drive its opponent."""
         running = self.options(observations).cumsum(axis=1)
-        picks = (luck * running[:, -1]).astype(np.int64)
+        picks = (draws * running[:, -1]).astype(np.int64)
         actions: Ints = (running > picks[:, None]).argmax(axis=1)
         return actions

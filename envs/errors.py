@@ -1,4 +1,4 @@
-"""The error that a user's mistake raises, and the checks that raise it."""
+"""The error that a user's mistake raises, the checks that raise it, and safe text for it."""
 
 import difflib
 import importlib.util
@@ -35,9 +35,13 @@ def a_few(values: Iterable[object], most: int = 5) -> str:
     return shown if len(listed) <= most else f"{shown} and {len(listed) - most:,} more"
 
 
+def did_you_mean(value: object, known: Collection[str], cutoff: float = 0.6) -> str:
+    close = difflib.get_close_matches(str(value)[:80], known, 1, cutoff)
+    return f" (did you mean {quoted(close[0])}?)" if close else ""
+
+
 def unknown(what: str, value: object, known: Collection[str]) -> GuessGymError:
-    close = difflib.get_close_matches(str(value)[:80], known, n=1)
-    hint = f" (did you mean {quoted(close[0])}?)" if close else ""
+    hint = did_you_mean(value, known)
     return GuessGymError(f"unknown {what} {quoted(value)}{hint}; choose from {a_few(known, 24)}")
 
 
@@ -48,6 +52,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
+    value = value.item() if isinstance(value, np.ndarray) and not value.ndim else value
     if isinstance(value, Integral) and not isinstance(value, bool):
         number = int(value)
         if lowest <= number and (highest is None or number <= highest):
@@ -75,3 +80,9 @@ def require_extra(extra: str, *modules: str) -> None:
                 f"{module} is not installed; it comes with guessgym's {extra} extra: "
                 f'run pip install ".[{extra}]" in the guessgym checkout'
             )
+
+
+def printable(text: object) -> str:
+    """The text with its control characters spelt out."""
+    kept = "\n\u200c\u200d"  # Persian spelling and emoji need the two joiners.
+    return "".join(c if c.isprintable() or c in kept else repr(c)[1:-1] for c in str(text))

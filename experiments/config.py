@@ -16,8 +16,8 @@ from pydantic import (
 )
 
 from ..agents.config_files import Section, load_config
-from ..agents.registry import GUESS_WHO, find_game
 from ..agents.training.config import TrainConfig
+from ..envs.core.spec import find_game
 from ..envs.errors import quoted
 
 BUNDLED = Path(__file__).with_name("configs")
@@ -50,6 +50,7 @@ class OwnAgent(Section):
     seeds: _Seeds = Field(default_factory=lambda: [0, 1, 2])
     code: _Name | None = None
     options: dict[str, Any] = Field(default_factory=dict)
+    description: str = ""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -92,7 +93,7 @@ class Study(Section):
     seeds: _Seeds = Field(default_factory=lambda: [0])
     split_seeds: _Seeds | None = None
     hardest: Hardest | None = None
-    measure: Literal["win_rate", "mean_mistakes", "mean_questions"] | None = None
+    measure: str | None = None
     reference: _Name | None = None
     published: Published | None = None
 
@@ -105,15 +106,14 @@ class Study(Section):
     def _consistent(self) -> Self:
         for name in sorted(self.env.keys() & self.grid.keys()):
             raise ValueError(f"{quoted(name)} is in both env and grid")
-        guess_who = self.game == GUESS_WHO.name
-        if self.measure == ("mean_mistakes" if guess_who else "mean_questions"):
-            raise ValueError(f"{self.game} has no {self.measure}")
-        for key, argument, fits in (
-            ("round_robin", "opponent", guess_who),
-            ("split_seeds", "split_seed", not guess_who),
-            ("hardest", "hard_words", not guess_who),
-        ):
-            if getattr(self, key) and not fits:
+        game = find_game(self.game)
+        if self.measure not in (None, "win_rate", f"mean_{game.score}"):
+            raise ValueError(
+                f"{self.game} has no {self.measure}; the measure is win_rate or mean_{game.score}"
+            )
+        needs = {"round_robin": "opponent", "split_seeds": "split_seed", "hardest": "hard_words"}
+        for key, argument in needs.items():
+            if getattr(self, key) and argument not in game.part("engine").argument_names():
                 raise ValueError(f"{key} is not for {self.game}")
             if getattr(self, key) and argument in self.env | self.grid:
                 raise ValueError(f"give either {key} or {argument}, not both")

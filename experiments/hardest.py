@@ -4,10 +4,9 @@ import warnings
 from typing import Any, NamedTuple
 
 from ..agents.lookup import AgentSource
-from ..agents.registry import HANGMAN
+from ..envs.core.players import Player
 from ..envs.errors import GuessGymWarning, whole_number
-from ..envs.players import Player
-from .evaluation import Match
+from .evaluation import evaluate
 
 
 class HardWord(NamedTuple):
@@ -32,8 +31,9 @@ def hardest(
         top = whole_number("top", top, 1)
     if env_arguments.get("lives") is not None:
         warnings.warn("every word is played out, so lives is ignored", GuessGymWarning, 2)
-    arguments = {"split": "all"} | env_arguments | {"lives": None}
-    played = Match(agent, HANGMAN.name, arguments, seed=seed).evaluate().per_episode
+    split = "all" if env_arguments.get("test_words") is None else "test"
+    arguments = {"split": split, **env_arguments, "lives": None}
+    played = evaluate(agent, "hangman", seed=seed, **arguments).per_episode
     ranked = sorted(
         map(HardWord, played.cases, played.scores.tolist()),
         key=lambda entry: (-entry.mistakes, entry.word),

@@ -33,6 +33,8 @@ _MOST_JOBS = 1024
 
 @dataclass(frozen=True)
 class Run:
+    """What `run_experiment` did."""
+
     folder: Path
     results: list[dict[str, Any]] = field(repr=False)
     """The rows of results.csv, with None for an empty cell."""
@@ -61,13 +63,12 @@ def run_experiment(
     """
     jobs = _job_count(jobs, scheduler)
     experiment, folder = load_experiment(config), RunFolder(Path(out))
-    folder.saved_manifest()
-    plan = Plan(experiment, allow_code)
+    plan = Plan(experiment, allow_code, folder.saved_manifest())
     with ExitStack() as stack:
         execute: Executor = partial(run_locally, jobs=jobs)
         if scheduler is not None:
             execute = stack.enter_context(connect(scheduler)).run
-        manifest = stack.enter_context(folder.claimed(Manifest.of(plan)))
+        manifest = stack.enter_context(folder.claimed(plan))
         work = _Work(plan, folder, execute, progress)
         reused = work.done
         work.train(keep_checkpoints=scheduler is None)
@@ -109,7 +110,7 @@ class _Work:
         self._do(trainings)
         for key in [training.key for training in trainings if training.key not in self.failures]:
             policy = read_trained(folder.cell(key))
-            self._policies[key] = SavedFile(policy)
+            self._policies[key] = SavedFile(key, policy)
             if key in self._missing or not folder.policy(key).exists():
                 folder.save(folder.policy(key), policy.content)
         folder.drop_checkpoints(self._policies)
@@ -119,9 +120,9 @@ class _Work:
 
     def _with_policies(self, cell: Cell) -> Cell:
         def trained(side: Any) -> Any:
-            return self._policies.get(side.key, side) if isinstance(side, Untrained) else side
+            return self._policies.get(side.name, side) if isinstance(side, Untrained) else side
 
-        return replace(cell, agent=trained(cell.agent), opponent=trained(cell.opponent))
+        return replace(cell, agent=trained(cell.agent), rival=trained(cell.rival))
 
     def _do(self, tasks: Sequence[Task]) -> None:
         missing = {task.key: task for task in tasks if task.key in self._missing}

@@ -106,7 +106,7 @@ def test_a_bad_action_raises_and_changes_nothing(env_id, action):
     before, _ = env.reset(seed=0)
     with pytest.raises(GuessGymError, match="action"):
         env.step(action)
-    assert np.array_equal(env.games.observations()[0], before)
+    assert np.array_equal(env.engine.observations()[0], before)
     assert env.step(np.array(0))[4]["action_mask"][0] == 0
 
 

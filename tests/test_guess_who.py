@@ -22,7 +22,7 @@ def test_secrets_and_the_first_mover_are_drawn_independently():
     board = Board("ABC", ["x", "y"], [[0, 0], [0, 1], [1, 0]])
     envs = gym.make_vec(ID, 9000, board=board)
     envs.reset(seed=0)
-    table = envs.games.table
+    table = envs.engine.state
     counts = Counter(zip(*table.characters, table.first_movers, strict=True))
     assert len(counts) == 18
     assert all(420 < count < 580 for count in counts.values())

@@ -24,9 +24,9 @@ from guessgym.baselines.guess_who import (
 from guessgym.baselines.guess_who.equilibrium import solved_race
 from guessgym.baselines.guess_who.rehearsal import Rehearser
 from guessgym.baselines.guess_who.replies import Replies
+from guessgym.envs.core.players import Actor
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.setup import guess_who_setup
-from guessgym.envs.players import Seat
 from guessgym.experiments.evaluation import evaluate
 
 ENV = "guessgym/GuessWho-v0"
@@ -201,7 +201,7 @@ def test_best_response_reads_a_character_that_the_opponents_questions_give_away(
             )
 
     opponent = Careless(setup)
-    unsuspecting = Rehearser(setup, Seat(opponent, setup, "opponent"))
+    unsuspecting = Rehearser(setup, Actor(opponent, setup, "opponent"))
     gain = win_chance(setup, "best-response", opponent) - win_chance(setup, unsuspecting, opponent)
     assert gain > 0.05
 

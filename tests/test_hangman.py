@@ -75,7 +75,7 @@ def test_a_bad_option_is_named(env_id, options, named):
 def dealt(options=None, **arguments):
     envs = gym.make_vec(FAIR, 4000, **arguments)
     envs.reset(seed=0, options=options)
-    return Counter(envs.games.secrets(game)["word"] for game in range(4000))
+    return Counter(envs.engine.secrets(game)["word"] for game in range(4000))
 
 
 def test_words_are_drawn_evenly():
@@ -99,7 +99,7 @@ def test_the_largest_family_at_length_five():
     left = []
     for letter in "eaoiu":
         observation = guess(env, letter)[0]
-        left.append(env.unwrapped.games.fitting_counts[0])
+        left.append(env.unwrapped.engine.fitting_counts[0])
     assert left == [2109, 1066, 534, 207, 110]
     assert observation[:6].tolist() == [1, 22, 1, 1, 1, 0]
 
@@ -122,7 +122,7 @@ def test_the_cheater_is_consistent_and_cheats_only_when_allowed(words, turns, ad
         plain.step(plain.alphabet.index(letter))
         observation, _, terminated, _, info = guess(env, letter)
         assert observation.tolist() == plain.observation()
-        assert env.unwrapped.games.fitting_counts[0] == len(plain.fitting)
+        assert env.unwrapped.engine.fitting_counts[0] == len(plain.fitting)
         assert info["ghost"] in plain.fitting
         assert info.get("swapped_from") == (None if held in plain.fitting else held)
         assert info["ghost"] == held or held not in plain.fitting
@@ -145,8 +145,8 @@ def test_the_switches_work_during_a_game():
 def test_an_outside_host_may_only_give_an_answer_that_fits():
     env = gym.make(CHEATING, words=["ab", "ba", "bb", "cc"]).unwrapped
     env.reset(seed=0)
-    assert env.games.families(0, 0) == {0: 2, 1: 1, 2: 1}
+    assert env.engine.families(0, 0) == {0: 2, 1: 1, 2: 1}
     with pytest.raises(GuessGymError, match="no fitting word"):
-        env.games.play_answering(np.array([0]), np.array([3]))
-    env.games.play_answering(np.array([0]), np.array([2]))
-    assert env.games.secrets(0) == {"word": "ba"}
+        env.engine.play_answering(np.array([0]), np.array([3]))
+    env.engine.play_answering(np.array([0]), np.array([2]))
+    assert env.engine.secrets(0) == {"word": "ba"}

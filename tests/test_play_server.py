@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from play_helpers import board_file, word_file
 from tiny_policies import save_random_policy
 
-from guessgym.agents.registry import GUESS_WHO
 from guessgym.app.web.lobby import MOST_GAMES, Lobby
 from guessgym.app.web.server import create_app
 from guessgym.envs.guess_who.setup import guess_who_setup
+from guessgym.games import GUESS_WHO
 
 CHEATER = "adversarial-hangman"
 
@@ -58,7 +58,7 @@ def test_guess_who_looks_the_same_whoever_is_sought():
     path = deal(client, "guess-who")
     session = lobby.find(path.rpartition("/")[2])
     seen = set()
-    for name in session.games.setup.board.names:
+    for name in session.engine.setup.board.names:
         session.start({"secrets": ["Tom", name], "first": "opponent"})
         seen.add(client.get(path).text)
     assert len(seen) == 1

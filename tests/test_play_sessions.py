@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from play_helpers import WORDS
 
-from guessgym.agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN
 from guessgym.app.play.hangman import places_in
 from guessgym.app.play.opening import open_session
 from guessgym.app.play.thinking import ThoughtCharacter, ThoughtWord
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.board import Board
+from guessgym.games import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN
 
 letter_orders = st.permutations(string.ascii_lowercase)
 
@@ -64,7 +64,7 @@ def test_both_players_turns_are_recorded(rules, opponent):
         session = started(GUESS_WHO, seed, rules=rules, opponent=opponent)
         while not session.over:
             session.move(session.hint("greedy"))
-        setup, view, turns = session.games.setup, session.view, session.turns
+        setup, view, turns = session.engine.setup, session.view, session.turns
         assert all(one.mine != other.mine for one, other in pairwise(turns))
         for turn in turns:
             sought = view.sought if turn.mine else view.own_character
@@ -90,7 +90,7 @@ def test_true_answers_about_any_word_are_never_a_contradiction(word, letters):
         if not real.over:
             thought.answer(letter, places_in(word, letter))
             real.move(real.action_for(letter))
-            assert (thought.session.games.observations() == real.games.observations()).all()
+            assert (thought.session.engine.observations() == real.engine.observations()).all()
     thought.check(word)
 
 

@@ -12,11 +12,10 @@ from tiny_policies import WORDS, batch, positions, random_policy, save_random_po
 
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning
+from guessgym.agents.lookup import flag_seen_words
 from guessgym.agents.policies import archive
 from guessgym.agents.policies.layers import Layers
-from guessgym.agents.policies.policy import Policy
-from guessgym.agents.policy_files import load_policy
-from guessgym.agents.seen_words import seen_test_words
+from guessgym.agents.policies.policy import Policy, load_policy
 from guessgym.envs.guess_who.board import Board
 from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.envs.hangman.setup import hangman_setup
@@ -101,12 +100,12 @@ def test_naming_moves_keep_their_meaning_when_name_questions_are_added():
 
 def test_seen_test_words_are_counted_in_any_list_and_split(saved):
     policy = load_policy(saved, SETUP, "hangman")
-    assert seen_test_words(policy, hangman_setup(WORDS, "test", test_size=10)) == 0
-    assert seen_test_words(policy, SETUP) == 0
+    assert flag_seen_words(policy, hangman_setup(WORDS, "test", test_size=10), "it") == 0
+    assert flag_seen_words(policy, SETUP, "it") == 0
     for words, seed in ((WORDS, 1), ([*WORDS[:20], "other", "words"], 0)):
         other = hangman_setup(words, "test", seed, 15)
         expected = len(set(other.pool.words) & set(SETUP.pool.words))
-        assert seen_test_words(policy, other) == expected > 0
+        assert flag_seen_words(policy, other, "it") == expected > 0
     with pytest.warns(GuessGymWarning, match="trained on"):
         guessgym.evaluate(saved, "hangman", words=WORDS, split="test", split_seed=1, test_size=15)
 

@@ -4,9 +4,9 @@ import gymnasium as gym
 import pytest
 
 import guessgym
-from guessgym.agents.policy_files import load_policy, read_source
-from guessgym.agents.registry import GAMES
+from guessgym.agents.policies.policy import load_policy, read_source
 from guessgym.agents.training.config import load_train_config
+from guessgym.envs.core.spec import GAMES
 from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.word_sources import load_words
 
@@ -20,8 +20,8 @@ def test_it_came_from_the_bundled_config_of_its_game(game):
 def test_it_never_met_a_test_word(game):
     test, train = hangman_setup(split="test"), hangman_setup(split="train")
     policy = load_policy("pretrained", test, game)
-    assert policy.count_seen(test.pool) == 0
-    assert policy.count_seen(train.pool) == len(train.pool)
+    assert policy.count_seen(test.pool.words) == 0
+    assert policy.count_seen(train.pool.words) == len(train.pool)
 
 
 def test_hangman_on_unseen_words_with_any_lives():

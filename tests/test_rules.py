@@ -43,7 +43,7 @@ VARIANTS = [
 
 def plain_copy(env, game, arguments):
     """The plain form of a game that was just dealt."""
-    games, setup = env.unwrapped.games, env.unwrapped.setup
+    games, setup = env.unwrapped.engine, env.unwrapped.setup
     if hasattr(games, "table"):
         secrets, first = games.table.characters[:, game].tolist(), games.table.first_movers[game]
         return PlainGuessWho(setup.board, secrets, first, setup.official, setup.name_questions)

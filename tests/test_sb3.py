@@ -16,9 +16,9 @@ from tiny_policies import SMALL, batch, positions
 import guessgym
 from guessgym import GuessGymError
 from guessgym.agents.models import export_policy, make_model
-from guessgym.agents.registry import GAMES
 from guessgym.agents.sb3_zip import load_sb3_zip
 from guessgym.agents.vec_env import BatchVecEnv
+from guessgym.envs.core.spec import GAMES
 
 SHORT = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "seed": 0}
 

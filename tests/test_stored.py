@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,12 @@ from experiment_files import read_rows
 
 import guessgym
 
-RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+FIRST = Path(__file__).with_name("stored") / "v1"
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def stored(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "stored")
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(FIRST, tmp_path / "stored")
 
 
 def assert_same_rows(new, old):
@@ -28,8 +29,7 @@ def test_stored_policies_and_configs_play_the_same_games(stored):
     assert_same_rows(stored / "again/episodes.csv", stored / "run/episodes.csv")
 
 
-def test_a_finished_run_is_read_back_without_playing(stored, monkeypatch):
-    monkeypatch.setattr("guessgym.experiments.running.manifest.__version__", "99.0")
+def test_a_finished_run_is_read_back_without_playing(stored):
     (stored / "run/results.csv").rename(stored / "results.csv")
     run = guessgym.run_experiment(stored / "experiment.toml", stored / "run")
     assert run.played == 0
@@ -37,16 +37,44 @@ def test_a_finished_run_is_read_back_without_playing(stored, monkeypatch):
     assert (stored / "run/report.html").exists()
 
 
-def test_an_unfinished_run_is_not_mixed_with_another_releases_games(stored, monkeypatch):
-    monkeypatch.setattr("guessgym.experiments.running.manifest.__version__", "99.0")
-    path = stored / "run/manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"finished": False}))
-    with pytest.raises(guessgym.GuessGymError, match="begun by guessgym"):
-        guessgym.run_experiment(stored / "experiment.toml", stored / "run")
+def test_an_unfinished_run_is_finished_and_plays_again_only_what_could_differ(stored):
+    cells = stored / "unfinished/cells"
+    before = {path.name: path.read_bytes() for path in cells.iterdir()}
+    run = guessgym.run_experiment(stored / "unfinished.toml", cells.parent, allow_code=True)
+    assert not run.failures
+    assert run.reused == len(before) - 1  # The first cell is played by code.
+    del before["000001.zip"]
+    assert before == {name: (cells / name).read_bytes() for name in before}
+    assert_same_rows(cells.parent / "results.csv", stored / "unfinished-results.csv")
+    again = guessgym.run_experiment(stored / "unfinished.toml", cells.parent, allow_code=True)
+    assert (again.played, again.results) == (0, run.results)
+
+
+@pytest.mark.parametrize("name", [path.stem for path in FIRST.glob("interrupted/*.toml")])
+def test_a_training_of_each_game_and_phase_goes_on(stored, name):
+    folder, steps = stored / "interrupted" / name, []
+    before = read_rows(folder / "curve.csv")
+    policy = guessgym.train(folder.with_suffix(".toml"), folder, lambda n, _: steps.append(n))
+    assert min(steps) > int(before[-1]["steps"]) > 0
+    after = read_rows(folder / "curve.csv")
+    assert len(after) > len(before)
+    assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
+    game = tomllib.loads(folder.with_suffix(".toml").read_text())["game"]
+    words = {} if game == "guess-who" else {"words": stored / "words.txt", "split": "all"}
+    assert guessgym.evaluate(policy, game, episodes=4, **words).episodes == 4
+
+
+@pytest.mark.parametrize("game", ["hangman", "guess-who"])
+def test_a_model_saved_by_stable_baselines3_plays_the_same_games(stored, game):
+    words = {} if game == "guess-who" else {"words": stored / "words.txt", "split": "all"}
+    result = guessgym.evaluate(stored / f"{game}-model.zip", game, allow_pickle=True, **words)
+    expected = json.loads((stored / "model-scores.json").read_bytes())[game]
+    assert result.per_episode.scores[:48].tolist() == expected
 
 
 def test_an_interrupted_training_goes_on(stored):
     before, steps = read_rows(stored / "training/curve.csv"), []
     guessgym.train(stored / "guess-who.toml", stored / "training", lambda n, _: steps.append(n))
     assert min(steps) > int(before[-1]["steps"]) > 0
-    assert read_rows(stored / "training/curve.csv")[:-1] == before
+    after = read_rows(stored / "training/curve.csv")[:-1]
+    assert all(old.items() <= new.items() for old, new in zip(before, after, strict=True))

@@ -5,8 +5,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from tiny_policies import SMALL, batch
 
 from guessgym import GuessGymError, make_agent
-from guessgym.agents.registry import GAMES
 from guessgym.agents.vec_env import BatchVecEnv
+from guessgym.envs.core.spec import GAMES
 
 
 def dummy(game, settings):

@@ -8,7 +8,7 @@ import numpy as np
 from guessgym.agents.policies.architectures import Architecture
 from guessgym.agents.policies.archive import SavedPolicy, write_policy
 from guessgym.agents.policies.metadata import Metadata, seen_in, setup_facts
-from guessgym.agents.registry import GAMES
+from guessgym.envs.core.spec import GAMES
 
 # The vowel gives both consonants away, and the commonest letters of English are of no use.
 WORDS = [

@@ -1,6 +1,7 @@
 """What a policy file says about its policy."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +9,6 @@ from pydantic import Field
 
 from ...envs.arrays import Bits
 from ...envs.hangman.setup import HangmanSetup
-from ...envs.hangman.words import WordList
 from ..config_files import Section
 from .architectures import Architecture
 from .network import AnySetup
@@ -71,13 +71,13 @@ def setup_facts(setup: AnySetup) -> dict[str, Any]:
     return {"board": board}
 
 
-def fingerprints(words: WordList) -> Bits:
+def fingerprints(words: Sequence[str]) -> Bits:
     """64 bits a word, by which a policy recognises its training words in any list."""
-    digests = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in words.words)
+    digests = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in words)
     return np.frombuffer(b"".join(digests), "<u8")
 
 
 def seen_in(*setups: AnySetup) -> Bits:
     """The fingerprints of the words that a training in these setups can meet."""
-    pools = [fingerprints(setup.pool) for setup in setups if isinstance(setup, HangmanSetup)]
+    pools = [fingerprints(setup.word_lists().played) for setup in setups]
     return np.concatenate([np.zeros(0, np.uint64), *pools])

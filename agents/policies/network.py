@@ -1,11 +1,10 @@
 """What a network is, and the flat one that the others are compared with."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Generic, NamedTuple
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...baselines.agent import Setup
 from ...envs.arrays import Array
 from ...envs.guess_who.setup import GuessWhoSetup
 from ...envs.hangman import observation
@@ -13,6 +12,7 @@ from ...envs.hangman.setup import HangmanSetup
 from .layers import Layers, Tensor, one_hot
 
 AnySetup = HangmanSetup | GuessWhoSetup
+Setup = TypeVar("Setup", bound=AnySetup)
 
 
 class Outputs(NamedTuple):

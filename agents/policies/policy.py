@@ -1,14 +1,18 @@
 """A learned policy as an agent."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
 import numpy as np
 
 from ...baselines.agent import Agent
 from ...envs.arrays import Array, Ints
+from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError, quoted
 from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
 from ...envs.hangman.setup import HangmanSetup
-from ...envs.hangman.words import WordList
-from .archive import SavedPolicy
+from .archive import SavedPolicy, read_policy
 from .layers import Layers
 from .metadata import Metadata, fingerprints
 from .network import AnySetup
@@ -43,7 +47,7 @@ class Policy(Agent[AnySetup]):
             actions[start : start + _CHUNK] = np.where(allowed, scores, -np.inf).argmax(axis=1)
         return self._in_this_game(actions[copies], observations)
 
-    def count_seen(self, words: WordList) -> int:
+    def count_seen(self, words: Sequence[str]) -> int:
         """How many of these were among its training words."""
         return int(np.isin(fingerprints(words), self._seen).sum())
 
@@ -84,3 +88,13 @@ def home_setup(metadata: Metadata, setup: AnySetup, origin: str) -> AnySetup:
             raise GuessGymError(f"{origin} names characters; set rules=official")
         return guess_who_setup(setup.board, board.rules, board.name_questions)
     raise GuessGymError(f"{origin} is a policy for {metadata.game}, not for this game")
+
+
+def load_policy(source: str | os.PathLike[str], setup: AnySetup, game: str) -> Policy:
+    """`source` is a path, or "pretrained" for the policy that ships for `game`."""
+    return Policy(setup, read_source(source, game), str(source))
+
+
+def read_source(source: str | os.PathLike[str], game: str) -> SavedPolicy:
+    shipped = find_game(game).policies.get(source) if isinstance(source, str) else None
+    return read_policy(Path(shipped or source))

@@ -7,15 +7,15 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
+from ...envs.core.players import Player, play_out
+from ...envs.core.spec import find_game
 from ...envs.errors import whole_number
 from ...envs.guess_who.setup import GuessWhoSetup
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.word_sources import load_words
 from ...envs.hangman.words import WordList, hold_out
-from ...envs.players import Player
-from ..playing import play_out
+from ...games import HANGMAN
 from ..policies.network import AnySetup
-from ..registry import HANGMAN, find_game
 from .config import SELF, TrainConfig
 
 Arguments = dict[str, Any]
@@ -27,7 +27,9 @@ class Arena:
     def __init__(self, config: TrainConfig) -> None:
         self._config = config
         game = find_game(config.game)
-        game.engine.check_names(config.env)  # make_vec would take num_envs and the like as its own.
+        game.part("engine").check_names(
+            config.env
+        )  # make_vec would take num_envs and the like as its own.
         self._env_id = game.env_id
         self._arguments = dict(config.env)
         if "binary-search" in config.opponents:
@@ -67,13 +69,13 @@ class Arena:
         total = sum(share for _, share in self._judges)
         for env, share in self._judges:
             env.reset(seed=0, options=self._every_deal())
-            rewards, _ = play_out(policy, env.games)
+            rewards = play_out(policy, env.engine)
             # In a race only winning counts.
-            scores = {} if getattr(env, "opponent", None) is not None else env.games.scores()
+            scores = {} if env.engine.opponent else {env.engine.game.score: env.engine.scores()}
             counts = {f"mean_{name}": values for name, values in scores.items()}
             for name, values in {
                 "mean_reward": rewards,
-                "win_rate": env.games.won,
+                "win_rate": env.engine.won,
                 **counts,
             }.items():
                 figures[name] = figures.get(name, 0.0) + float(values.mean()) * share / total

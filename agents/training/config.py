@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ...envs.core.spec import find_game
+from ...games import GUESS_WHO
 from ..config_files import AgentName, Section, Settings, load_config, validated
 from ..policies.architectures import Architecture
-from ..registry import GUESS_WHO, find_game
 
 BUNDLED = Path(__file__).parents[1] / "configs"
 

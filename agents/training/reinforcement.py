@@ -8,7 +8,7 @@ from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 from ...envs.arrays import Array
-from ...envs.players import Player
+from ...envs.core.players import Player
 from ..models import make_model
 from ..policies.architectures import Architecture
 from ..vec_env import BatchVecEnv
@@ -25,7 +25,7 @@ _LEAST_EXPLORATION = 0.02
 _EXPLORING_PART = 0.3
 
 
-class Reinforce(Phase):
+class RLPhase(Phase):
     name = "rl"
 
     def __init__(

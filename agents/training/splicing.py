@@ -30,8 +30,8 @@ class Splicer:
         cuts = generator.integers(lengths[rows]) + 1
         contexts = self._contexts(rows, cuts)
         first, end = (np.searchsorted(self._sorted, contexts, side) for side in ("left", "right"))
-        luck = generator.uniform(self._weights[first], self._weights[end])
-        joints = np.clip(np.searchsorted(self._weights, luck) - 1, first, end - 1)
+        draws = generator.uniform(self._weights[first], self._weights[end])
+        joints = np.clip(np.searchsorted(self._weights, draws) - 1, first, end - 1)
         others, shifts = self._rows[joints], self._cuts[joints] - cuts
         places = np.arange(PLACES)
         padded = np.pad(codes[others], ((0, 0), (0, PLACES)))

@@ -12,23 +12,21 @@ import numpy as np
 import torch
 
 from ...envs.arrays import Array
+from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.word_sources import load_words
 from ...envs.readers.text import read_bytes
-from ..lookup import agent_names
 from ..policies.architectures import Architecture
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Metadata, seen_in, setup_facts
-from ..policies.policy import Policy
-from ..policy_files import read_source
-from ..registry import find_game
+from ..policies.policy import Policy, read_source
 from . import curve
 from .arena import Arena
 from .checkpoint import open_checkpoint
 from .config import SELF, WORDS, Reinforcement, TrainConfig
 from .phase import Phase
-from .reinforcement import Reinforce
+from .reinforcement import RLPhase
 from .torch_network import TorchNetwork, has_bfloat16, require_finite
 from .warm_start import Imitate, LearnWords
 
@@ -127,9 +125,7 @@ class Trainer:
             after_words = any(LearnWords.method in method for method in methods)
             temperature = _AFTER_WORDS_TEMPERATURE if after_words else 1.0
             copies = self._player if SELF in config.opponents else None
-            phases.append(
-                Reinforce(config.rl or Reinforcement(), module, arena, temperature, copies)
-            )
+            phases.append(RLPhase(config.rl or Reinforcement(), module, arena, temperature, copies))
         return phases
 
     def _seed(self, round_number: int) -> int:
@@ -141,7 +137,7 @@ class Trainer:
         # The portable config leaves out what its files and lists hold.
         if (hard_words := config.env.get("hard_words")) is not None:
             facts.append(load_words(hard_words).digest)
-        names = SELF, WORDS, *agent_names(find_game(config.game))
+        names = SELF, WORDS, *find_game(config.game).agent_names()
         files = [name for name in config.players() if name not in names]
         facts += [hashlib.sha256(read_bytes(path, MOST_BYTES)).hexdigest() for path in files]
         return hashlib.sha256(json.dumps([config.portable(), facts]).encode()).hexdigest()

@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 
 from ...envs.arrays import Array, Bools, Codes, Ints
+from ...envs.core.players import Actor
 from ...envs.hangman import observation
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from ...envs.hangman.setup import HangmanSetup
-from ...envs.players import Seat
 from ..lookup import make_agent
 from ..policies.network import Outputs
 from .arena import Arena
@@ -161,7 +161,7 @@ class Imitate(_Supervised):
         self._envs = arena.batches(settings.batch_size)
         # A teacher for each opponent, since a best response depends on it.
         self._teachers = [
-            Seat(make_agent(teacher, env), env.setup, "teacher") for env in self._envs
+            Actor(make_agent(teacher, env), env.setup, "teacher") for env in self._envs
         ]
 
     def run_round(self, start: int, end: int, seed: int, tick: Tick) -> None:
@@ -170,9 +170,9 @@ class Imitate(_Supervised):
         super().run_round(start, end, seed, tick)
 
     def _play(self, update: int, generator: np.random.Generator) -> Tensor:
-        parts = [env.games.observations() for env in self._envs]
+        parts = [env.engine.observations() for env in self._envs]
         advice = [
-            teacher.moves(part, lambda: generator.random(len(part)))  # noqa: B023
+            teacher.act(part, lambda: generator.random(len(part)))  # noqa: B023
             for teacher, part in zip(self._teachers, parts, strict=True)
         ]
         seen = np.concatenate(parts)
@@ -180,8 +180,8 @@ class Imitate(_Supervised):
         outputs = self.module(seen)
         actions = _sample(outputs, allowed, 1.0, generator)
         for env in self._envs:
-            env.games.play(actions[: env.num_envs])
-            env.games.deal(np.flatnonzero(env.games.over))
+            env.engine.play(actions[: env.num_envs])
+            env.engine.deal(np.flatnonzero(env.engine.over))
             actions = actions[env.num_envs :]
         # A teacher may repeat itself once a game is decided, and that is nothing to learn.
         targets = np.concatenate(advice)

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ...envs.core.spec import find_game
 from ..console import (
     GameArgument,
     JsonOption,
@@ -32,11 +33,11 @@ def evaluate_agents(
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same games and compare them."""
-    from ...experiments.evaluation import Match
+    from ...experiments.evaluation import Match, open_engine
 
-    arguments = parse_settings(settings)
-    matches = [Match(agent, game, arguments, episodes, seed, allow_pickle) for agent in agents]
-    score = f"mean_{matches[0].score_name}"
+    engine = open_engine(find_game(game), parse_settings(settings), allow_pickle)
+    matches = [Match(agent, engine, episodes, seed, allow_pickle) for agent in agents]
+    score = f"mean_{engine.game.score}"
     results: list[dict[str, Any]] = []
     for agent, match in zip(agents, matches, strict=True):
         with progress(agent) as report:
@@ -48,7 +49,7 @@ def evaluate_agents(
         print_json(results)
         return
     print_table(
-        matches[0].game.name,
+        engine.game.name,
         ["agent", "episodes", "wins", score.replace("_", " ")],
         (
             [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}", f"{row[score]:.3f}"]

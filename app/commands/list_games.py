@@ -1,24 +1,13 @@
 """guessgym list"""
 
-import inspect
-
-from ...agents.registry import GAMES
+from ...envs.core.spec import GAMES
 from ..console import JsonOption, app, print_json, print_table, say
 
 
 @app.command("list")
 def list_games(as_json: JsonOption = False) -> None:
     """List the games and their agents."""
-    from ...agents.lookup import PRETRAINED, baselines_of
-
-    listing = []
-    for game in GAMES.values():
-        agents = {
-            name: (inspect.getdoc(kind) or "").partition("\n")[0]
-            for name, kind in baselines_of(game).items()
-        }
-        agents[PRETRAINED] = "The learned policy that ships with guessgym."
-        listing.append((game, agents))
+    listing = [(g, {name: g.describe(name) for name in g.agent_names()}) for g in GAMES.values()]
     if as_json:
         games = [{"game": g.name, "id": g.env_id, "agents": list(agents)} for g, agents in listing]
         print_json(games)

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ...agents.registry import GAMES, GUESS_WHO, Game, find_game
+from ...envs.core.spec import GAMES, GameSpec, find_game
 from ...envs.errors import GuessGymError, require_extra
+from ...games import GUESS_WHO
 from ..console import SetOption, app, parse_settings, say
 
 _DEFAULT_PORT = 8765
@@ -63,7 +64,7 @@ def play(
 
 
 def _in_terminal(
-    game: Game,
+    game: GameSpec,
     settings: dict[str, object],
     seed: int | None,
     hints: str | None,

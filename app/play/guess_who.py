@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.arrays import Ints
+from ...envs.core.engine import Options
 from ...envs.errors import GuessGymError, unknown
-from ...envs.games import Options
-from ...envs.guess_who.games import GuessWhoGames
+from ...envs.guess_who.engine import GuessWhoEngine
 from ...envs.guess_who.rules import AGENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import Table
+from ...envs.guess_who.state import GuessWhoState
 from ...envs.guess_who.view import GuessWhoView
 from ...envs.hangman.word_sources import normalize
 from .session import ONLY_GAME, Session, counted
@@ -26,7 +26,7 @@ class Turn(NamedTuple):
     """How many characters the mover then had standing."""
 
 
-class _RecordingTable(Table):
+class _RecordingState(GuessWhoState):
     """The opponent moves inside the engine's step, so its moves are noted here."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:
@@ -42,24 +42,24 @@ class _RecordingTable(Table):
             self.turns.append(Turn(seat == AGENT, action, bool(yes), len(standing)))
 
 
-class GuessWhoSession(Session[GuessWhoGames]):
+class GuessWhoSession(Session[GuessWhoEngine]):
     default_agent = "greedy"
     turns: list[Turn]
 
     @property
     def view(self) -> GuessWhoView:
-        return self.games.view(0)
+        return self.engine.view(0)
 
     def start(self, options: Options | None = None) -> None:
-        table = self.games.table = _RecordingTable(self.games.setup)
-        self.turns = table.turns
-        self.games.deal(ONLY_GAME, options)
-        if not table.undecided(ONLY_GAME)[0]:
+        state = self.engine.state = _RecordingState(self.engine.setup)
+        self.turns = state.turns
+        self.engine.deal(ONLY_GAME, options)
+        if not state.undecided(ONLY_GAME)[0]:
             # The opponent's first move decided it, which the engine tells at the next step.
             self._play(np.zeros(1, np.int64))
 
     def label(self, action: int) -> str:
-        setup = self.games.setup
+        setup = self.engine.setup
         label = setup.action_labels[action]
         if action >= len(setup.board.traits):
             return label
@@ -67,7 +67,7 @@ class GuessWhoSession(Session[GuessWhoGames]):
 
     def action_for(self, text: str) -> int:
         """A question by its words or its number, or a character by name."""
-        setup = self.games.setup
+        setup = self.engine.setup
         labels = [self.label(action) for action in range(setup.action_count)]
         action, character = _find(text, labels), _find(text, setup.board.names)
         if action is not None:
@@ -86,32 +86,32 @@ class GuessWhoSession(Session[GuessWhoGames]):
         return setup.question_count + character
 
     def character_for(self, text: str) -> int:
-        names = self.games.setup.board.names
+        names = self.engine.setup.board.names
         character = _find(text, names)
         if character is None:
             raise unknown("character", text, names)
         return character
 
     def traits_of(self, character: int) -> list[str]:
-        has = self.games.setup.board.has[character]
+        has = self.engine.setup.board.has[character]
         return [self.label(trait) for trait in np.flatnonzero(has).tolist()]
 
     def splits(self) -> list[list[int]]:
         """For each question, those standing who would answer yes."""
         standing = np.array(self.view.standing)
-        return [standing[yes].tolist() for yes in self.games.setup.answers[:, standing]]
+        return [standing[yes].tolist() for yes in self.engine.setup.answers[:, standing]]
 
     def told(self, turn: Turn) -> str:
         said = f"{self.label(turn.action)}? {'Yes' if turn.yes else 'No'}"
-        asked = turn.action < self.games.setup.question_count
+        asked = turn.action < self.engine.setup.question_count
         return f"{said}, which leaves {turn.left:,}." if asked else f"{said}."
 
     def verdict(self) -> str:
-        questions = counted(int(self.games.scores()["questions"][0]), "question")
+        questions = counted(int(self.engine.scores()[0]), "question")
         return f"{self.view.verdict} ({questions} asked)."
 
     def _play(self, actions: Ints) -> None:
-        self.games.play(actions)
+        self.engine.play(actions)
 
 
 def _find(text: str, choices: Sequence[str]) -> int | None:

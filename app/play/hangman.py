@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ...envs.arrays import Ints
+from ...envs.core.engine import Options
 from ...envs.errors import GuessGymError, quoted
-from ...envs.games import Options
-from ...envs.hangman.cheating import CheatingGames
-from ...envs.hangman.games import HangmanGames
+from ...envs.hangman.cheating import CheatingEngine
+from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.view import HangmanView
 from ...envs.hangman.word_sources import normalize
 from .session import ONLY_GAME, Session, counted
@@ -40,32 +40,32 @@ class Turn:
         return f"I was holding “{self.given_up}”, and swapped it."
 
 
-class HangmanSession(Session[HangmanGames]):
+class HangmanSession(Session[HangmanEngine]):
     default_agent = "candidates"
     turns: list[Turn]
 
     @property
-    def cheater(self) -> CheatingGames | None:
-        return self.games if isinstance(self.games, CheatingGames) else None
+    def cheater(self) -> CheatingEngine | None:
+        return self.engine if isinstance(self.engine, CheatingEngine) else None
 
     @property
     def tells_swaps(self) -> bool:
         return self.cheater is not None and (self.cheater.transparent or self.over)
 
     def start(self, options: Options | None = None) -> None:
-        self.games.deal(ONLY_GAME, options)
+        self.engine.deal(ONLY_GAME, options)
         self.turns = [self._turn("", {})]
 
     def label(self, action: int) -> str:
-        return self.games.setup.alphabet[action]
+        return self.engine.setup.alphabet[action]
 
     def spelt(self, text: str) -> str:
         """Typed text in the list's own letters."""
-        alphabet = self.games.setup.alphabet
+        alphabet = self.engine.setup.alphabet
         return normalize(text.replace("I", "ı") if "ı" in alphabet else text)
 
     def action_for(self, text: str) -> int:
-        alphabet, letter = self.games.setup.alphabet, self.spelt(text)
+        alphabet, letter = self.engine.setup.alphabet, self.spelt(text)
         if len(letter) != 1:
             raise GuessGymError(f"a guess is one letter, not {quoted(text)}")
         if letter not in alphabet:
@@ -82,15 +82,15 @@ class HangmanSession(Session[HangmanGames]):
         letter, shown = self.label(actions[0]), self.turns[-1].view.shown
         sizes = self.cheater.families(0, actions[0]) if self.cheater else {}
         families = {with_letter(shown, letter, places): size for places, size in sizes.items()}
-        self.games.play(actions)
+        self.engine.play(actions)
         self.turns.append(self._turn(letter, families))
 
     def _turn(self, letter: str, families: dict[str, int]) -> Turn:
         cheater = self.cheater
         given_up = cheater.swapped_from(0) if cheater else None
         fitting = int(cheater.fitting_counts[0]) if cheater else None
-        held = self.games.secrets(0)["word"]
-        return Turn(letter, self.games.view(0), held, given_up, fitting, families)
+        held = self.engine.secrets(0)["word"]
+        return Turn(letter, self.engine.view(0), held, given_up, fitting, families)
 
 
 def with_letter(shown: str, letter: str, places: int) -> str:

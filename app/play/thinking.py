@@ -7,7 +7,7 @@ and the moves so far are played again. An answer that no stand-in fits is a cont
 import numpy as np
 
 from ...envs.errors import GuessGymError, quoted, whole_number
-from ...envs.hangman.games import HangmanGames
+from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.observation import PLACES
 from .guess_who import GuessWhoSession
 from .hangman import HangmanSession, places_in, with_letter
@@ -18,9 +18,9 @@ class ThoughtWord:
     """The word need not be in the list: only its letters must be in the alphabet."""
 
     def __init__(self, session: HangmanSession, length: int) -> None:
-        setup = session.games.setup
+        setup = session.engine.setup
         # The cheater holds only listed words, so the stand-in goes to a fair host.
-        fair = HangmanGames(1, words=setup.words, split="all", lives=setup.lives)
+        fair = HangmanEngine(1, words=setup.words, split="all", lives=setup.lives)
         self.session = HangmanSession(session.game, fair, None)
         self.length = whole_number("length", length, 1, PLACES)
         self.answers: dict[str, int] = {}
@@ -62,7 +62,7 @@ class ThoughtWord:
         self._replay(dict(list(self.answers.items())[:-1]))
 
     def _replay(self, answers: dict[str, int]) -> None:
-        alphabet = self.session.games.setup.alphabet
+        alphabet = self.session.engine.setup.alphabet
         board = "_" * self.length
         for letter, places in answers.items():
             board = with_letter(board, letter, places)
@@ -88,7 +88,7 @@ class ThoughtCharacter:
 
     def check(self, character: int) -> None:
         """Raise if the character goes against something that was said."""
-        setup = self.session.games.setup
+        setup = self.session.engine.setup
         wrong = [
             f"{'yes' if yes else 'no'} to “{self.session.label(question)}”"
             for question, yes in self.answers.items()
@@ -102,7 +102,7 @@ class ThoughtCharacter:
         self._replay(dict(list(self.answers.items())[:-1]))
 
     def _replay(self, answers: dict[int, bool]) -> None:
-        setup = self.session.games.setup
+        setup = self.session.engine.setup
         said = np.array(list(answers.values()), np.bool_)
         fitting = np.flatnonzero((said == setup.answers[list(answers)].T).all(axis=1))
         if not len(fitting):

@@ -44,8 +44,8 @@ def _think_of_a_word(session: HangmanSession, agent: str) -> None:
     say("Answer no, or with the places (2 4), or with the board (_a_a__). undo takes one back.\n")
     game, asked = thought.session, _Asked(thought)
     while not game.over:
-        say(game.games.text(0))
-        letter = game.label(asked.next(lambda: session.choice(agent, game.games.observations())))
+        say(game.engine.text(0))
+        letter = game.label(asked.next(lambda: session.choice(agent, game.engine.observations())))
         _ask_or_undo(f"Is there “{letter}”?", thought, partial(_answer_letter, thought, letter))
     view = game.turns[-1].view
     if game.won:
@@ -57,7 +57,7 @@ def _think_of_a_word(session: HangmanSession, agent: str) -> None:
         if not word or not _stands(partial(thought.check, word)):
             return
         say("Your answers were all true: you win.")
-    if word not in session.games.setup.known.rows:
+    if word not in session.engine.setup.known.rows:
         say(f"“{word}” is not among the words that it knows.")
 
 
@@ -76,7 +76,7 @@ def _answer_letter(thought: ThoughtWord, letter: str, text: str) -> None:
 
 
 def _think_of_a_character(session: GuessWhoSession, agent: str) -> None:
-    setup = session.games.setup
+    setup = session.engine.setup
     names = setup.board.names
     for character, name in enumerate(names):
         line = f"{name}: {', '.join(session.traits_of(character)) or 'none of the traits'}"

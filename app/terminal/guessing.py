@@ -4,7 +4,6 @@ import sys
 import time
 from typing import Any
 
-from ...agents.lookup import agent_names
 from ...envs.errors import GuessGymError
 from ..console import say
 from ..play.hangman import HangmanSession
@@ -71,11 +70,11 @@ def _obey(line: str, narrator: Narrator[Any], adviser: str) -> bool:
     command, _, rest = ("hint " + line[1:] if line.startswith("?") else line).partition(" ")
     if command.lower() == "hint":
         agent = rest.strip() or adviser
-        if agent.lower() in agent_names(session.game):
+        if agent.lower() in session.game.agent_names():
             agent = agent.lower()
         say(f"{agent} would try “{session.label(session.hint(agent))}”.")
     elif line.lower() == "help":
-        say(f"The agents are {', '.join(agent_names(session.game))}.")
+        say(f"The agents are {', '.join(session.game.agent_names())}.")
         _explain(narrator, adviser)
     else:
         return narrator.obey(line.lower())

@@ -7,7 +7,7 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from ...envs.plain_text import printable
+from ...envs.errors import printable
 from ..console import print_table, say
 from ..play.guess_who import GuessWhoSession
 from ..play.hangman import SWITCHES, HangmanSession
@@ -76,7 +76,7 @@ class HangmanNarrator(Narrator[HangmanSession]):
         return True
 
     def _draw(self) -> None:
-        say(self.session.games.text(0))
+        say(self.session.engine.text(0))
         fitting = self.session.turns[-1].fitting
         if fitting is not None and not self.session.over:
             say(f"Words that still fit: {fitting:,}")
@@ -100,7 +100,7 @@ class GuessWhoNarrator(Narrator[GuessWhoSession]):
     _turns_told = 0
 
     def instructions(self) -> str:
-        if self.session.games.setup.official:
+        if self.session.engine.setup.official:
             goal = "Type a name when you dare: the right one wins and a wrong one loses."
         else:
             goal = "You win when one character is left standing."
@@ -113,7 +113,7 @@ class GuessWhoNarrator(Narrator[GuessWhoSession]):
         self._turns_told = len(session.turns)
         if session.turns:
             say()
-        say(session.verdict() if session.over else f"{session.games.text(0)}\n")
+        say(session.verdict() if session.over else f"{session.engine.text(0)}\n")
 
     def offer(self) -> None:
         session = self.session

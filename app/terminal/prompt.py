@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import TypeVar
 
-from ...envs.errors import GuessGymError, quoted
-from ...envs.plain_text import printable
+from ...envs.errors import GuessGymError, printable, quoted
 from ..console import say
 
 Meaning = TypeVar("Meaning")

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from flask import Blueprint, Response, abort, request
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ...agents.registry import GAMES, GUESS_WHO
+from ...envs.core.spec import GAMES
 from ...envs.errors import GuessGymError, one_of, quoted
 from ...envs.guess_who.portrait import portrait
+from ...games import GUESS_WHO
 from ..play.hangman import HangmanSession
 from ..play.opening import AnySession
 from . import states
@@ -119,7 +120,7 @@ def routes(lobby: Lobby) -> Blueprint:
 
     @api.get("/portraits/<digest>/<int:character>.png")
     def face(digest: str, character: int) -> Response:
-        setup: Any = lobby.samples[GUESS_WHO].games.setup
+        setup: Any = lobby.samples[GUESS_WHO].engine.setup
         if digest != setup.board.digest or character >= len(setup.board):
             abort(404, "no such character")
         picture = io.BytesIO()

@@ -6,10 +6,10 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
-from ...agents.lookup import agent_names
-from ...agents.registry import ADVERSARIAL_HANGMAN, GAMES, GUESS_WHO, Game
+from ...envs.core.engine import Options
+from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymError, one_of
-from ...envs.games import Options
+from ...games import ADVERSARIAL_HANGMAN, GUESS_WHO
 from ..play.opening import DEFAULTS, AnySession, open_session
 
 MOST_GAMES = 200
@@ -21,7 +21,7 @@ class Lobby:
 
     def __init__(
         self,
-        first: Game | None = None,
+        first: GameSpec | None = None,
         settings: Options | None = None,
         adviser: str | None = None,
         seed: int | None = None,
@@ -33,8 +33,8 @@ class Lobby:
         # The page is told the alphabet and the cards once, so a file edited later must not count.
         for game, sample in self.samples.items():
             source = "board" if game is GUESS_WHO else "words"
-            self._settings[game][source] = getattr(sample.games.setup, source)
-        self.advisers = {game: {name: name for name in agent_names(game)} for game in self.samples}
+            self._settings[game][source] = getattr(sample.engine.setup, source)
+        self.advisers = {game: {name: name for name in game.agent_names()} for game in self.samples}
         self.default_advisers = {game: one.default_agent for game, one in self.samples.items()}
         if adviser is not None:
             self._add_adviser(adviser, first)
@@ -42,14 +42,14 @@ class Lobby:
         opponent = self._settings[GUESS_WHO]["opponent"]
         self.default_opponent = SOLITAIRE if opponent is None else Path(opponent).name
         self.opponents: dict[str, str | None] = {
-            name: name for name in agent_names(GUESS_WHO) if name != "best-response"
+            name: name for name in GUESS_WHO.agent_names() if name != "best-response"
         }
         self.opponents |= {SOLITAIRE: None, self.default_opponent: opponent}
 
         self._seeds = itertools.repeat(None) if seed is None else itertools.count(seed)
         self._sessions: OrderedDict[str, AnySession] = OrderedDict()
 
-    def start(self, game: Game, choices: Options) -> str:
+    def start(self, game: GameSpec, choices: Options) -> str:
         """Deal a game and return its key. The game left alone longest makes room for it."""
         arguments = dict(choices)
         options = {"length": arguments.pop("length")} if "length" in choices else {}
@@ -75,7 +75,7 @@ class Lobby:
         advisers = self.advisers[session.game]
         return session.hint(advisers[one_of("agent", label, advisers)])
 
-    def _add_adviser(self, agent: str, required: Game | None) -> None:
+    def _add_adviser(self, agent: str, required: GameSpec | None) -> None:
         """Make it the first choice in each game that it can play."""
         refusals = {}
         for game, sample in self.samples.items():
@@ -90,9 +90,9 @@ class Lobby:
             raise refusals[self.first]
 
 
-def _share_out(settings: Options) -> dict[Game, dict[str, Any]]:
+def _share_out(settings: Options) -> dict[GameSpec, dict[str, Any]]:
     """Give each game the settings that it takes."""
-    takes = {game: game.engine.argument_names() for game in GAMES.values()}
+    takes = {game: game.part("engine").argument_names() for game in GAMES.values()}
     known = list(dict.fromkeys(itertools.chain(*takes.values())))
     for name in settings:
         one_of("argument", name, known)

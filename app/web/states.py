@@ -44,7 +44,7 @@ def _choice(values: list[Any], default: object) -> Json:
 
 
 def _hangman_menu(sample: HangmanSession) -> Json:
-    setup = sample.games.setup
+    setup = sample.engine.setup
     letters = len(setup.alphabet)
     lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
     choices = {
@@ -57,7 +57,7 @@ def _hangman_menu(sample: HangmanSession) -> Json:
 
 
 def _guess_who_menu(sample: GuessWhoSession, lobby: Lobby) -> Json:
-    setup = sample.games.setup
+    setup = sample.engine.setup
     characters = [
         {
             "name": name,
@@ -86,10 +86,10 @@ def _hangman_state(session: HangmanSession) -> Json:
     if session.over:
         for turn, frame in zip(turns, frames, strict=True):
             frame["held"] = list(turn.held)
-    elif ghost := session.games.view(0).faint:
+    elif ghost := session.engine.view(0).faint:
         frames[-1]["held"] = list(ghost)
     switches = {name: getattr(cheater, name) for name in SWITCHES} if cheater else None
-    return {"lives": session.games.setup.lives, "switches": switches, "turns": frames}
+    return {"lives": session.engine.setup.lives, "switches": switches, "turns": frames}
 
 
 def _frame(turn: Turn) -> Json:
@@ -116,7 +116,7 @@ def _families(turn: Turn, honest: str | None) -> Json:
 
 
 def _guess_who_state(session: GuessWhoSession) -> Json:
-    view, setup = session.view, session.games.setup
+    view, setup = session.view, session.engine.setup
     asked = {turn.action: turn.yes for turn in session.turns if turn.mine}
     questions = [
         {"label": session.label(question), "yes": yes, "answer": asked.get(question)}

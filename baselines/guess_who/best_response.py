@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...envs.arrays import Array, Ints
+from ...envs.core.players import Actor
+from ...envs.core.players import Player as AnyPlayer
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.players import Player as AnyPlayer
-from ...envs.players import Seat
 from .classes import classes_of
 from .deadlines import plan
 from .equilibrium import Equilibrium
@@ -28,7 +28,7 @@ class BestResponse(Player):
     With no opponent, the fewest questions.
     """
 
-    def __init__(self, setup: GuessWhoSetup, opponent: AnyPlayer | None) -> None:
+    def __init__(self, setup: GuessWhoSetup, opponent: AnyPlayer | None = None) -> None:
         super().__init__(setup)
         if isinstance(opponent, BestResponse):
             raise GuessGymError(NOT_AN_OPPONENT)
@@ -43,7 +43,7 @@ class BestResponse(Player):
 def _method(setup: GuessWhoSetup, opponent: AnyPlayer | None) -> Player:
     if opponent is None:
         return BinarySearch(setup) if setup.name_questions else Optimal(setup)
-    seat = Seat(opponent, setup, "opponent")
+    seat = Actor(opponent, setup, "opponent")
     check_characters(setup.board)
     classes_of(setup)
     if kind := baseline_kind(setup, opponent, PREDICTABLE):
@@ -70,10 +70,10 @@ class _AgainstNaive(Player):
 
 
 class _AgainstAnyone(Player):
-    def __init__(self, setup: GuessWhoSetup, opponent: Seat) -> None:
+    def __init__(self, setup: GuessWhoSetup, opponent: Actor) -> None:
         super().__init__(setup)
         self._rehearser = Rehearser(setup, opponent)
-        strategies = [Seat(ours, setup, "agent") for ours in (self._rehearser, Equilibrium(setup))]
+        strategies = [Actor(ours, setup, "agent") for ours in (self._rehearser, Equilibrium(setup))]
         self._book = write_playbook(setup, opponent, strategies)
 
     def prefer(self, observations: Array) -> Ints:

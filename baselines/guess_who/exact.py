@@ -10,11 +10,11 @@ from statistics import fmean
 import numpy as np
 
 from ...envs.arrays import Floats
+from ...envs.core.players import Actor, Player
 from ...envs.errors import GuessGymError, one_of
 from ...envs.guess_who.rules import AGENT, OPPONENT
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.table import SEATS
-from ...envs.players import Player, Seat
+from ...envs.guess_who.state import SEATS
 from .best_response import NOT_AN_OPPONENT, BestResponse
 from .deadlines import Forecasts, plan
 from .equilibrium import Equilibrium, solved_race
@@ -59,7 +59,7 @@ def mean_questions(setup: GuessWhoSetup, player: Player | str) -> float:
             chances = _questions_needed(setup, player)
             return float(chances @ np.arange(len(chances)))
         check_characters(setup.board)
-        return float(play_out(every_deal(setup), [(AGENT, Seat(player, setup, "agent"))]).mean())
+        return float(play_out(every_deal(setup), [(AGENT, Actor(player, setup, "agent"))]).mean())
 
 
 def win_chance(
@@ -136,7 +136,9 @@ def _questions_needed(setup: GuessWhoSetup, loner: Player) -> Floats:
         found = questions_needed(setup.board)
     else:
         secrets = np.arange(len(setup.board))
-        questions = play_out(dealt(setup, secrets, secrets), [(AGENT, Seat(loner, setup, "agent"))])
+        questions = play_out(
+            dealt(setup, secrets, secrets), [(AGENT, Actor(loner, setup, "agent"))]
+        )
         found = np.bincount(questions) / len(secrets)
     chances[: len(found)] = found
     return chances
@@ -152,7 +154,7 @@ def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn:
     if baseline_kind(setup, player, [Naive]):  # It always finishes, so no game is drawn.
         return 1 - _beats_naive(setup, opponent, not my_turn)
     table = every_deal(setup)
-    order = [(AGENT, Seat(player, setup, "agent")), (OPPONENT, Seat(opponent, setup, "opponent"))]
+    order = [(AGENT, Actor(player, setup, "agent")), (OPPONENT, Actor(opponent, setup, "opponent"))]
     play_out(table, order if my_turn else order[::-1])
     return float((table.winners == AGENT).mean())
 
@@ -163,13 +165,13 @@ def _beats_naive(setup: GuessWhoSetup, player: Player, my_turn: bool) -> float:
     answered = player.opponent if type(player) is BestResponse and player.setup == setup else None
     if baseline_kind(setup, answered, [Naive]):
         return _baseline_beats_naive(setup, False, my_turn)
-    return beats_naive(setup, Seat(player, setup, "agent"), my_turn, ours=False, blind=False)
+    return beats_naive(setup, Actor(player, setup, "agent"), my_turn, ours=False, blind=False)
 
 
 @once_a_process
 def _baseline_beats_naive(setup: GuessWhoSetup, blind: bool, my_turn: bool) -> float:
     player = Equilibrium(setup) if blind else BestResponse(setup, Naive(setup))
-    return beats_naive(setup, Seat(player, setup, "agent"), my_turn, ours=True, blind=blind)
+    return beats_naive(setup, Actor(player, setup, "agent"), my_turn, ours=True, blind=blind)
 
 
 def _with_foresight(setup: GuessWhoSetup, loner: Player, my_turn: bool) -> float:

@@ -1,6 +1,7 @@
 """The players that need no search, and so work on a board of any size."""
 
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 
@@ -51,6 +52,8 @@ class GreedyStatic(Player):
 
 class BinarySearch(Player):
     """Name questions that halve those standing."""
+
+    needs: ClassVar = {"name_questions": True}
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         if not setup.name_questions:

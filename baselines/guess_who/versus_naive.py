@@ -1,7 +1,7 @@
 """Exact chances against `naive` for a player who watches it, by following every game at once.
 
 `naive`'s future depends only on its standing set, the secret it seeks and its number of questions
-so far. Chance flows through a sparse table of those positions by the player's own sheets.
+so far. Chance flows through a sparse table of those positions by the player's own boards.
 """
 
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.arrays import Array, Bools, Ints
+from ...envs.core.players import Actor
 from ...envs.guess_who.board import Board
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.players import Seat
 from .limits import Budget, once_a_process, too_hard
-from .matches import no_luck
+from .matches import no_draws
 from .sets import as_members, as_sets, places_in, reachable_sets
 
 MOST_STEPS = 10_000_000
@@ -61,20 +61,20 @@ class _Sheets:
         self._merge = merge
         self._numbers: dict[bytes | int, int] = {}
 
-    def number(self, sheet: Array) -> int:
-        key: bytes | int = sheet.tobytes()
+    def number(self, board: Array) -> int:
+        key: bytes | int = board.tobytes()
         if self._merge:
             # Our players heed only how many questions they asked, and sets of three split alike.
-            standing = self._setup.standing(sheet)
+            standing = self._setup.standing(board)
             key = standing.tobytes() if standing.sum() > 3 else int(standing.sum())
         if key not in self._numbers:
             self._numbers[key] = len(self.rows)
-            self.rows.append(sheet)
+            self.rows.append(board)
         return self._numbers[key]
 
 
 def beats_naive(
-    setup: GuessWhoSetup, player: Seat, my_turn: bool, ours: bool, blind: bool
+    setup: GuessWhoSetup, player: Actor, my_turn: bool, ours: bool, blind: bool
 ) -> float:
     """`ours`: the player is one of the baselines. `blind`: it ignores its own character."""
     from scipy.sparse import csr_array, diags_array
@@ -83,9 +83,9 @@ def beats_naive(
     positions = len(walk.sets)
     # Drops the positions where naive is sure, and so has won or will at its next turn.
     moving = diags_array(1.0 * (walk.members.sum(axis=1) > 1)[walk.sets], format="csr")
-    sheets = np.zeros((1, *setup.observation_space.shape), np.int8)
-    setup.standing(sheets)[:] = 1
-    # The chance of each position and sheet, for any one secret that the sheet has standing.
+    boards = np.zeros((1, *setup.observation_space.shape), np.int8)
+    setup.standing(boards)[:] = 1
+    # The chance of each position and board, for any one secret that the board has standing.
     start = np.arange(positions - size, positions), np.zeros(size, np.int64)
     chances = csr_array((np.full(size, 1 / size**2), start), (positions, 1))
     budget, won = Budget(MOST_POSITIONS, _POSITIONS), 0.0
@@ -93,9 +93,9 @@ def beats_naive(
         if my_turn or asked:
             budget.spend(chances.nnz)
             places, mine = chances.tocoo().coords
-            actions = _moves(setup, player, walk, sheets, places, mine, blind)
+            actions = _moves(setup, player, walk, boards, places, mine, blind)
             choices, chosen = np.unique(mine * setup.action_count + actions, return_inverse=True)
-            found, following, sheets = _outcomes(setup, sheets, choices, ours)
+            found, following, boards = _outcomes(setup, boards, choices, ours)
             won += float(chances.data @ found[chosen])
             by_choice = csr_array((chances.data, chosen, chances.indptr), (positions, len(choices)))
             chances = by_choice @ following
@@ -113,45 +113,45 @@ def beats_naive(
 
 def _moves(
     setup: GuessWhoSetup,
-    player: Seat,
+    player: Actor,
     walk: _Walk,
-    sheets: Array,
+    boards: Array,
     places: Ints,
     mine: Ints,
     blind: bool,
 ) -> Ints:
     if blind:
-        keys = walk.sets[places] * len(sheets) + mine
+        keys = walk.sets[places] * len(boards) + mine
         _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
-        return _moves(setup, player, walk, sheets, places[firsts], mine[firsts], False)[rows]
+        return _moves(setup, player, walk, boards, places[firsts], mine[firsts], False)[rows]
     actions = np.empty(len(places), np.int64)
     for start in range(0, len(places), _BATCH):
         batch = slice(start, start + _BATCH)
-        observations = sheets[mine[batch]]
+        observations = boards[mine[batch]]
         setup.opponent_standing(observations)[:] = walk.members[walk.sets[places[batch]]]
         setup.own_character(observations)[
             np.arange(len(observations)), walk.secrets[places[batch]]
         ] = 1
-        actions[batch] = player.moves(observations, no_luck)
+        actions[batch] = player.act(observations, no_draws)
     return actions
 
 
 def _outcomes(
-    setup: GuessWhoSetup, sheets: Array, choices: Ints, merge: bool
+    setup: GuessWhoSetup, boards: Array, choices: Ints, merge: bool
 ) -> tuple[Array, Any, Array]:
-    """For each sheet and action: the secrets found at once, and the new sheets that it leads to."""
+    """For each board and action: the secrets found at once, and the new boards that it leads to."""
     from scipy.sparse import csr_array
 
     found = np.zeros(len(choices))
     following = _Sheets(setup, merge)
     sources, targets = [], []
     for choice, key in enumerate(choices.tolist()):
-        sheet, action = sheets[key // setup.action_count], key % setup.action_count
+        board, action = boards[key // setup.action_count], key % setup.action_count
         if action >= setup.question_count:
-            found[choice] = sheet[action - setup.question_count]
+            found[choice] = board[action - setup.question_count]
             continue
         for answer in (True, False):
-            after = sheet.copy()
+            after = board.copy()
             setup.standing(after)[:] &= setup.answers[action] == answer
             setup.asked(after)[action] = 1
             left = setup.standing(after).sum()

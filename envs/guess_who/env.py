@@ -1,35 +1,55 @@
-"""The Gymnasium environments of Guess Who. The opponent is an object, or None for solitaire."""
+"""The Gymnasium environments of Guess Who."""
 
-from ..players import Player
-from ..single import GameEnv
-from ..vector import GameVectorEnv
+from ..core.env import GameEnv
+from ..core.players import Player
+from ..core.vector import GameVectorEnv
 from .board import Board
-from .games import GuessWhoGames
+from .engine import GuessWhoEngine
 
 
 class _Facts:
-    games: GuessWhoGames
+    engine: GuessWhoEngine
 
     @property
     def board(self) -> Board:
-        return self.games.setup.board
+        return self.engine.setup.board
 
     @property
     def action_labels(self) -> tuple[str, ...]:
-        return self.games.setup.action_labels
+        return self.engine.setup.action_labels
 
     @property
     def opponent(self) -> Player | None:
-        return self.games.opponent
+        return self.engine.opponent
 
     @opponent.setter
     def opponent(self, player: Player | None) -> None:
-        self.games.opponent = player
+        self.engine.opponent = player
 
 
-class GuessWhoEnv(GameEnv[GuessWhoGames], _Facts):
-    games_class = GuessWhoGames
+class GuessWhoEnv(GameEnv[GuessWhoEngine], _Facts):
+    """Guess Who: two players take turns to ask yes/no questions about each other's character.
+
+    Arguments:
+        board: "classic" (default), a path, "random:characters=N,traits=N,seed=N" or a Board.
+        opponent: an agent's name ("greedy" by default), a saved policy, an object with
+            `predict`, or None for solitaire.
+        rules: "narrow" (default), won on narrowing down to one; or "official", won by naming.
+        name_questions: also allow "does the name come after X?".
+
+    Actions: a question a trait, then any name questions, then under official rules a name a
+    character. `action_labels` spells them out. Questions already asked are masked.
+
+    Observation: flags for the characters that I have standing, those that my opponent has
+    standing, my own character, and the questions that I have asked.
+
+    Rewards: +1 or -1 at the end; in solitaire, -1 a question.
+
+    Reset options: `secrets` as (mine, theirs), and `first`, "agent" or "opponent".
+    """
+
+    game_name = "guess-who"
 
 
-class GuessWhoVectorEnv(GameVectorEnv[GuessWhoGames], _Facts):
-    games_class = GuessWhoGames
+class GuessWhoVectorEnv(GameVectorEnv[GuessWhoEngine], _Facts):
+    __doc__, game_name = GuessWhoEnv.__doc__, GuessWhoEnv.game_name

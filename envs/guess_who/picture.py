@@ -5,7 +5,7 @@ import math
 from PIL.Image import Image
 
 from ..canvas import BLUE, FAINT, GREEN, INK, MUTED, RED, Canvas
-from ..plain_text import printable
+from ..errors import printable
 from .portrait import portrait
 from .view import GuessWhoView
 

@@ -1,6 +1,6 @@
 """The rules of Guess Who, as kernels over a batch.
 
-`sheets[seat, game]` is that player's observation, and `characters[seat, game]` its own character.
+`observations[seat, game]` is what that player sees, and `characters[seat, game]` its own.
 """
 
 import numpy as np
@@ -13,16 +13,16 @@ AGENT, OPPONENT, UNDECIDED = 0, 1, -1
 
 @kernel
 def deal(
-    games: Ints, size: int, characters: Ints, sheets: Masks, masks: Masks, winners: Ints
+    games: Ints, size: int, characters: Ints, observations: Masks, masks: Masks, winners: Ints
 ) -> None:
     for game in games:
         winners[game] = UNDECIDED
         for seat in range(2):
-            for column in range(sheets.shape[2]):
-                sheets[seat, game, column] = 0
+            for column in range(observations.shape[2]):
+                observations[seat, game, column] = 0
             for column in range(2 * size):
-                sheets[seat, game, column] = 1
-            sheets[seat, game, 2 * size + characters[seat, game]] = 1
+                observations[seat, game, column] = 1
+            observations[seat, game, 2 * size + characters[seat, game]] = 1
             for action in range(masks.shape[2]):
                 masks[seat, game, action] = 1
 
@@ -35,7 +35,7 @@ def move(
     answers: Bools,
     official: bool,
     characters: Ints,
-    sheets: Masks,
+    observations: Masks,
     masks: Masks,
     winners: Ints,
 ) -> None:
@@ -50,11 +50,11 @@ def move(
         answer = answers[action, sought]
         left = 0
         for character in range(size):
-            stands = sheets[seat, game, character] & (answers[action, character] == answer)
-            sheets[seat, game, character] = stands
-            sheets[other, game, np.uint64(size + character)] = stands
+            stands = observations[seat, game, character] & (answers[action, character] == answer)
+            observations[seat, game, character] = stands
+            observations[other, game, np.uint64(size + character)] = stands
             left += stands
-        sheets[seat, game, 3 * size + action] = 1
+        observations[seat, game, 3 * size + action] = 1
         masks[seat, game, action] = 0
         winners[game] = seat if left == 1 and not official else UNDECIDED
 

@@ -9,13 +9,14 @@ import numpy as np
 from gymnasium.spaces import MultiBinary
 
 from ..arrays import Array, Bits, Bools, bit_sets, frozen
+from ..core.engine import Setup
 from ..errors import one_of, switch
 from .board import Board
 from .board_sources import BoardSource, load_board
 
 
 @dataclass(frozen=True)
-class GuessWhoSetup:
+class GuessWhoSetup(Setup):
     """The actions are the questions (traits, then any name questions), then any naming moves."""
 
     board: Board
@@ -27,8 +28,8 @@ class GuessWhoSetup:
         return self.rules == "official"
 
     @property
-    def rulebook(self) -> object:
-        return self
+    def names(self) -> tuple[str, ...]:
+        return self.board.names
 
     @cached_property
     def alphabetical(self) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..plain_text import printable
+from ..errors import printable
 from .setup import GuessWhoSetup
 
 

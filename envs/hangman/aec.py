@@ -1,6 +1,7 @@
 """Adversarial Hangman for two players, as a PettingZoo environment: a guesser and a host."""
 
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,9 @@ from gymnasium import Space
 from gymnasium.spaces import Box
 
 from ..arrays import Array, Ints, Masks
-from ..games import Options
-from ..two_players import TwoPlayerEnv
-from .cheating import CheatingGames
+from ..core.engine import Options
+from ..core.two_players import TwoPlayerEnv
+from .cheating import CheatingEngine
 from .observation import FIRST_LETTER, PLACES
 from .words import WordList
 
@@ -29,7 +30,7 @@ def _most_families(pool: WordList) -> int:
     return most
 
 
-class HangmanAECEnv(TwoPlayerEnv[CheatingGames]):
+class HangmanAECEnv(TwoPlayerEnv[CheatingEngine]):
     """player_0 guesses, as in AdversarialHangman-v0. player_1 answers.
 
     The host's action k keeps the kth largest family, so every answer fits some word, and
@@ -37,19 +38,20 @@ class HangmanAECEnv(TwoPlayerEnv[CheatingGames]):
     """
 
     metadata = TwoPlayerEnv.metadata | {"name": "adversarial_hangman_v0"}
-    games_class = CheatingGames
+    game_name = "adversarial-hangman"
+    no_other_side = MappingProxyType({"cheat": False})
     one_player_arguments = ("adversary", "cheat", "cheat_threshold", "transparent", "ghost")
 
     @property
     def alphabet(self) -> str:
-        return self.games.setup.alphabet
+        return self.engine.setup.alphabet
 
     @property
     def _slots(self) -> int:
-        return _most_families(self.games.setup.pool)
+        return _most_families(self.engine.setup.pool)
 
     def _spaces(self, seat: int) -> tuple[Space[Any], int]:
-        setup = self.games.setup
+        setup = self.engine.setup
         if seat == GUESSER:
             return setup.observation_space, setup.action_count
         highest = np.concatenate(
@@ -62,43 +64,42 @@ class HangmanAECEnv(TwoPlayerEnv[CheatingGames]):
         return Box(0, highest.astype(np.float32), dtype=np.float32), self._slots
 
     def _deal(self, options: Options) -> int:
-        self.games.cheat = False
-        self.games.deal(np.arange(1), options)
+        self.engine.deal(np.arange(1), options)
         self._guess: Ints = np.arange(0)
         self._families: dict[int, int] = {}
         return GUESSER
 
     def _move(self, seat: int, action: Ints) -> float:
         if seat == GUESSER:
-            families = self.games.families(0, int(action[0]))
+            families = self.engine.families(0, int(action[0]))
             ranked = sorted(families, key=lambda a: (-families[a], a.bit_count(), a))
             self._guess, self._families = action, {answer: families[answer] for answer in ranked}
             return 0.0
         guess, answers = self._guess, np.array(list(self._families))
         self._guess, self._families = np.arange(0), {}
         if action[0] >= len(answers):
-            return float(self.games.play(guess)[0])
-        return float(self.games.play_answering(guess, answers[action])[0])
+            return float(self.engine.play(guess)[0])
+        return float(self.engine.play_answering(guess, answers[action])[0])
 
     def _observation(self, seat: int) -> Array:
-        seen: Array = self.games.observations()[0]
+        seen: Array = self.engine.observations()[0]
         if seat == GUESSER:
             return seen
         letter = np.zeros(len(self.alphabet))
         letter[self._guess] = 1
         shares, shown = np.zeros((2, self._slots))
         for slot, (answer, size) in enumerate(self._families.items()):
-            shares[slot], shown[slot] = size / self.games.fitting_counts[0], answer.bit_count()
+            shares[slot], shown[slot] = size / self.engine.fitting_counts[0], answer.bit_count()
         return np.concatenate([seen, letter, shares, shown], dtype=np.float32)
 
     def _mask(self, seat: int) -> Masks:
         # Never empty, even out of turn: libraries that sample from an empty mask go wrong.
         host = np.arange(self._slots) < max(len(self._families), 1)
-        mask: Masks = host.astype(np.int8) if seat == HOST else self.games.masks()[0]
+        mask: Masks = host.astype(np.int8) if seat == HOST else self.engine.masks()[0]
         return mask
 
     def _info(self, seat: int) -> dict[str, Any]:
-        games = self.games
-        if games.over[0]:
-            return {"mistakes": int(games.scores()["mistakes"][0]), **games.secrets(0)}
+        engine = self.engine
+        if engine.over[0]:
+            return {"mistakes": int(engine.scores()[0]), **engine.secrets(0)}
         return {"answers": tuple(self._families)} if seat == HOST else {}

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Floats, Ints, members_of
 from ..errors import GuessGymError, one_of, quoted, switch, whole_number
 from . import cheating_rules
-from .games import HangmanGames
+from .engine import HangmanEngine
 from .observation import FIRST_LETTER, PLACES
 from .word_index import word_index
 
@@ -17,7 +17,9 @@ _HONEST = -1
 _NO_WORD = -1
 
 
-class CheatingGames(HangmanGames):
+class CheatingEngine(HangmanEngine):
+    player_argument = "adversary"
+
     def __init__(
         self,
         count: int,
@@ -119,7 +121,7 @@ class CheatingGames(HangmanGames):
     def _answer(self, games: Ints, letters: Ints, answers: Ints) -> Floats:
         self._given_up.fill(_NO_WORD)
         holding = self._held, self._given_up, self._words
-        streams = self.chance.streams
+        streams = self.streams.states
         cheating_rules.stand_by(games, letters, answers, streams, *self._position(), *holding)
         return super().play(letters)
 

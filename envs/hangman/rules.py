@@ -1,6 +1,6 @@
 """The rules of Hangman, as kernels over a batch.
 
-`sheets` holds each game's observation, `words` its secret, and `hidden` a bit for each blank.
+`observations` holds each game's observation, `words` its secret, and `hidden` a bit for each blank.
 """
 
 import numpy as np
@@ -19,7 +19,7 @@ def deal(
     codes: Codes,
     rows: Ints,
     lives: int,
-    sheets: Array,
+    observations: Array,
     masks: Masks,
     words: Codes,
     hidden: Ints,
@@ -33,12 +33,12 @@ def deal(
         copy_row(words, game, codes, rows[index])
     for game in games:
         hidden[game] = _ALL_PLACES ^ places_of(words, game, PAST_END)
-        for column in range(sheets.shape[1]):
-            sheets[game, column] = 0
+        for column in range(observations.shape[1]):
+            observations[game, column] = 0
         for letter in range(masks.shape[1]):
             masks[game, letter] = 1
-        fill_places(sheets, game, hidden[game], BLANK)
-        sheets[game, -1] = lives
+        fill_places(observations, game, hidden[game], BLANK)
+        observations[game, -1] = lives
         mistakes[game] = 0
         over[game] = won[game] = False
 
@@ -48,7 +48,7 @@ def guess(
     letters: Ints,
     passing: bool,
     pay_for_winning: bool,
-    sheets: Array,
+    observations: Array,
     masks: Masks,
     words: Codes,
     hidden: Ints,
@@ -68,10 +68,10 @@ def guess(
         # A repeated letter has no hidden places left, which makes it a mistake.
         found = places_of(words, game, FIRST_LETTER + letter) & hidden[game] & -heard
         mistake = live & (found == 0)
-        lives = sheets[game, -1] - mistake
-        fill_places(sheets, game, found, FIRST_LETTER + letter)
-        sheets[game, np.uint64(PLACES + letter)] |= heard
-        sheets[game, -1] = lives
+        lives = observations[game, -1] - mistake
+        fill_places(observations, game, found, FIRST_LETTER + letter)
+        observations[game, np.uint64(PLACES + letter)] |= heard
+        observations[game, -1] = lives
         masks[game, np.uint64(letter)] &= 1 - heard
         hidden[game] ^= found
         mistakes[game] += mistake

@@ -1,16 +1,20 @@
 """What both sides know before a game of Hangman starts. Agents are built from this alone."""
 
+import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Any
 
 from gymnasium.spaces import MultiDiscrete
 
 from ..arrays import Array, Bools
-from ..errors import GuessGymError, one_of, quoted, whole_number
+from ..core.engine import Setup, WordLists
+from ..errors import GuessGymError, GuessGymWarning, a_few, one_of, quoted, whole_number
 from . import observation
 from .observation import PLACES
-from .word_sources import WordSource, load_words
-from .words import WordList, hold_out, with_lengths
+from .spelling import playable
+from .word_sources import WordSource, load_words, normalize
+from .words import MOST_LETTERS, WordList, hold_out, with_lengths
 
 Length = int | tuple[int, int] | None
 
@@ -19,7 +23,7 @@ _LARGEST_DEFAULT_TEST_SPLIT = 1000
 
 
 @dataclass(frozen=True)
-class HangmanSetup:
+class HangmanSetup(Setup):
     words: WordList
     """The whole list."""
     known: WordList
@@ -30,6 +34,8 @@ class HangmanSetup:
     split_seed: int
     test_size: int
     lives: int
+    test_words: WordList | None = None
+    """A test list that was given apart."""
 
     @property
     def alphabet(self) -> str:
@@ -42,6 +48,27 @@ class HangmanSetup:
     @property
     def action_count(self) -> int:
         return len(self.alphabet)
+
+    def arguments(self) -> dict[str, Any]:
+        """Those that put the same words in play again."""
+        if self.test_words is None:
+            lists = {
+                "words": self.words,
+                "split_seed": self.split_seed,
+                "test_size": self.test_size,
+            }
+        else:
+            lists = {"words": self.known, "test_words": self.test_words}
+        lengths = self.pool.lengths[[0, -1]].tolist()
+        return lists | {"split": self.split, "length": tuple(lengths), "alphabet": None}
+
+    @property
+    def action_labels(self) -> str:
+        return self.alphabet
+
+    def word_lists(self) -> WordLists:
+        tested = self.pool.words if self.split == "test" else ()
+        return WordLists(self.pool.words, self.known.words, tested)
 
     @cached_property
     def observation_space(self) -> MultiDiscrete:
@@ -60,14 +87,25 @@ def hangman_setup(
     test_size: int | None = None,
     lives: int | None = DEFAULT_LIVES,
     length: Length = None,
+    test_words: WordSource | None = None,
+    alphabet: str | None = None,
 ) -> HangmanSetup:
     one_of("split", split, ("train", "test", "all"))
     split_seed = whole_number("split_seed", split_seed, 0)
-    whole = load_words(words)
-    if test_size is None:
-        test_size = min(len(whole) // 10, _LARGEST_DEFAULT_TEST_SPLIT)
-    test_size = whole_number("test_size", test_size, 0, len(whole) - (split != "all"))
-    known, test = (whole, whole) if split == "all" else hold_out(whole, split_seed, test_size)
+    whole, apart = _over(load_words(words), alphabet), None
+    if test_words is None:
+        if test_size is None:
+            test_size = min(len(whole) // 10, _LARGEST_DEFAULT_TEST_SPLIT)
+        test_size = whole_number("test_size", test_size, 0, len(whole) - (split != "all"))
+        known, test = (whole, whole) if split == "all" else hold_out(whole, split_seed, test_size)
+    elif test_size is not None or split_seed:
+        raise GuessGymError("test_words is the test split, so it takes no test_size or split_seed")
+    else:
+        whole, known, test, shared = _joined(whole, _over(load_words(test_words), alphabet))
+        apart, test_size = test, len(test)
+        if shared:
+            overlap = f"{len(shared):,} of the {test_size:,} test_words are in words too"
+            warnings.warn(f"{overlap}: {a_few(shared)}", GuessGymWarning, stacklevel=2)
     pool = test if split == "test" else known
     if not pool:
         raise GuessGymError(
@@ -77,7 +115,42 @@ def hangman_setup(
     # The default must suit an alphabet of under six letters too, which cannot hold six lives.
     most_lives = max(letters, DEFAULT_LIVES)
     lives = letters if lives is None else min(whole_number("lives", lives, 1, most_lives), letters)
-    return HangmanSetup(whole, known, of_length(pool, length), split, split_seed, test_size, lives)
+    pool = of_length(pool, length)
+    return HangmanSetup(whole, known, pool, split, split_seed, test_size, lives, apart)
+
+
+@lru_cache(maxsize=16)
+def _joined(words: WordList, test: WordList) -> tuple[WordList, WordList, WordList, list[str]]:
+    """Both lists together, each of them over the letters of both, and the words that they share."""
+    alphabet = "".join(sorted({*words.alphabet, *test.alphabet}))
+    if len(alphabet) > MOST_LETTERS:
+        raise GuessGymError(f"words and test_words use over the limit of {MOST_LETTERS} letters")
+    lists = {*words.words, *test.words}, words.words, test.words
+    whole, known, tested = (WordList(each, alphabet) for each in lists)
+    return whole, known, tested, [word for word in test.words if word in words.rows]
+
+
+def _over(words: WordList, alphabet: object) -> WordList:
+    if alphabet is None:
+        return words
+    letters = set(normalize(alphabet)) - {" "} if isinstance(alphabet, str) else set()
+    if not 0 < len(letters) <= MOST_LETTERS or not all(playable(f"a{c}") for c in letters):
+        raise GuessGymError(
+            f"alphabet must be up to {MOST_LETTERS} letters written out, not {quoted(alphabet)}"
+        )
+    return _spelt_with(words, "".join(sorted(letters)))
+
+
+@lru_cache(maxsize=16)
+def _spelt_with(words: WordList, alphabet: str) -> WordList:
+    letters = set(alphabet)
+    others = [word for word in words.words if not letters.issuperset(word)]
+    if len(others) == len(words):
+        raise GuessGymError(f"no word is spelt with the alphabet {quoted(alphabet)} alone")
+    if others:
+        notice = f"skipped {len(others):,} word(s) with letters outside the alphabet"
+        warnings.warn(f"{notice}: {a_few(others)}", GuessGymWarning, stacklevel=2)
+    return WordList(set(words.words).difference(others), alphabet)
 
 
 def of_length(pool: WordList, length: Length) -> WordList:

@@ -38,6 +38,11 @@ class WordReading:
     notices: tuple[str, ...] = ()
 
 
+def is_name(source: str) -> bool:
+    """Whether it stands for a bundled list or a corpus, and not for a file."""
+    return source in BUNDLED or source.startswith("nltk:")
+
+
 def load_words(source: WordSource) -> WordList:
     return source if isinstance(source, WordList) else read_words(source).words
 

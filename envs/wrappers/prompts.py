@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import Array
+from ..errors import printable
 from ..guess_who.setup import GuessWhoSetup
 from ..guess_who.view import GuessWhoView
 from ..hangman.setup import HangmanSetup
 from ..hangman.view import HangmanView
-from ..plain_text import printable
 from .replies import MoveReader, read_letter
 
 

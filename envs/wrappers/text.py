@@ -9,11 +9,11 @@ from gymnasium.spaces import Text
 from gymnasium.utils import RecordConstructorArgs
 
 from ..arrays import Array
+from ..core.engine import checked_actions
 from ..errors import GuessGymError, quoted
-from ..games import checked_actions
-from ..guess_who.games import GuessWhoGames
-from ..hangman.cheating import CheatingGames
-from ..hangman.games import HangmanGames
+from ..guess_who.engine import GuessWhoEngine
+from ..hangman.cheating import CheatingEngine
+from ..hangman.engine import HangmanEngine
 from .prompts import GuessWhoScript, HangmanScript
 from .replies import LONGEST_REPLY, UnreadableReplyError
 
@@ -31,19 +31,19 @@ class TextGame(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def __init__(self, env: gym.Env[Array, Any]) -> None:
         RecordConstructorArgs.__init__(self)
-        games = getattr(getattr(env, "unwrapped", None), "games", None)
+        engine = getattr(getattr(env, "unwrapped", None), "engine", None)
         if (
             not isinstance(env, gym.Env)
-            or not isinstance(games, HangmanGames | GuessWhoGames)
-            or env.observation_space != games.setup.observation_space
+            or not isinstance(engine, HangmanEngine | GuessWhoEngine)
+            or env.observation_space != engine.setup.observation_space
         ):
             raise GuessGymError("TextGame wraps one guessgym game with its own observations")
         super().__init__(env)
-        self._games = games
+        self._engine = engine
         self._script: HangmanScript | GuessWhoScript = (
-            GuessWhoScript(games.setup, solitaire=games.opponent is None)
-            if isinstance(games, GuessWhoGames)
-            else HangmanScript(games.setup, cheating=isinstance(games, CheatingGames))
+            GuessWhoScript(engine.setup, solitaire=engine.opponent is None)
+            if isinstance(engine, GuessWhoEngine)
+            else HangmanScript(engine.setup, cheating=isinstance(engine, CheatingEngine))
         )
         self._seen: Array | None = None
         vocabulary = self._script.vocabulary
@@ -54,7 +54,7 @@ class TextGame(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
 
     def reply_for(self, action: Any) -> str:
         """The reply that takes one of the game's own actions."""
-        [checked] = checked_actions(action, 1, self._games.setup.action_count)
+        [checked] = checked_actions(action, 1, self._engine.setup.action_count)
         return self._script.reply_for(int(checked))
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:

@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ...agents.lookup import agent_names
-from ...agents.registry import GAMES, GUESS_WHO, HANGMAN, Game
+from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymWarning
+from ...games import GUESS_WHO, HANGMAN
 from ..evaluation import Match
 from .probes import in_new_process
 from .stepping import YARDSTICK, single_step_rate, step_rates
@@ -83,7 +83,7 @@ def start(sizes: Sizes) -> Iterator[Figure]:
 
 def agents(sizes: Sizes) -> Iterator[Figure]:
     for game in GAMES.values():
-        names = agent_names(game)
+        names = game.agent_names()
         rates = [_games_per_second(game, name, sizes.episodes) for name in names]
         for name, rate in zip(names, rates, strict=True):
             yield Figure(f"{game.name}, {name}", rate, "games/s", rate / rates[0], names[0])
@@ -135,7 +135,7 @@ def _stepping(games: int, count: int, suffix: str) -> Iterator[Figure]:
         yield Figure(_NAMES[env_id] + suffix, rate, "steps/s", rate / rates[YARDSTICK], YARDSTICK)
 
 
-def _games_per_second(game: Game, agent: str, episodes: int) -> float:
+def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
     arguments: dict[str, Any] = {}
     if game is HANGMAN and agent != "minimax":
         arguments = {"split": "test"}
@@ -144,8 +144,9 @@ def _games_per_second(game: Game, agent: str, episodes: int) -> float:
         arguments = {"split": "all", "length": (9, 32)}
     elif agent == "binary-search":
         arguments = {"name_questions": True}
-    Match(agent, game.name, arguments, episodes=2, seed=1).evaluate()
-    return episodes / _time(Match(agent, game.name, arguments, episodes).evaluate)
+    engine = game.make_engine(1, arguments)
+    Match(agent, engine, episodes=2, seed=1).evaluate()
+    return episodes / _time(Match(agent, engine, episodes).evaluate)
 
 
 def _time(work: Callable[[], object]) -> float:

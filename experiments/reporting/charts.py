@@ -4,16 +4,15 @@ import base64
 import io
 import math
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from ...envs.plain_text import printable
+from ...envs.errors import printable
 from ..intervals import Estimate
-from ..running.references import MINIMAX_VALUE
 
 Line = Mapping[float, Estimate]
 
@@ -47,18 +46,18 @@ class Chart(NamedTuple):
     """The labels of x = 0, 1, 2 and so on, where x is not a quantity."""
 
 
-def draw(chart: Chart, agents: Sequence[str]) -> str:
+def draw(chart: Chart, agents: Sequence[str], bounds: Collection[str] = ()) -> str:
     """A data URL. An agent's place in `agents` decides its colour."""
     content = io.BytesIO()
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        _figure(chart, agents).savefig(content, format="svg", metadata={"Date": None})
+        _figure(chart, agents, bounds).savefig(content, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
-def _figure(chart: Chart, agents: Sequence[str]) -> Figure:
+def _figure(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> Figure:
     labels = list(map(_label, chart.lines))
     most_columns = 4 if max(map(len, labels)) <= 16 else 2
     legend_rows = math.ceil(len(labels) / most_columns)
@@ -72,7 +71,7 @@ def _figure(chart: Chart, agents: Sequence[str]) -> Figure:
         values, lows, highs, _ = zip(*(line[at] for at in x), strict=True)
         colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
         style = {"color": colour, "marker": marker, "markersize": 3.2, "linewidth": 1.3}
-        if name == MINIMAX_VALUE:
+        if name in bounds:
             style = {"color": "black", "linestyle": "--", "linewidth": 1.2, "zorder": 3}
         handles += axes.plot(x, values, **style)  # type: ignore[arg-type]
         axes.fill_between(x, lows, highs, color=colour, alpha=0.14, linewidth=0)

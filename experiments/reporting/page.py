@@ -9,18 +9,16 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...agents.registry import GUESS_WHO
 from ...agents.training.curve import headline
+from ...envs.core.spec import GAMES
 from ..intervals import Estimate, Sample, mean
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.plan import Plan
-from ..running.references import MINIMAX_VALUE
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
 from .results import BOUND, FEWEST_FOR_A_CURVE, Comparison
 from .tables import (
-    HEADINGS,
     agents_of,
     axis_of,
     by_study,
@@ -52,18 +50,18 @@ def render_page(
         lstrip_blocks=True,
     )
     environment.filters["heat"] = _heat
-    # An agent keeps its colour through all the studies of a family of games.
+    # An agent keeps its colour through all the studies of games with the same score.
     families = {
-        hangman: agents_of([c for c in comparisons if _is_hangman(c) == hangman])
-        for hangman in (True, False)
+        score: agents_of([c for c in comparisons if _score(c) == score])
+        for score in map(_score, comparisons)
     }
     curves = [
-        (chart.caption, draw(chart, families[hangman] + list(chart.lines)))
-        for hangman, chart in _learning_charts(plan, folder, failures)
+        (chart.caption, draw(chart, families.get(score, []) + list(chart.lines)))
+        for score, chart in _learning_charts(plan, folder, failures)
     ]
     return environment.get_template("report.html").render(
         config=plan.config,
-        studies=[_section(s, families[_is_hangman(s[0])]) for s in by_study(comparisons)],
+        studies=[_section(s, families[_score(s[0])]) for s in by_study(comparisons)],
         learning_curves=curves,
         failures=list(dict.fromkeys(failures.values())),
         episodes=sum(result.episodes for each in comparisons for result in each.players),
@@ -73,8 +71,8 @@ def render_page(
     )
 
 
-def _is_hangman(comparison: Comparison) -> bool:
-    return comparison.point.study.game != GUESS_WHO.name
+def _score(comparison: Comparison) -> str:
+    return GAMES[comparison.point.study.game].score
 
 
 def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]:
@@ -89,7 +87,11 @@ def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]
         "settings": settings,
         "tables": summary_tables(comparisons),
         "details": list(map(full_table, comparisons)) if len(comparisons) > 1 else [],
-        "charts": [(c.caption, draw(c, agents)) for c in charts if _has_a_line(c)],
+        "charts": [
+            (c.caption, draw(c, agents, comparisons[0].point.scoring.bounds))
+            for c in charts
+            if _has_a_line(c)
+        ],
         "replays": [
             (result.agent, place_text(each.point.place), result.replay)
             for each in comparisons
@@ -114,37 +116,29 @@ def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
         for x, each in zip(values if numeric else range(len(values)), points, strict=True):
             for result in each.results.values():
                 lines.setdefault(result.agent, {})[x] = result.figures[each.measure]
-        heading = HEADINGS[points[0].measure]
+        heading = points[0].heading(points[0].measure)
         caption = f"{heading.capitalize()} by {axis}" + (f" ({shared})" if shared else "")
         caption += _caveat(points)
         yield Chart(caption, axis, heading, lines, () if numeric else [*map(setting_text, values)])
 
 
 def _curves(comparison: Comparison) -> Iterator[Chart]:
-    if not _is_hangman(comparison):
-        return
     place = place_text(comparison.point.place)
     where, results = f" ({place})" if place else "", comparison.results.values()
     where += _caveat([comparison])
-    by_length: dict[str, Line] = {
-        r.agent: dict(r.by_length.items()) for r in results if r.by_length
-    }
-    by_lives: dict[str, Line] = {r.agent: dict(r.by_lives.items()) for r in results}
-    yield Chart(f"Mistakes by word length{where}", "letters", "mean mistakes", by_length)
-    # Against a cheater one length is one game, which a table tells better than a step does.
-    lengths = comparison.point.setup.pool.lengths
-    if comparison.point.reference != MINIMAX_VALUE or lengths[0] < lengths[-1]:
-        yield Chart(f"Wins by lives{where}", "lives", "wins", by_lives)
+    for caption, x_label, y_label, _ in comparison.point.scoring.curves():
+        lines: dict[str, Line] = {r.agent: dict(r.curves[caption].items()) for r in results}
+        yield Chart(caption + where, x_label, y_label, {k: v for k, v in lines.items() if v})
 
 
 def _caveat(points: list[Comparison]) -> str:
-    bounded = any(each.reference_kind == BOUND for each in points)
-    return "; the minimax value is only a bound" if bounded else ""
+    bounded = [each.point.reference for each in points if each.reference_kind == BOUND]
+    return f"; the {bounded[0]} is only a bound" if bounded else ""
 
 
 def _learning_charts(
     plan: Plan, folder: RunFolder, failures: Mapping[str, str]
-) -> Iterator[tuple[bool, Chart]]:
+) -> Iterator[tuple[str, Chart]]:
     runs: dict[tuple[str, str], dict[str, list[list[dict[str, str]]]]] = {}
     for training in plan.trainings:
         if training.key not in failures:
@@ -154,8 +148,13 @@ def _learning_charts(
             agents.setdefault(training.agent, []).append(curve)
     for (game, measure), agents in runs.items():
         lines = {agent: _mean_curve(curves, measure) for agent, curves in agents.items()}
-        chart = Chart(game, "training steps", f"{HEADINGS[measure]} in validation", lines)
-        yield measure == "mean_mistakes", chart
+        chart = Chart(
+            game,
+            "training steps",
+            f"{'wins' if measure == 'win_rate' else measure.replace('_', ' ')} in validation",
+            lines,
+        )
+        yield GAMES[game].score, chart
 
 
 def _mean_curve(curves: list[list[dict[str, str]]], measure: str) -> Line:

@@ -5,24 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...agents.registry import GUESS_WHO
-from ...envs.hangman.setup import DEFAULT_LIVES
 from ..intervals import Estimate, Sample, difference, mean
 from ..running.folder import RunFolder
 from ..running.plan import Plan, Point, published_keys
-from ..running.references import MINIMAX_VALUE
 from ..running.replays import Replay
 from .series import Series
 
-WIN_RATE = "win_rate"
-SIX_LIVES = f"win_rate_{DEFAULT_LIVES}_lives"
-MOVING_FIRST, MOVING_SECOND = "win_rate_moving_first", "win_rate_moving_second"
-FIGURES = (WIN_RATE, "mean_mistakes", "mean_questions", SIX_LIVES, MOVING_FIRST, MOVING_SECOND)
 BOUND = "upper bound"
 # Fewer episodes than this give an interval that drowns a chart.
 FEWEST_FOR_A_CURVE = 10
-
-Curve = dict[int, Estimate]
 
 
 @dataclass
@@ -36,8 +27,8 @@ class Result:
     published: float | None
     seen_test_words: int
     replay: Replay | None
-    by_length: Curve = field(default_factory=dict)
-    by_lives: Curve = field(default_factory=dict)
+    curves: dict[str, dict[int, Estimate]] = field(default_factory=dict)
+    """By caption."""
 
 
 class Difference(NamedTuple):
@@ -62,20 +53,24 @@ class Comparison:
 
     @property
     def players(self) -> list[Result]:
-        return [result for result in self.results.values() if result.agent != MINIMAX_VALUE]
+        return [result for result in self.results.values() if not self.is_bound(result.agent)]
+
+    def is_bound(self, agent: str) -> bool:
+        return agent in self.point.scoring.bounds
+
+    def heading(self, figure: str) -> str:
+        return self.point.scoring.figures()[figure].heading
 
 
 def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
-    """The first point of each study gets curves by word length and by lives."""
+    """The first point of each study gets the game's curves."""
     firsts = {point.study.name: point for point in reversed(plan.points)}
     return [_compare(p, folder, failed, p is firsts[p.study.name]) for p in plan.points]
 
 
 def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:
-    hangman, setup = point.study.game != GUESS_WHO.name, point.setup
-    score = "mean_mistakes" if hangman else "mean_questions"
-    measure = point.study.measure or (WIN_RATE if point.opponent else score)
-    most = setup.lives if hangman else setup.turn_limit
+    scoring = point.scoring
+    measure, figures = point.study.measure or scoring.measure, scoring.figures()
     published = point.study.published.figures if point.study.published else {}
     results: dict[str, Result] = {}
     samples: dict[str, Sample] = {}
@@ -84,10 +79,7 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
         if any(cell.key in failed for cell in row.flat()):
             continue
         series = Series(point, row, folder)
-        taken = {
-            WIN_RATE: series.sample(lambda played: played.won, 1),
-            score: series.sample(lambda played: played.scores, most),
-        }
+        taken = {name: series.sample(f) for name, f in figures.items() if series.has(f)}
         samples[row.agent] = taken[measure]
         keys = [key for key in published_keys(point, row.agent) if key in published]
         result = results[row.agent] = Result(
@@ -101,12 +93,12 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             seen_test_words=max(played.facts.seen_test_words for played in series.cells),
             replay=series.cells[0].facts.replay,
         )
-        if hangman:
-            _add_hangman_figures(result, series, setup.lives, curves)
-        elif point.opponent:
-            for group in series.groups():
-                wins = mean(series.sample(lambda played: played.won, 1, group))
-                result.figures[MOVING_FIRST if group else MOVING_SECOND] = wins
+        for curve in scoring.curves() if curves else ():
+            result.curves[curve.caption] = {
+                x: mean(sample)
+                for x, figure in curve.points.items()
+                if series.has(figure) and _worth_charting(sample := series.sample(figure))
+            }
         if row.agent == point.reference:
             proven = all(played.facts.proven for played in series.cells)
     if point.reference in samples:
@@ -114,29 +106,18 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             itself = Estimate(0.0, 0.0, 0.0, exact=True)
             same = name == point.reference
             result.gap = itself if same else difference(samples[name], samples[point.reference])
-    pairs = itertools.combinations([name for name in samples if name != MINIMAX_VALUE], 2)
+    pairs = itertools.combinations([name for name in samples if name not in scoring.bounds], 2)
     differences = [Difference(a, b, difference(samples[a], samples[b])) for a, b in pairs]
     return Comparison(point, measure, results, _reference_kind(point, proven), differences)
 
 
-def _add_hangman_figures(result: Result, series: Series, lives: int, curves: bool) -> None:
-    def wins_with(fewer: int) -> Estimate:
-        return mean(series.sample(lambda played: played.scores < fewer, 1))
-
-    if lives >= DEFAULT_LIVES:
-        result.figures[SIX_LIVES] = wins_with(DEFAULT_LIVES)
-    if curves:
-        result.by_lives = {fewer: wins_with(fewer) for fewer in range(1, lives + 1)}
-        for length in series.groups():
-            sample = series.sample(lambda played: played.scores, lives, length)
-            if not sample.drawn or sample.episodes >= FEWEST_FOR_A_CURVE:
-                result.by_length[length] = mean(sample)
+def _worth_charting(sample: Sample) -> bool:
+    return not sample.drawn or sample.episodes >= FEWEST_FOR_A_CURVE
 
 
 def _reference_kind(point: Point, proven: bool) -> str:
-    if point.reference == MINIMAX_VALUE:
-        return "worst-case optimum" if proven else BOUND
-    # In Guess Who the proof is of the most wins, or in solitaire of the fewest questions.
-    if proven and point.study.measure in (None, WIN_RATE if point.opponent else "mean_questions"):
+    if point.reference in point.scoring.bounds:
+        return point.scoring.bounds[point.reference] if proven else BOUND
+    if proven:
         return "optimum"
     return "chosen" if point.study.reference else "best known"

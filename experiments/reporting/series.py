@@ -1,17 +1,13 @@
 """One agent's episodes at one point of a grid, arranged so that intervals come out right."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ...agents.registry import GUESS_WHO
+from ...baselines.scoring import Figure
 from ...envs.arrays import Array
 from ..intervals import Sample
 from ..running.cell_files import Played, read_played
 from ..running.folder import RunFolder
 from ..running.plan import Point, Row
-
-Measure = Callable[[Played], Array]
 
 
 class Series:
@@ -25,10 +21,9 @@ class Series:
         self._splits = len(self._played[0])
         cell = row.flat()[0]
         self._exhaustive = cell.episodes is None
-        # The words of a test split stand for all unseen words, unless a cheater's list is the game.
-        unseen = cell.game is not GUESS_WHO and point.setup.split == "test" and not cell.cheats
-        one_game = cell.length_decides and len(set(point.setup.pool.lengths)) == 1
-        whole = one_game or (self._exhaustive and not cell.lucky and not unseen)
+        unseen = point.scoring.unseen
+        one_game = len(point.scoring.alike_cases()) == 1
+        whole = not cell.stochastic and (one_game or (self._exhaustive and not unseen))
         self._drawn = self._splits > 1 or not whole
         self._columns = "splits" if self._splits > 1 else "words" if unseen else "episodes"
 
@@ -42,22 +37,22 @@ class Series:
         columns = "episodes" if self._splits == 1 and not self._exhaustive else self._columns
         return " and ".join(["training seeds"] * (self.policies > 1) + [columns] * self._drawn)
 
-    def groups(self) -> list[int]:
-        found = {int(group) for played in self.cells for group in np.unique(played.groups)}
-        return sorted(found)
+    def has(self, figure: Figure) -> bool:
+        return figure.group is None or any(figure.group in played.groups for played in self.cells)
 
-    def sample(self, measure: Measure, most: float, group: int | None = None) -> Sample:
-        """Of all episodes, or of those in one of `groups()`."""
+    def sample(self, figure: Figure) -> Sample:
         rows, episodes = [], 0
         for policy in self._played:
-            splits = [self._pooled(seeds, measure, group) for seeds in policy]
+            splits = [self._pooled(seeds, figure) for seeds in policy]
             episodes = sum(map(len, splits))
             means = (values.mean() for values in splits if len(values))
             rows.append(splits[0] if len(splits) == 1 else np.fromiter(means, np.float64))
-        return Sample(np.array(rows), self._drawn, episodes, most)
+        return Sample(np.array(rows), self._drawn, episodes, figure.most)
 
-    def _pooled(self, seeds: list[Played], measure: Measure, group: int | None) -> Array:
-        parts = [measure(p) if group is None else measure(p)[p.groups == group] for p in seeds]
+    def _pooled(self, seeds: list[Played], figure: Figure) -> Array:
+        parts = [figure.measure(played.won, played.scores) for played in seeds]
+        if figure.group is not None:
+            parts = [part[p.groups == figure.group] for part, p in zip(parts, seeds, strict=True)]
         # Another seed plays the same cases again, which adds no case to the sample.
         repeated = self._exhaustive and len(parts) > 1
         return np.asarray(np.mean(parts, axis=0) if repeated else np.concatenate(parts))

@@ -1,24 +1,30 @@
 """The CSV files of a run. Users' text stays text when a spreadsheet opens them."""
 
 import csv
+import io
 import json
-import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ...envs.storage import atomic_file
 from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played
-from ..running.entrants import MinimaxValue
+from ..running.entrants import Bound
 from ..running.folder import RunFolder
 from ..running.plan import Plan, Point
-from .results import FIGURES, Comparison
+from .results import Comparison
 from .tables import setting_text
 
 Record = dict[str, Any]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _DIGITS = 6
+# Every run has these columns, since readers rely on them. Other games' figures follow.
+_SCORES = ("mistakes", "questions")
+_FIGURES: tuple[str, ...] = ("win_rate", "mean_mistakes", "mean_questions", "win_rate_6_lives")
+_FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
 
 
 class Spreadsheets:
@@ -26,8 +32,10 @@ class Spreadsheets:
         self._plan = plan
         names = (name for study in plan.config.study for name in study.env | study.grid)
         self._settings = [name for name in dict.fromkeys(names) if name != "opponent"]
-        setups = {point.setup for point in plan.points}
-        texts = [getattr(setup, "alphabet", None) or setup.board.names for setup in setups]
+        scorings = [point.scoring for point in plan.points]
+        self._figures = list(dict.fromkeys(chain(_FIGURES, *(s.figures() for s in scorings))))
+        self._scores = list(dict.fromkeys([*_SCORES, *(s.engine.game.score for s in scorings)]))
+        texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
         config = plan.config.model_dump(mode="json")
         # Excel reads UTF-8 only after a byte order mark, which some other readers trip on.
         plain = json.dumps([texts, config], ensure_ascii=False).isascii()
@@ -42,7 +50,7 @@ class Spreadsheets:
                 record = self._place(comparison.point, result.agent)
                 record |= {"episodes": result.episodes, "policies": result.policies}
                 record |= {"exact": not result.basis, "interval_over": result.basis or None}
-                for name in FIGURES:
+                for name in self._figures:
                     record |= _columns(name, result.figures.get(name))
                 record |= {
                     "measure": comparison.measure,
@@ -73,21 +81,21 @@ class Spreadsheets:
     def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
         place = self._place(self._plan.points[0], "")
         repeats = [name for name in ("policy", "split_seed", "seed") if name not in place]
-        header = [*place, *repeats, "episode", "case", "won", "mistakes", "questions"]
+        header = [*place, *repeats, "episode", "case", "won", *self._scores]
         self._write(path, header, self._episodes(folder, failed))
 
     def _episodes(self, folder: RunFolder, failed: Collection[str]) -> Iterator[list[Any]]:
         for point in self._plan.points:
             for row in point.rows:
                 for index, cell in row.by_policy():
-                    if cell.key in failed or isinstance(cell.agent, MinimaxValue):
+                    if cell.key in failed or isinstance(cell.agent, Bound):
                         continue
                     split = cell.arguments.get(
-                        "split_seed", getattr(point.setup, "split_seed", None)
+                        "split_seed", getattr(point.scoring.setup, "split_seed", None)
                     )
                     repeat = {"policy": index, "split_seed": split, "seed": cell.seed}
                     start = list(map(_cell, (self._place(point, row.agent) | repeat).values()))
-                    yield from _episode_rows(start, folder.cell(cell.key))
+                    yield from _episode_rows(start, folder.cell(cell.key), self._scores)
 
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
@@ -98,29 +106,21 @@ class Spreadsheets:
 
     def _write(self, path: Path, header: list[str], rows: Iterable[Iterable[Any]]) -> None:
         """A row at a time, since the episodes need not fit in memory."""
-        partial = path.with_name(f".{path.name}.partial")
-        try:
-            with partial.open("w", encoding=self._encoding, newline="") as file:
-                writer = csv.writer(file)
-                writer.writerow(header)
-                writer.writerows(rows)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with atomic_file(path) as file:
+            text = io.TextIOWrapper(file, self._encoding, newline="")
+            csv.writer(text).writerows(chain([header], rows))
+            text.detach()
 
 
-def _episode_rows(start: list[Any], path: Path) -> Iterator[list[Any]]:
+def _episode_rows(start: list[Any], path: Path, scores: list[str]) -> Iterator[list[Any]]:
     played, done = read_played(path), 0
-    hangman = played.facts.score == "mistakes"
+    before = [""] * scores.index(played.facts.score)
+    after = [""] * (len(scores) - len(before) - 1)
     for cases in read_cases(path):
         part = slice(done, done + len(cases))
         outcomes = zip(cases, played.won[part].tolist(), played.scores[part].tolist(), strict=True)
         for number, (case, won, score) in enumerate(outcomes, done):
-            # Words hold letters only, so none can start a formula.
-            ending = (case, int(won), score, "") if hangman else (_cell(case), int(won), "", score)
-            yield [*start, number, *ending]
+            yield [*start, number, _cell(case), int(won), *before, score, *after]
         done = part.stop
 
 

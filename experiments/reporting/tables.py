@@ -3,21 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ...agents.registry import GUESS_WHO
+from ...baselines.scoring import WIN_RATE
 from ...envs.errors import a_few
-from ...envs.hangman.setup import DEFAULT_LIVES
 from ..intervals import Estimate
-from ..running.references import MINIMAX_VALUE
-from .results import BOUND, MOVING_FIRST, MOVING_SECOND, SIX_LIVES, WIN_RATE, Comparison, Result
+from .results import BOUND, Comparison, Result
 
-HEADINGS = {
-    "mean_mistakes": "mean mistakes",
-    "mean_questions": "mean questions",
-    WIN_RATE: "wins",
-    SIX_LIVES: "wins, 6 lives",
-    MOVING_FIRST: "moving first",
-    MOVING_SECOND: "moving second",
-}
 _KINDS = {
     "optimum": "the optimum",
     "best known": "the best known player",
@@ -39,7 +29,7 @@ class Entry(NamedTuple):
     """A win rate, for the colour of a round robin's square."""
 
 
-class Table(NamedTuple):
+class ResultTable(NamedTuple):
     title: str
     columns: list[str]
     rows: list[list[Entry]]
@@ -68,7 +58,7 @@ def slices(study: list[Comparison]) -> dict[str, list[Comparison]]:
     return found
 
 
-def summary_tables(study: list[Comparison]) -> list[Table]:
+def summary_tables(study: list[Comparison]) -> list[ResultTable]:
     axis = axis_of(study)
     if axis is None:
         return [full_table(study[0])]
@@ -80,20 +70,12 @@ def summary_tables(study: list[Comparison]) -> list[Table]:
     return tables
 
 
-def full_table(comparison: Comparison) -> Table:
+def full_table(comparison: Comparison) -> ResultTable:
     point, measure = comparison.point, comparison.measure
     results = list(comparison.results.values())
-    if point.opponent:
-        names = [WIN_RATE, MOVING_FIRST, MOVING_SECOND]
-    elif point.study.game == GUESS_WHO.name:
-        names = ["mean_questions", WIN_RATE]
-    else:
-        # Played out, every word is found in the end.
-        played_out = DEFAULT_LIVES < point.setup.lives == point.setup.action_count
-        names = ["mean_mistakes", SIX_LIVES if played_out else WIN_RATE]
-    names = list(dict.fromkeys([measure, *names]))
+    names = list(dict.fromkeys([measure, *point.scoring.columns()]))
     published = any(result.published is not None for result in results)
-    columns = ["agent", "episodes", *(HEADINGS[name] for name in names), "gap"]
+    columns = ["agent", "episodes", *(comparison.heading(name) for name in names), "gap"]
     rows = []
     for row in point.rows:
         if (result := comparison.results.get(row.agent)) is None:
@@ -103,12 +85,12 @@ def full_table(comparison: Comparison) -> Table:
         is_reference = result is comparison.reference
         gap = Entry("reference") if is_reference else _entry(result.gap, measure, signed=True)
         claim = "" if result.published is None else _claim(result.published, measure)
-        episodes = "" if row.agent == MINIMAX_VALUE else f"{result.episodes:,}"
+        episodes = "" if comparison.is_bound(row.agent) else f"{result.episodes:,}"
         rows.append([Entry(row.agent), Entry(episodes), *figures, gap, *[Entry(claim)] * published])
     notes = _notes([comparison])
     if published and point.study.published:
         notes.append(f"Published: {point.study.published.source}.")
-    return Table(place_text(point.place), columns + ["published"] * published, rows, notes)
+    return ResultTable(place_text(point.place), columns + ["published"] * published, rows, notes)
 
 
 def place_text(place: dict[str, Any]) -> str:
@@ -126,8 +108,8 @@ def agents_of(points: list[Comparison]) -> list[str]:
     return list(dict.fromkeys(row.agent for each in points for row in each.point.rows))
 
 
-def _grid_table(shared: str, axis: str, points: list[Comparison]) -> Table:
-    measures = " or ".join(dict.fromkeys(HEADINGS[each.measure] for each in points))
+def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable:
+    measures = " or ".join(dict.fromkeys(each.heading(each.measure) for each in points))
     along = "against each opponent" if axis == "opponent" else f"by {axis}"
     title = f"{measures.capitalize()} {along}" + (f" ({shared})" if shared else "")
     rows = [
@@ -145,7 +127,7 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> Table:
     if claims and (published := points[0].point.study.published):
         notes.append(f"Published ({published.source}): {'; '.join(claims)}.")
     columns = [setting_text(comparison.point.place[axis]) for comparison in points]
-    return Table(title, ["agent", *columns], rows, notes)
+    return ResultTable(title, ["agent", *columns], rows, notes)
 
 
 def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
@@ -154,21 +136,24 @@ def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
         return Entry("failed" if agent in agents_of([comparison]) else "")
     figure, gap = result.figures[measure], ""
     if result is comparison.reference:
-        gap = "" if agent == MINIMAX_VALUE else comparison.reference_kind
+        gap = "" if comparison.is_bound(agent) else comparison.reference_kind
     elif result.gap:
         gap = f"gap {_number(result.gap.value, measure, True)} {_reach(result.gap, measure)}"
     heat = figure.value if axis == "opponent" and measure == WIN_RATE else None
     return _figure(comparison, result, measure)._replace(gap=gap.strip(), heat=heat)
 
 
-def _first_mover_table(shared: str, points: list[Comparison]) -> Table:
+def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
     rows = []
+    seats = {
+        n: f for c in points for n, f in c.point.scoring.figures().items() if f.group is not None
+    }
     for comparison in points:
         if mirror := comparison.results.get(comparison.point.opponent or ""):
-            figures = (_entry(mirror.figures.get(n), n) for n in (MOVING_FIRST, MOVING_SECOND))
+            figures = (_entry(mirror.figures.get(n), n) for n in seats)
             rows.append([Entry(mirror.agent), *figures])
     title = "The first mover's advantage: wins against itself" + (f" ({shared})" if shared else "")
-    return Table(title, ["agent", HEADINGS[MOVING_FIRST], HEADINGS[MOVING_SECOND]], rows, [])
+    return ResultTable(title, ["agent", *(figure.heading for figure in seats.values())], rows, [])
 
 
 def _notes(points: list[Comparison]) -> list[str]:
@@ -176,7 +161,7 @@ def _notes(points: list[Comparison]) -> list[str]:
     for each in points:
         kinds.setdefault(each.point.reference, {})[_KINDS[each.reference_kind]] = None
     references = " or ".join(f"{name} ({' or '.join(kind)})" for name, kind in kinds.items())
-    notes = [f"Gap: the paired difference from {references}."]
+    notes = [f"Gap: the paired difference from {references}."] * any(kinds)
     results: list[Result] = [result for each in points for result in each.players]
     bases: dict[str, dict[str, None]] = {}
     for result in results:
@@ -197,7 +182,7 @@ def _notes(points: list[Comparison]) -> list[str]:
 
 def _figure(comparison: Comparison, result: Result, name: str) -> Entry:
     entry = _entry(result.figures.get(name), name)
-    if result.agent != MINIMAX_VALUE or comparison.reference_kind != BOUND:
+    if not comparison.is_bound(result.agent) or comparison.reference_kind != BOUND:
         return entry
     side = "≥" if name.startswith(WIN_RATE) else "≤"
     interval = "proven bound" if entry.interval == _EXACT else entry.interval

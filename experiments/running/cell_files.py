@@ -4,17 +4,15 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
-from ...agents.registry import GUESS_WHO, Game
 from ...envs.arrays import Array, Bools
-from ...envs.guess_who.rules import AGENT
-from ...envs.guess_who.table import SEATS
+from ...envs.errors import GuessGymError
 from ..evaluation import Episodes
 from .replays import Replay
 
@@ -25,7 +23,7 @@ class CellFacts(BaseModel):
     score: str
     seen_test_words: int = 0
     proven: bool = False
-    """Whether the agent is known to be the best possible in these games."""
+    """Whether the agent is known to be the best possible in the study's measure."""
     replay: Replay | None = None
 
 
@@ -34,19 +32,18 @@ class Played(NamedTuple):
     won: Bools
     scores: Array
     groups: Array
-    """The word's length, or in Guess Who 1 where the agent moved first."""
+    """As the game's scoring groups the cases."""
 
 
-def pack(facts: CellFacts, batches: Iterable[Episodes], game: Game) -> bytes:
+def pack(facts: CellFacts, batches: Iterable[Episodes], group: Callable[[str], int]) -> bytes:
     content, outcomes = io.BytesIO(), bytearray()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("cases.jsonl", "w") as cases:
             for batch in batches:
                 cases.write(json.dumps(batch.cases).encode() + b"\n")
-                groups = [
-                    case.endswith(SEATS[AGENT]) if game is GUESS_WHO else len(case)
-                    for case in batch.cases
-                ]
+                groups = list(map(group, batch.cases))
+                if not np.array_equal(batch.scores, batch.scores.astype(np.uint16)):
+                    raise GuessGymError("a game's score must be a whole number from 0 to 65,535")
                 outcomes += np.rec.fromarrays([batch.won, batch.scores, groups], _OUTCOME).tobytes()
         archive.writestr("outcomes.bin", outcomes)
         archive.writestr("facts.json", facts.model_dump_json())

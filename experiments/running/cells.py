@@ -7,17 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.lookup import build_agent
-from ...agents.playing import play_out
-from ...agents.registry import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN, Game
-from ...envs.games import Options
-from ...envs.hangman.setup import HangmanSetup
+from ...baselines.scoring import Scoring
+from ...envs.core.engine import Options
+from ...envs.core.spec import GameSpec
 from ..config import Hardest
 from ..evaluation import Episodes, Match
 from ..hardest import hardest
 from .cell_files import CellFacts, pack
-from .entrants import Entrant, MinimaxValue, may_be_random, stand_in
-from .references import always_cheats, is_optimal, minimax_values
+from .entrants import Bound, Entrant
 from .replays import record_replay
 
 
@@ -25,93 +22,71 @@ from .replays import record_replay
 class Cell:
     key: str
     title: str
-    game: Game
+    game: GameSpec
     arguments: Options
-    """The environment's, less the opponent. Users' lists and boards are objects, not paths."""
-    agent: Entrant | MinimaxValue
-    opponent: Entrant | None
+    """The environment's. Users' lists and boards are objects, not paths."""
+    agent: Entrant
+    rival: Entrant | None
+    """Who plays the other side. One that is more than a name is not among the arguments."""
     episodes: int | None
     seed: int
+    measure: str | None
     hardest: Hardest | None
     replay: bool
 
     @property
-    def lucky(self) -> bool:
+    def stochastic(self) -> bool:
         """Whether playing a case again may end otherwise."""
-        return may_be_random(self.agent, self.game) or may_be_random(self.opponent, self.game)
-
-    @property
-    def cheats(self) -> bool:
-        return self.game is ADVERSARIAL_HANGMAN and bool(self.arguments.get("cheat", True))
-
-    @property
-    def length_decides(self) -> bool:
-        """A host that always cheats plays the same game whichever word it began with."""
-        return always_cheats(self.game, self.arguments) and not self.lucky
+        return any(side and side.may_be_random(self.game) for side in (self.agent, self.rival))
 
     def match(self, *, checking: bool = False) -> Match:
-        """With `checking`, any words stand in for the hardest, which take time to find."""
+        """With `checking`, the host draws fairly, as the hardest words take time to find."""
         game, arguments = self.game, dict(self.arguments)
-        if game is GUESS_WHO:
-            arguments["opponent"] = None
-        setup = game_setup(game, arguments)
+        # Splits are averaged as independent, so each has its own deals.
+        seed = self.seed + (arguments.get("split_seed", 0) << 64)
+        mine, theirs = np.random.SeedSequence(seed).generate_state(2).tolist()
         if self.hardest:
+            fair = {k: v for k, v in arguments.items() if k != "hard_rate"}
+            engine = game.make_engine(1, fair)
+            arguments["hard_words"] = engine.setup.word_lists().played
             if checking:
-                build_agent(self.hardest.agent, HANGMAN, setup)
-            hard = setup.pool if checking else _hard_words(self.hardest, setup)
-            arguments["hard_words"] = hard
-        mine, theirs = np.random.SeedSequence(self._deal_seed(setup)).generate_state(2).tolist()
-        if self.opponent:
-            arguments["opponent"] = self.opponent.player(game, setup, theirs)
-        agent = stand_in(game) if isinstance(self.agent, MinimaxValue) else self.agent
-        player = agent.player(game, setup, mine)
-        return Match(player, game.name, arguments, self.episodes, self._deal_seed(setup))
+                Match(self.hardest.agent, engine)
+            else:
+                arguments["hard_words"] = _hard_words(self.hardest, engine.setup)
+        engine = game.make_engine(1, arguments)
+        if self.rival and type(self.rival) is not Entrant:
+            arguments[engine.player_argument] = self.rival.player(engine, theirs)
+            engine = game.make_engine(1, arguments)
+        return Match(self.agent.player(engine, mine), engine, self.episodes, seed)
 
     def run(self) -> bytes:
         match = self.match()
-        facts = CellFacts(score=match.score_name, seen_test_words=match.seen_test_words)
-        if isinstance(self.agent, MinimaxValue):
-            facts.proven, values = minimax_values(match)
-            return pack(facts, values, self.game)
-        facts.proven = is_optimal(match)
+        scoring: Scoring = self.game.part("scoring")(match.engine)
+        facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
+        if isinstance(self.agent, Bound):
+            return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring.group)
+        facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
         if self.replay:
             # A user's agent may keep state, and has to start the real games as it was made.
-            facts.replay = record_replay(self.match() if self.lucky else match)
-        batches = _by_length(match) if self.length_decides and match.exhaustive else match.batches()
-        return pack(facts, batches, self.game)
-
-    def _deal_seed(self, setup: Any) -> int:
-        """Splits get luck of their own, since they are averaged as independent."""
-        return self.seed + (int(getattr(setup, "split_seed", 0)) << 64)
+            facts.replay = record_replay(self.match() if self.stochastic else match, scoring)
+        alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []
+        return pack(facts, _once_each(match, alike) if alike else match.batches(), scoring.group)
 
 
-def game_setup(game: Game, arguments: Options) -> Any:
-    """Checks the arguments on the way."""
-    fair_draw = {name: value for name, value in arguments.items() if name != "hard_rate"}
-    return Match(stand_in(game).name, game.name, fair_draw).sample.setup
+def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Episodes]:
+    for numbers in match.spans():
+        cases = match.deal(numbers).case_names()
+        facts.proven, won, scores = scoring.bound(name, cases)
+        yield Episodes(cases, won, scores, np.zeros(len(cases)))
 
 
-def _by_length(match: Match) -> Iterator[Episodes]:
-    pool = match.sample.setup.pool
-    for length in np.unique(pool.lengths):
-        rows = pool.rows_of_length(length)
-        games = match.deal(rows[:1])
-        returns, _ = play_out(match.agent, games)
-        outcome: tuple[Any, ...] = games.won, games.scores()[match.score_name], returns
-        words = list(pool.words[rows.start : rows.stop])
-        yield Episodes(words, *(column.repeat(len(rows)) for column in outcome))
+def _once_each(match: Match, alike: list[range]) -> Iterator[Episodes]:
+    for cases in alike:
+        _, *outcome = match.play(cases[:1])
+        names = [name for span in match.spans(cases) for name in match.deal(span).case_names()]
+        yield Episodes(names, *(np.repeat(column, len(cases)) for column in outcome))
 
 
 @lru_cache(maxsize=16)
-def _hard_words(choice: Hardest, setup: HangmanSetup) -> list[str]:
-    lengths = setup.pool.lengths
-    ranked = hardest(
-        choice.agent,
-        top=choice.top,
-        words=setup.words,
-        split=setup.split,
-        split_seed=setup.split_seed,
-        test_size=setup.test_size,
-        length=(int(lengths[0]), int(lengths[-1])),
-    )
-    return [entry.word for entry in ranked]
+def _hard_words(choice: Hardest, setup: Any) -> list[str]:
+    return [entry.word for entry in hardest(choice.agent, top=choice.top, **setup.arguments())]

@@ -1,21 +1,20 @@
 """The agents of an experiment, in forms that can be sent to a worker with no shared disk."""
 
 import hashlib
-import inspect
-import sys
 import tempfile
-import traceback
-import types
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from ...agents.lookup import baselines_of, build_agent
+from ...agents.code import run_code
+from ...agents.lookup import build_agent
 from ...agents.policies.archive import MOST_BYTES
-from ...agents.policies.metadata import Metadata
-from ...agents.registry import GUESS_WHO, Game
-from ...envs.errors import GuessGymError, quoted
+from ...agents.sb3_zip import is_zip
+from ...baselines.agent import Agent, RandomAgent
+from ...envs.core.engine import Engine
+from ...envs.core.spec import GameSpec
+from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
 
 
@@ -41,89 +40,68 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class Named:
+class Entrant:
+    """An agent by its name, which is all that the other kinds have in common."""
+
     name: str
 
-    def player(self, game: Game, setup: Any, seed: int) -> Any:
+    @property
+    def runs_code(self) -> bool:
+        return isinstance(self, Code) or (isinstance(self, SavedFile) and is_zip(self.file.name))
+
+    def player(self, engine: Engine[Any], seed: int) -> Any:
         return self.name
 
+    def may_be_random(self, game: GameSpec) -> bool:
+        """Only our own kind of agent is known to be deterministic."""
+        if type(self) is not Entrant:
+            return isinstance(self, Code)
+        factory = game.baselines().get(self.name, Agent)
+        ours = isinstance(factory, type) and issubclass(factory, Agent)
+        return not ours or issubclass(factory, RandomAgent)
+
 
 @dataclass(frozen=True)
-class SavedFile:
+class Bound(Entrant):
+    """No player: a figure that the game's scoring works out."""
+
+    def player(self, engine: Engine[Any], seed: int) -> Any:
+        return None
+
+
+@dataclass(frozen=True)
+class SavedFile(Entrant):
     file: Attachment
 
-    def player(self, game: Game, setup: Any, seed: int) -> Any:
-        return _load(self.file, game, setup)
+    def player(self, engine: Engine[Any], seed: int) -> Any:
+        return _load(self.file, engine.game, engine.setup)
 
 
 @dataclass(frozen=True)
-class Code:
+class Code(Entrant):
     """A class or a function in a user's file, which makes an agent from a setup."""
 
     file: Attachment
-    factory: str
     options: dict[str, Any]
 
-    def player(self, game: Game, setup: Any, seed: int) -> Any:
-        # Run afresh for each cell, so that no cell depends on those before it.
-        module = types.ModuleType(f"guessgym_agent_{self.file.digest[:12]}")
-        sys.modules[module.__name__] = module
-        try:
-            exec(compile(self.file.content, self.file.name, "exec"), module.__dict__)
-            factory = getattr(module, self.factory, None)
-            if not callable(factory):
-                raise GuessGymError(f"no class or function is called {quoted(self.factory)}")
-            seeded = {"seed": seed} if "seed" in inspect.signature(factory).parameters else {}
-            return factory(setup, **seeded | self.options)
-        except (Exception, SystemExit) as error:
-            raise GuessGymError(f"{self.file.name}: {describe(error)}") from error
+    def player(self, engine: Engine[Any], seed: int) -> Any:
+        with tempfile.TemporaryDirectory() as scratch:
+            source = f"{self.file.unpack(scratch)}:{self.name}"
+            return run_code(source, engine.setup, options=self.options, seed=seed)
 
 
 @dataclass(frozen=True)
-class Untrained:
-    """Stands for a policy until the training with this key has made it."""
+class Untrained(Entrant):
+    """Stands for a policy until the training whose key is its name has made it."""
 
-    key: str
-    metadata: Metadata
+    metadata: Any
 
-    def player(self, game: Game, setup: Any, seed: int) -> Any:
+    def player(self, engine: Engine[Any], seed: int) -> Any:
         raise GuessGymError("its training did not finish")
 
 
-@dataclass(frozen=True)
-class MinimaxValue:
-    """No player: the fewest mistakes that can be guaranteed on each word's length."""
-
-
-Entrant = Named | SavedFile | Code | Untrained
-
-
-def stand_in(game: Game) -> Named:
-    """A player that costs nothing to build, for when only the games matter."""
-    return Named("naive" if game is GUESS_WHO else "random")
-
-
-def may_be_random(entrant: Entrant | MinimaxValue | None, game: Game) -> bool:
-    if isinstance(entrant, Named):
-        return hasattr(baselines_of(game).get(entrant.name), "choose_with_luck")
-    return isinstance(entrant, Code)
-
-
-def describe(error: BaseException) -> str:
-    """One line, with the place in a user's code where there is one."""
-    text = " ".join(str(error).split())
-    if isinstance(error, GuessGymError):
-        return text
-    places = [
-        f" (line {line} of {frame.f_code.co_filename})"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").startswith("guessgym_agent_")
-    ]
-    return f"{type(error).__name__}: {text}{''.join(places[-1:])}"
-
-
 @lru_cache(maxsize=8)
-def _load(file: Attachment, game: Game, setup: Any) -> Any:
+def _load(file: Attachment, game: GameSpec, setup: Any) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         path = file.unpack(scratch)
         try:

@@ -11,13 +11,13 @@ from filelock import FileLock, Timeout
 
 from ...agents.config_files import validated
 from ...envs.errors import GuessGymError, a_few
-from ...envs.storage import write_atomically
+from ...envs.storage import clear_partial_files, write_atomically
 from .cell_files import is_sound
 from .manifest import FORMAT, Manifest
+from .plan import Plan
 
 _MANIFEST = "manifest.json"
 _LOCK = ".lock"
-_PARTIAL = ".*.partial"
 _CLUTTER = (_LOCK, f".{_MANIFEST}.*.partial", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 _ELSEWHERE = "choose another folder"
 
@@ -46,8 +46,9 @@ class RunFolder:
         return validated(Manifest, content, str(self.path / _MANIFEST))
 
     @contextmanager
-    def claimed(self, manifest: Manifest) -> Iterator[Manifest]:
+    def claimed(self, plan: Plan) -> Iterator[Manifest]:
         """Yields the manifest that the folder holds. The lock ends with the process."""
+        manifest = Manifest.of(plan)
         self.saved_manifest()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -65,10 +66,21 @@ class RunFolder:
                 self.write_manifest(manifest)
             elif change := saved.first_change(manifest):
                 raise GuessGymError(f"{self.path} holds another run ({change}); {_ELSEWHERE}")
-            for pattern in (_PARTIAL, f"cells/{_PARTIAL}", f"policies/{_PARTIAL}"):
-                for leftover in self.path.glob(pattern):
-                    leftover.unlink()
+            elif saved.version < manifest.version and not saved.finished:
+                self._migrate(plan, manifest)
+                saved = None
+            clear_partial_files(self.path)
             yield saved or manifest
+
+    def _migrate(self, plan: Plan, manifest: Manifest) -> None:
+        """Release 0.1 dropped a recurrent player's state, and missed changes to what code reads.
+
+        The rules and our own players are as they were, so every other cell stands.
+        """
+        for cell in plan.cells:
+            if any(side and side.runs_code for side in (cell.agent, cell.rival)):
+                self.cell(cell.key).unlink(missing_ok=True)
+        self.write_manifest(manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / _MANIFEST, manifest.model_dump_json(indent=2) + "\n")

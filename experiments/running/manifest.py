@@ -3,12 +3,14 @@
 import platform
 from contextlib import suppress
 from importlib import metadata
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import Field
+from pydantic_core import to_jsonable_python
 
 from ... import __version__
 from ...agents.config_files import Section
+from ..config import ExperimentConfig
 from .plan import Plan
 
 FORMAT = "guessgym-run"
@@ -17,12 +19,14 @@ _PACKAGES = ("gymnasium", "numba", "numpy", "scipy", "sb3-contrib", "stable-base
 
 class Manifest(Section):
     format: Literal["guessgym-run"] = "guessgym-run"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     finished: bool = False
     config: dict[str, Any]
     seeds: dict[str, dict[str, list[int]]]
     policies: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """The agent and the seed of each file in the folder of trained policies."""
+    references: dict[str, str] = Field(default_factory=dict)
+    """By point of a grid."""
     digests: dict[str, str]
     """SHA-256 of each word list, board, policy and code file."""
     packages: dict[str, str]
@@ -42,6 +46,7 @@ class Manifest(Section):
             config=plan.resolved(),
             seeds=seeds,
             policies={f"{t.key}.npz": {"agent": t.agent, "seed": t.seed} for t in plan.trainings},
+            references={point.title: point.reference for point in plan.points},
             digests=plan.digests,
             packages=package_versions(),
         )
@@ -50,14 +55,33 @@ class Manifest(Section):
 
     def first_change(self, other: "Manifest") -> str | None:
         """What makes `other` another experiment, if anything does."""
-        if place := _first_difference(self.config, other.config):
+        configs = (_with_defaults(ExperimentConfig, run.config) for run in (self, other))
+        if place := _first_difference(*configs):
             return f"its config differs at {place.removeprefix('.')}"
-        if place := _first_difference(self.digests, other.digests):
+        # Version 1 digested fewer files.
+        shared = {k: v for k, v in other.digests.items() if self.version > 1 or k in self.digests}
+        if place := _first_difference(self.digests, shared):
             return f"its data differs: {place.removeprefix('.')}"
-        # Another release may show a finished run, but must not mix its own games into one.
-        if not self.finished and self.packages.get("guessgym") != other.packages["guessgym"]:
-            return f"it was begun by guessgym {self.packages.get('guessgym')}"
         return None
+
+
+def _with_defaults(model: Any, given: Any) -> Any:
+    """A later release knows more keys, which an earlier one's run left at their defaults."""
+    if isinstance(model, type) and issubclass(model, Section):
+        if not isinstance(given, dict):
+            return given
+        return {
+            name: _with_defaults(field.annotation, given[name])
+            if name in given
+            else to_jsonable_python(field.get_default(call_default_factory=True), fallback=repr)
+            for name, field in model.model_fields.items()
+        }
+    inner = get_args(model)
+    if get_origin(model) is list and isinstance(given, list):
+        return [_with_defaults(inner[0], item) for item in given]
+    if get_origin(model) is dict and isinstance(given, dict):
+        return {key: _with_defaults(inner[1], item) for key, item in given.items()}
+    return _with_defaults(inner[0], given) if inner else given
 
 
 def package_versions() -> dict[str, str]:

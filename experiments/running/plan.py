@@ -5,23 +5,27 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...agents.lookup import agent_names
+from ...agents.code import is_code
+from ...agents.lookup import can_oppose
 from ...agents.policies.policy import home_setup
-from ...agents.registry import GAMES, GUESS_WHO, Game
+from ...baselines.scoring import Scoring
+from ...envs.core.players import Actor
+from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymError, one_of, quoted, unknown
-from ...envs.players import Seat
 from ..config import ExperimentConfig, OwnAgent, Study
-from .cells import Cell, game_setup
-from .entrants import Entrant, MinimaxValue, Named, Untrained, stand_in
-from .luggage import Luggage
-from .references import BEST_RESPONSE, MINIMAX_VALUE, strongest
+from ..evaluation import Match
+from .cells import Cell
+from .entrants import Bound, Entrant, Untrained
+from .inputs import Inputs
 from .trainings import Training, plan_trainings
+
+if TYPE_CHECKING:
+    from .manifest import Manifest
 
 MOST_CELLS = 100_000
 _REPLAYS_A_STUDY = 3
-_DEFAULT_OPPONENT = "greedy"
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Row:
     """One agent at one point of a grid."""
 
     agent: str
+    description: str
     cells: list[list[list[Cell]]]
     """By training seed, then split, then seed."""
 
@@ -48,17 +53,26 @@ class Point:
     place: dict[str, Any]
     """On the grid, as the config writes it."""
     opponent: str | None
-    setup: Any
+    scoring: Scoring
     rows: list[Row]
     reference: str
+    """Empty where the game names none."""
+
+    @property
+    def title(self) -> str:
+        return _title(self.study, self.place)
 
 
 class Plan:
-    def __init__(self, config: ExperimentConfig, allow_code: bool) -> None:
+    def __init__(
+        self, config: ExperimentConfig, allow_code: bool, saved: "Manifest | None" = None
+    ) -> None:
+        """A `saved` run keeps its references and shipped policies."""
+        self._saved = saved
         self.config = config
         self.trainings: list[Training] = []
         self.points: list[Point] = []
-        self._luggage = Luggage(config.folder, allow_code)
+        self._inputs = Inputs(config.folder, allow_code, saved.digests if saved else {})
         self._numbers = itertools.count(1)
         self._check_size()
         self._own: dict[str, list[Entrant]] = {}
@@ -78,7 +92,7 @@ class Plan:
 
     @property
     def digests(self) -> dict[str, str]:
-        return dict(sorted(self._luggage.digests.items()))
+        return dict(sorted(self._inputs.digests.items()))
 
     def resolved(self) -> dict[str, Any]:
         """The config with its defaults filled in, and the trainings that it names read."""
@@ -99,32 +113,35 @@ class Plan:
             raise GuessGymError(f"the grids make {cells:,} cells, and the limit is {MOST_CELLS:,}")
 
     def _entrants_of(self, name: str, agent: OwnAgent) -> list[Entrant]:
-        taken = {MINIMAX_VALUE, "none"}.union(*map(agent_names, GAMES.values()))
-        if name in taken:
+        taken = {"none"}
+        for game in {GAMES[study.game] for study in self.config.study}:
+            taken |= {*game.part("scoring").bounds, *game.agent_names()}
+        # Release 0.1 let a config give this name to an agent of its own.
+        if name in taken - {"pretrained-v1"}:
             raise GuessGymError("guessgym uses this name already; choose another")
         if agent.code:
-            return [self._luggage.code(agent.code, agent.options)]
+            return [self._inputs.code(agent.code, agent.options)]
         if agent.policy:
-            return [self._luggage.policy(path) for path in agent.policy]
-        trainings = plan_trainings(name, agent, self._luggage, len(self.trainings) + 1)
+            return [self._inputs.policy(path) for path in agent.policy]
+        trainings = plan_trainings(name, agent, self._inputs, len(self.trainings) + 1)
         self.trainings += trainings
         metadata = trainings[0].check()
         return [Untrained(training.key, metadata) for training in trainings]
 
-    def _entrants(self, name: object, game: Game) -> list[Entrant]:
+    def _entrants(self, name: object, game: GameSpec) -> list[Entrant]:
         if not isinstance(name, str):
             raise GuessGymError(f"an agent is given by its name or path, not {quoted(name)}")
         if name in self._own:
             return self._own[name]
-        entrant = self._luggage.agent(name, game)
-        if isinstance(entrant, Named) and name not in agent_names(game):
-            raise unknown(f"{game.name} agent", name, [*self._own, *agent_names(game)])
+        entrant = self._inputs.code(name, {}) if is_code(name) else self._inputs.agent(name, game)
+        if type(entrant) is Entrant and name not in game.agent_names():
+            raise unknown(f"{game.name} agent", name, [*self._own, *game.agent_names()])
         return [entrant]
 
     def _add(self, study: Study) -> None:
         axes = _axes(study)
         if study.hardest:
-            one_of("hardest.agent", study.hardest.agent, agent_names(GAMES[study.game]))
+            one_of("hardest.agent", study.hardest.agent, GAMES[study.game].agent_names())
         places = [dict(zip(axes, at, strict=True)) for at in itertools.product(*axes.values())]
         middle = places[len(places) // 2]
         points = [self._point(study, place, replay=place is middle) for place in places]
@@ -134,47 +151,55 @@ class Plan:
             one_of("published figure", key, dict.fromkeys(names))
 
     def _point(self, study: Study, place: dict[str, Any], replay: bool) -> Point:
-        game, settings = GAMES[study.game], study.env | place
-        opponent = settings.pop("opponent", _DEFAULT_OPPONENT) if game is GUESS_WHO else "none"
-        solitaire = str(opponent).lower() == "none"
-        rivals = [None] if solitaire else self._entrants(opponent, game)
-        arguments = self._luggage.arguments(settings)
-        if opponent == "binary-search":
-            arguments["name_questions"] = True
-        setup = game_setup(game, arguments)
-        if game is GUESS_WHO and "board" not in arguments:
-            self._luggage.note("board classic", setup.board.digest)
-        elif game is not GUESS_WHO and "words" not in arguments:
-            self._luggage.note("words brown", setup.words.digest)
-        where = "".join(f", {name} {value}" for name, value in place.items())
+        game = GAMES[study.game]
+        kind = game.part("engine")
+        settings, side = kind.for_scoring(study.env | place), kind.player_argument
+        rival = settings.get(side, kind.default_of(side))
+        races = side == "opponent" and str(rival).lower() != "none"
+        rivals: list[Any] = [None]
+        if races or is_code(rival) or str(rival) in self._own:
+            rivals = self._entrants(rival, game)
+            settings.pop(side, None)
+            settings |= {side: rivals[0].name} if type(rivals[0]) is Entrant else {}
         blank = Cell(
             key="",
-            title=f"{study.name}{where}",
+            title=_title(study, place),
             game=game,
-            arguments=arguments,
-            agent=MinimaxValue(),
-            opponent=None,
+            arguments=self._inputs.arguments(settings, game, defaults=True),
+            agent=Bound(""),
+            rival=rivals[0],
             episodes=study.episodes,
             seed=0,
+            measure=study.measure,
             hardest=study.hardest,
             replay=False,
         )
+        scoring = game.part("scoring")(_check(blank).engine)
         shown = _spread(study.agents, _REPLAYS_A_STUDY) if replay else []
         rows = [self._row(study, name, blank, rivals, name in shown) for name in study.agents]
-        choices = strongest(game, arguments, setup, solitaire)
-        for reference in [study.reference] if study.reference else choices:
+        reference, choices = "", self._references(study, blank.title, scoring)
+        for reference in choices:
             try:
                 if reference not in study.agents:
                     rows.append(self._row(study, reference, blank, rivals, replay=False))
                 break
             except GuessGymError:
-                if study.reference or reference == choices[-1]:
+                if reference == choices[-1]:
                     raise
-        return Point(study, place, None if solitaire else opponent, setup, rows, reference)
+        return Point(study, place, rival if races else None, scoring, rows, reference)
+
+    def _references(self, study: Study, title: str, scoring: Scoring) -> list[str]:
+        if study.reference:
+            return [study.reference]
+        if self._saved and self._saved.version == 1:
+            return scoring.released_references()
+        kept = self._saved.references.get(title) if self._saved else None
+        return list(dict.fromkeys(filter(None, [kept, *scoring.references()])))
 
     def _row(self, study: Study, name: str, blank: Cell, rivals: list[Any], replay: bool) -> Row:
-        is_value = name == MINIMAX_VALUE and blank.game is not GUESS_WHO
-        agents: list[Any] = [MinimaxValue()] if is_value else self._entrants(name, blank.game)
+        game = blank.game
+        is_bound = name in game.part("scoring").bounds
+        agents: list[Entrant] = [Bound(name)] if is_bound else self._entrants(name, game)
         # Two learned sides meet seed for seed, so that the meetings are independent.
         single = min(len(agents), len(rivals)) == 1
         pairs = itertools.product(agents, rivals) if single else zip(agents, rivals, strict=False)
@@ -188,7 +213,7 @@ class Plan:
                         title=f"{name} in {blank.title}",
                         arguments={**blank.arguments, **split},
                         agent=agent,
-                        opponent=rival,
+                        rival=rival,
                         seed=seed,
                     )
                     for seed in study.seeds
@@ -201,8 +226,9 @@ class Plan:
         for policy in cells:
             _check(policy[0][0])
         for split in cells[0][1:]:
-            _check(replace(split[0], agent=MinimaxValue()))
-        return Row(name, cells)
+            _check(replace(split[0], agent=Bound("")))
+        own = self.config.agents.get(name)
+        return Row(name, own.description if own else game.describe(name), cells)
 
 
 def published_keys(point: Point, agent: str) -> list[str]:
@@ -210,26 +236,31 @@ def published_keys(point: Point, agent: str) -> list[str]:
 
 
 def _axes(study: Study) -> dict[str, list[Any]]:
-    # best-response answers an opponent, so it cannot be one.
-    opponents = [name for name in study.agents if name != BEST_RESPONSE] or [BEST_RESPONSE]
-    return ({"opponent": opponents} if study.round_robin else {}) | study.grid
+    opponents = [name for name in study.agents if can_oppose(GAMES[study.game], name)]
+    return ({"opponent": opponents or study.agents} if study.round_robin else {}) | study.grid
+
+
+def _title(study: Study, place: dict[str, Any]) -> str:
+    return study.name + "".join(f", {name} {value}" for name, value in place.items())
 
 
 def _spread(names: list[str], count: int) -> list[str]:
     return [names[round(step * (len(names) - 1) / (count - 1))] for step in range(count)]
 
 
-def _check(cell: Cell) -> None:
-    """Builds the game and both players. A policy that is still to be trained has a stand-in."""
-    untrained = [side for side in (cell.agent, cell.opponent) if isinstance(side, Untrained)]
+def _check(cell: Cell) -> Match:
+    """Builds the game and both players, but for a policy that is still to be trained."""
+    untrained = [side for side in (cell.agent, cell.rival) if isinstance(side, Untrained)]
     if isinstance(cell.agent, Untrained):
-        cell = replace(cell, agent=stand_in(cell.game))
-    if isinstance(cell.opponent, Untrained):
-        cell = replace(cell, opponent=Named(_DEFAULT_OPPONENT))
+        cell = replace(cell, agent=Bound(""))
+    if isinstance(cell.rival, Untrained):
+        cell = replace(cell, rival=None)
     match = cell.match(checking=True)
-    Seat(match.agent, match.sample.setup, "agent")
+    if not isinstance(cell.agent, Bound):
+        Actor(match.agent, match.engine.setup, "agent")
     for side in untrained:
-        home_setup(side.metadata, match.sample.setup, "the policy to be trained")
+        home_setup(side.metadata, match.engine.setup, "the policy to be trained")
+    return match
 
 
 @contextmanager

@@ -12,14 +12,14 @@ from typing import Any
 from ...agents.config_files import find_config
 from ...agents.policies.architectures import Architecture
 from ...agents.policies.metadata import Metadata, setup_facts
-from ...agents.registry import GAMES
 from ...agents.training.arena import Arena
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import train
+from ...envs.core.spec import GAMES
 from ...envs.errors import require_extra
 from ..config import OwnAgent
 from .entrants import Attachment, SavedFile
-from .luggage import Luggage
+from .inputs import Inputs
 
 _POLICY, _CURVE = "policy.npz", "curve.csv"
 
@@ -65,14 +65,16 @@ class Training:
         return content.getvalue()
 
 
-def plan_trainings(name: str, agent: OwnAgent, luggage: Luggage, number: int) -> list[Training]:
+def plan_trainings(name: str, agent: OwnAgent, inputs: Inputs, number: int) -> list[Training]:
     """One for each seed, numbered from `number`."""
     source = agent.train_config or ""
-    config = agent.train or load_train_config(find_config(source, BUNDLED, luggage.folder))
-    settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), luggage.relative)
-    entrants = {player: luggage.agent(player, GAMES[config.game]) for player in config.players()}
+    config = agent.train or load_train_config(find_config(source, BUNDLED, inputs.folder))
+    settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), inputs.relative)
+    entrants = {player: inputs.agent(player, GAMES[config.game]) for player in config.players()}
     files = {path: e.file for path, e in entrants.items() if isinstance(e, SavedFile)}
-    config = config.model_copy(update={"env": luggage.arguments(config.env)})
+    config = config.model_copy(
+        update={"env": inputs.arguments(config.env, GAMES[config.game], defaults=False)}
+    )
     return [
         Training(f"training-{number + index:03}", name, seed, config, files, settings)
         for index, seed in enumerate(agent.seeds)

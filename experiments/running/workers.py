@@ -10,8 +10,8 @@ from concurrent.futures import BrokenExecutor
 from functools import cache
 from typing import NamedTuple, Protocol
 
+from ...agents.code import describe
 from ...envs.errors import GuessGymWarning
-from .entrants import describe
 
 # Solvers' tables and torch's seed belong to the process, and a cluster's workers have threads.
 _ONE_AT_A_TIME = threading.Lock()

@@ -9,24 +9,26 @@ from gymnasium import Space
 from gymnasium.spaces import Dict, Discrete
 from pettingzoo import AECEnv
 
-from .arrays import Array, Ints, Masks
-from .display import RENDER_METADATA
-from .errors import GuessGymError
-from .games import Options, checked_actions, checked_options
-from .shell import AnyGames, Shell
-from .wrappers.observations import MaskForm
+from ..arrays import Array, Ints, Masks
+from ..errors import GuessGymError
+from ..wrappers.observations import MaskForm
+from .engine import Options, checked_actions, checked_options
+from .env import RENDER_METADATA, AnyEngine, Shell
 
 PLAYERS = ("player_0", "player_1")
 
 _FORM = MaskForm("pettingzoo")
 
 
-class TwoPlayerEnv(Shell[AnyGames], AECEnv):  # type: ignore[misc]
+class TwoPlayerEnv(Shell[AnyEngine], AECEnv):  # type: ignore[misc]
     """One zero-sum game, in which the two seats move in turn."""
 
     metadata = RENDER_METADATA | {"is_parallelizable": False}
     one_player_arguments: Collection[str]
     """Those that set up the other side in the Gymnasium form."""
+
+    no_other_side: Options
+    """The arguments that leave that side to player_1."""
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
         for name in self.one_player_arguments:
@@ -34,7 +36,7 @@ class TwoPlayerEnv(Shell[AnyGames], AECEnv):  # type: ignore[misc]
                 raise GuessGymError(
                     f"the two-player form takes no {name}: player_1 plays that part"
                 )
-        self._open(1, render_mode, arguments)
+        self._open(1, render_mode, {**arguments, **self.no_other_side})
         self.possible_agents = list(PLAYERS)
         self.observation_spaces: dict[str, Dict] = {}
         self.action_spaces: dict[str, Discrete[np.int64]] = {}
@@ -54,8 +56,10 @@ class TwoPlayerEnv(Shell[AnyGames], AECEnv):  # type: ignore[misc]
         return _FORM.join(self._observation(seat), self._mask(seat))
 
     def reset(self, seed: int | None = None, options: Options | None = None) -> None:
-        self.games.chance.seed(seed, np.arange(1))
-        self.agent_selection = PLAYERS[self._deal(checked_options(options))]
+        self.engine.streams.seed(seed, np.arange(1))
+        self.agent_selection = PLAYERS[
+            self._deal(checked_options(options, self.engine.reset_options))
+        ]
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
@@ -76,20 +80,20 @@ class TwoPlayerEnv(Shell[AnyGames], AECEnv):  # type: ignore[misc]
         self._report()
 
     def render(self) -> Any:
-        return self._display.render(self.games, 0)
+        return self._display.render(self.engine, 0)
 
     def close(self) -> None:
         self._display.close()
 
     def _report(self) -> None:
-        games = self.games
-        self.terminations = dict.fromkeys(PLAYERS, bool(games.terminated[0]))
-        self.truncations = dict.fromkeys(PLAYERS, bool(games.truncated[0]))
+        engine = self.engine
+        self.terminations = dict.fromkeys(PLAYERS, bool(engine.terminated[0]))
+        self.truncations = dict.fromkeys(PLAYERS, bool(engine.truncated[0]))
         self.infos: dict[str, dict[str, Any]] = {}
-        winners: Sequence[bool] = (games.won[0], games.terminated[0] and not games.won[0])
+        winners: Sequence[bool] = (engine.won[0], engine.terminated[0] and not engine.won[0])
         for seat, player in enumerate(PLAYERS):
             self.infos[player] = {"action_mask": self._mask(seat), **self._info(seat)}
-            if games.over[0]:
+            if engine.over[0]:
                 self.infos[player]["is_success"] = bool(winners[seat])
         self._show_if_human()
 

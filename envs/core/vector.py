@@ -8,18 +8,17 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from .arrays import Array, Bools, Floats, Ints
-from .display import RENDER_METADATA
-from .errors import GuessGymError, one_of, whole_number
-from .games import checked_actions, checked_options
-from .shell import AnyGames, Shell
+from ..arrays import Array, Bools, Floats, Ints
+from ..errors import GuessGymError, one_of, whole_number
+from .engine import checked_actions, checked_options
+from .env import RENDER_METADATA, AnyEngine, Shell
 
 Info = dict[str, Any]
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
-class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
+class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
     metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
@@ -44,32 +43,36 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Array, Info]:
-        games = self._games_to_reset(checked_options(options).get("reset_mask"))
-        self.games.chance.seed(seed, games)
+        options = dict(checked_options(options, (*self.engine.reset_options, "reset_mask")))
+        games = self._games_to_reset(options.get("reset_mask"))
+        self.engine.streams.seed(seed, games)
         if isinstance(seed, int):
             super().reset(seed=seed)
-        self.games.deal(games, options)
+        self.engine.deal(games, options)
         self._dealt = True
         self._show_if_human()
-        return self.games.observations(), self._info()
+        return self.engine.observations(), self._info()
 
     def step(self, actions: Any) -> tuple[Array, Floats, Bools, Bools, Info]:
         self._require_reset()
-        games, mode = self.games, self.autoreset_mode
-        actions = checked_actions(actions, self.num_envs, games.setup.action_count)
-        finished_before = games.over.nonzero()[0]
-        rewards = games.play(actions)
+        engine, mode = self.engine, self.autoreset_mode
+        actions = checked_actions(actions, self.num_envs, engine.setup.action_count)
+        finished_before = engine.over.nonzero()[0]
+        rewards = engine.play(actions)
         if mode is AutoresetMode.NEXT_STEP and len(finished_before):
-            games.deal(finished_before)
-        terminated, truncated = games.terminated.copy(), games.truncated.copy()
+            engine.deal(finished_before)
+        terminated, truncated = engine.terminated.copy(), engine.truncated.copy()
         over = terminated | truncated
         info = self._info()
-        for name, values in (("is_success", games.won.copy()), *games.scores().items()):
+        for name, values in (
+            ("is_success", engine.won.copy()),
+            (engine.game.score, engine.scores()),
+        ):
             info[name], info["_" + name] = values, over.copy()
         if mode is AutoresetMode.SAME_STEP:
             info = self._restart_now(over, info)
         self._show_if_human()
-        return games.observations(), rewards, terminated, truncated, info
+        return engine.observations(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Bools:
         return self._allowed()
@@ -79,7 +82,7 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
         if self.render_mode in (None, "human"):
             self._show_if_human()
             return None
-        return tuple(self._display.render(self.games, game) for game in range(self.num_envs))
+        return tuple(self._display.render(self.engine, game) for game in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
         self._display.close()
@@ -95,8 +98,8 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
         return mask.nonzero()[0]
 
     def _info(self) -> Info:
-        info: Info = {"action_mask": self.games.masks(), "_action_mask": self._everyone.copy()}
-        for name, remarks in self.games.remarks().items():
+        info: Info = {"action_mask": self.engine.masks(), "_action_mask": self._everyone.copy()}
+        for name, remarks in self.engine.remarks().items():
             info[name], info["_" + name] = remarks, np.not_equal(remarks, np.array(None))
         return info
 
@@ -106,12 +109,12 @@ class GameVectorEnv(Shell[AnyGames], VectorEnv[Array, Any, Array]):
         if not len(finished):
             return self._info()
         final_obs = np.full(self.num_envs, None)
-        final_obs[finished] = np.fromiter(self.games.observations()[finished], object)
+        final_obs[finished] = np.fromiter(self.engine.observations()[finished], object)
         final_info = {
             name: values & over if name.startswith("_") else values
             for name, values in last_info.items()
         }
-        self.games.deal(finished)
+        self.engine.deal(finished)
         return self._info() | {
             "final_obs": final_obs,
             "_final_obs": over,

@@ -4,40 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Bits, Floats, Ints
-from .compiled import kernel
-from .errors import GuessGymError, whole_number
-from .intrinsics import scramble
+from ..arrays import Bits, Floats, Ints
+from ..compiled import kernel
+from ..errors import GuessGymError, whole_number
+from ..intrinsics import scramble
 
 _SPLITMIX_STEP = np.uint64(0x9E3779B97F4A7C15)
 _FINEST = 2**53
 
 
-class Chance:
+class RandomStreams:
     def __init__(self, count: int) -> None:
-        self.streams = np.random.SeedSequence().generate_state(count, np.uint64).view(np.uint64)
+        self.states = np.random.SeedSequence().generate_state(count, np.uint64).view(np.uint64)
 
     def seed(self, seed: int | Sequence[int | None] | None, games: Ints) -> None:
         """One number seeds game i with `seed + i`, as Gymnasium does. None changes nothing."""
         if seed is None:
             return
         if not isinstance(seed, Sequence | np.ndarray):
-            self.streams[games] = games.astype(np.uint64) + _state(seed)
+            self.states[games] = games.astype(np.uint64) + _state(seed)
             return
-        if len(seed) != len(self.streams):
-            raise GuessGymError(f"{len(seed):,} seeds were given for {len(self.streams):,} games")
+        if len(seed) != len(self.states):
+            raise GuessGymError(f"{len(seed):,} seeds were given for {len(self.states):,} games")
         for game in games:
             if seed[game] is not None:
-                self.streams[game] = _state(seed[game])
+                self.states[game] = _state(seed[game])
 
-    def luck(self, games: Ints) -> Floats:
+    def uniform(self, games: Ints) -> Floats:
         """The next number in [0, 1) of each of these games."""
         return self.below(_FINEST, games) / _FINEST
 
     def below(self, limit: int, games: Ints) -> Ints:
         """The next whole number under `limit` of each of these games."""
         numbers = np.empty(len(games), np.int64)
-        _draw(self.streams, games, limit, numbers)
+        _draw(self.states, games, limit, numbers)
         return numbers
 
 

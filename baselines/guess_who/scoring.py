@@ -1,0 +1,61 @@
+"""What an experiment measures in Guess Who, and against what."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ...envs.arrays import Array
+from ...envs.guess_who.rules import AGENT
+from ...envs.guess_who.state import SEATS
+from ..scoring import WIN_RATE, Figure, Move, Scoring, wins
+from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, ceiling
+from .player import Player
+
+_BY_FIRST_MOVER = {
+    f"{WIN_RATE}_moving_first": Figure("moving first", wins, group=1),
+    f"{WIN_RATE}_moving_second": Figure("moving second", wins, group=0),
+}
+
+
+class GuessWhoScoring(Scoring):
+    def __init__(self, engine: Any) -> None:
+        super().__init__(engine)
+        self.most = self.setup.turn_limit
+        self._race = engine.opponent is not None
+
+    def references(self) -> list[str]:
+        if self._race:
+            return ["best-response", "equilibrium", "greedy"]
+        return ["binary-search"] if self.setup.name_questions else ["optimal", "greedy"]
+
+    def optimal_in(self, agent: Any) -> Collection[str]:
+        opponent = self.engine.opponent
+        if not self._race:
+            shortest = BinarySearch if self.setup.name_questions else Optimal
+            return [self.score] * (type(agent) in (BestResponse, shortest))
+        if type(agent) is not BestResponse or not isinstance(opponent, Player | Naive):
+            return ()
+        try:
+            return [WIN_RATE] * ceiling(self.setup, opponent).exact
+        except BoardTooHardError:
+            return ()
+
+    def group(self, case: str) -> int:
+        return case.endswith(SEATS[AGENT])
+
+    def figures(self) -> dict[str, Figure]:
+        return super().figures() | (_BY_FIRST_MOVER if self._race else {})
+
+    def columns(self) -> list[str]:
+        return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
+
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:
+        setup, view, moves = self.setup, ended.view(0), []
+        # An opponent that won on its first move leaves no turn to take.
+        for action, after in steps if len(view.standing) < len(setup.board) or view.answers else ():
+            standing = setup.standing(after)
+            asked = action < setup.question_count
+            answer = setup.answers[action, standing.argmax()] if asked else view.won
+            theirs = f", opponent {setup.opponent_standing(after).sum()}" * self._race
+            position = f"{standing.sum()} left{theirs}"
+            moves.append(Move(setup.action_labels[action], bool(answer), position))
+        return moves, view.verdict

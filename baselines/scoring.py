@@ -1,0 +1,99 @@
+"""What an experiment measures and shows in a game. A game's own subclass adds to it."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from ..envs.arrays import Array, Bools, Ints
+
+WIN_RATE = "win_rate"
+
+
+class Figure(NamedTuple):
+    """A mean over episodes."""
+
+    heading: str
+    measure: Callable[[Bools, Array], Array]
+    """From the episodes' wins and scores."""
+    most: float = 1
+    group: int | None = None
+    """Only the episodes of this group count."""
+
+
+class Curve(NamedTuple):
+    caption: str
+    x_label: str
+    y_label: str
+    points: Mapping[int, Figure]
+
+
+class Move(NamedTuple):
+    action: str
+    answer: bool
+    position: str
+
+
+def wins(won: Bools, scores: Array) -> Array:
+    return won
+
+
+class Scoring:
+    """For games like those of `engine`."""
+
+    bounds: Mapping[str, str] = MappingProxyType({})
+    """The rows of a table that are no player, each with the kind of reference that it is."""
+    most = math.inf
+    """The highest score."""
+    unseen = False
+    """Whether the cases stand for all that are like them, and so are only a sample."""
+
+    def __init__(self, engine: Any) -> None:
+        self.engine = engine
+        self.setup = engine.setup
+        self.score = f"mean_{engine.game.score}"
+        self.measure = self.score if engine.opponent is None else WIN_RATE
+
+    def references(self) -> list[str]:
+        """Strongest first. The last takes any data, and those before it may refuse some."""
+        return [self.engine.game.reference] if self.engine.game.reference else []
+
+    def released_references(self) -> list[str]:
+        """Those of release 0.1, whose runs do not record theirs."""
+        return self.references()
+
+    def optimal_in(self, agent: Any) -> Collection[str]:
+        """The figures in which it is proven that no player does better in these games."""
+        return ()
+
+    def bound(self, name: str, cases: list[str]) -> tuple[bool, Bools, Ints]:
+        """One of `bounds`: whether it is exact, and the win and the score of each case."""
+        raise NotImplementedError
+
+    def group(self, case: str) -> int:
+        """A number under 256, for figures about some of the episodes."""
+        return 0
+
+    def alike_cases(self) -> list[range]:
+        """All cases, in runs on which a deterministic player plays one game; or nothing."""
+        return []
+
+    def figures(self) -> dict[str, Figure]:
+        heading = self.score.replace("_", " ")
+        return {
+            WIN_RATE: Figure("wins", wins),
+            self.score: Figure(heading, lambda won, scores: scores, self.most),
+        }
+
+    def columns(self) -> list[str]:
+        """The figures that a table shows."""
+        return [self.score, WIN_RATE]
+
+    def curves(self) -> Iterator[Curve]:
+        yield from ()
+
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:
+        """The moves and the ending of a batch of one, from each action and what was seen next."""
+        moves = [Move(self.setup.action_labels[action], True, "") for action, _ in steps]
+        outcome = "Won" if ended.won[0] else "Lost"
+        return moves, f"{outcome} with {ended.scores()[0]} {ended.game.score}"

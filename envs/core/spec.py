@@ -1,0 +1,140 @@
+"""A game's description, and the register of games. Importing this loads none of them."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+
+from ..errors import GuessGymError, quoted, unknown
+
+if TYPE_CHECKING:
+    from .players import Player
+
+GAMES: dict[str, "GameSpec"] = {}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GameSpec:
+    """All that shared code asks about a game.
+
+    Each part from `engine` down is an object, or a "module:name" that is loaded on first use.
+    """
+
+    name: str
+    """On the command line and in configs."""
+    env_id: str
+    score: str
+    """What the engine counts in a game, as a plural noun. Results call it `mean_` and this."""
+    higher_is_better: bool = False
+    reference: str | None = None
+    """The agent that gaps are measured from, where `scoring` does not choose one."""
+    policies: Mapping[str, Path] = field(default_factory=dict)
+    """The policy files that ship with the game, by name."""
+    env: str = "guessgym.envs.core.env:GameEnv"
+    vector_env: str = "guessgym.envs.core.vector:GameVectorEnv"
+    engine: Any
+    """A subclass of `Engine`."""
+    agents: Any = field(default_factory=dict)
+    """By name, the classes or functions that make an agent from a setup."""
+    scoring: Any = "guessgym.baselines.scoring:Scoring"
+    """What an experiment measures and shows."""
+    learning: Any = None
+    """The game's own networks and teachers."""
+    text: Any = None
+    """Its prompts, and how replies are read."""
+    play: Any = None
+    """How a person plays it."""
+    advice: Any = None
+    """Ranks the moves of a position that a person types."""
+    added_agents: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def part(self, name: str) -> Any:
+        """One of the parts, loaded; an error where the game lacks it."""
+        if (part := getattr(self, name)) is None:
+            raise GuessGymError(f"{self.name} has no {name} part in its description")
+        return _loaded(part)
+
+    def make_engine(self, count: int, arguments: Mapping[str, Any]) -> Any:
+        """A batch of `count` games, with a clear error for a misspelt argument."""
+        kind = self.part("engine")
+        kind.check_names(arguments)
+        engine = kind(count, **arguments)
+        engine.game, engine.arguments = self, arguments
+        return engine
+
+    def baselines(self) -> dict[str, Any]:
+        """What makes each named agent, the shipped policies aside."""
+        return {name: _loaded(f) for name, f in (self.part("agents") | self.added_agents).items()}
+
+    def agent_names(self) -> list[str]:
+        """The baselines, then the shipped policies."""
+        return [*self.part("agents"), *self.added_agents, *self.policies]
+
+    def describe(self, agent: str) -> str:
+        """A line about one of the named agents: the first of its docstring."""
+        if agent in self.policies:
+            return "A learned policy that ships with the game."
+        factory = self.baselines().get(agent)
+        return ((factory and inspect.getdoc(factory)) or "").partition("\n")[0]
+
+    def needs_of(self, opponent: object) -> dict[str, Any]:
+        """The arguments that naming this opponent switches on, as its class's `needs` states."""
+        named = isinstance(opponent, str) and self.part("agents").get(opponent)
+        return getattr(named, "needs", {})
+
+    def opponent(self, source: Any, setup: Any) -> "Player":
+        """The opponent with this name or path."""
+        # Loaded by name, as the parts are: players live in the layers above the engines.
+        build: Callable[..., Player] = _loaded("guessgym.agents.lookup:build_agent")
+        return build(source, self, setup, role="opponent")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (vars(self),)
+
+
+def _loaded(part: Any) -> Any:
+    return resolve_name(part) if isinstance(part, str) else part
+
+
+def _unpickle(fields: dict[str, Any]) -> GameSpec:
+    """A worker learns of the games and agents that only the user's script registered."""
+    added = fields["added_agents"]
+    if fields["name"] not in GAMES:
+        register_game(GameSpec(**{k: v for k, v in fields.items() if v is not added}))
+    GAMES[fields["name"]].added_agents.update(added)
+    return GAMES[fields["name"]]
+
+
+def register_game(spec: GameSpec) -> None:
+    """Add a game to Gymnasium, `evaluate`, `train`, experiments and the command line."""
+    if not isinstance(spec, GameSpec):
+        raise GuessGymError(f"register_game takes a GameSpec, not {quoted(spec)}")
+    for game in GAMES.values():
+        if game is not spec and (game.name == spec.name or game.env_id == spec.env_id):
+            raise GuessGymError(f"{game.name} ({game.env_id}) is registered already")
+    if spec.env_id not in gym.registry:
+        kwargs = {"game": spec.name} if spec.env == GameSpec.env else {}
+        gym.register(spec.env_id, spec.env, vector_entry_point=spec.vector_env, kwargs=kwargs)
+    GAMES[spec.name] = spec
+
+
+def register_agent(game: str, name: str, factory: Callable[..., Any] | str) -> None:
+    """Give a game another named agent. `factory`, or its "module:name", makes one from a setup."""
+    spec = find_game(game)
+    if name in spec.agent_names():
+        raise GuessGymError(f"{spec.name} has an agent called {quoted(name)} already")
+    spec.added_agents[name] = factory
+
+
+def find_game(name_or_id: str) -> GameSpec:
+    """The game with this command-line name or Gymnasium id."""
+    given = str(name_or_id).rpartition(":")[2]
+    for game in GAMES.values():
+        if given in (game.name, game.env_id):
+            return game
+    ids = [game.env_id for game in GAMES.values()]
+    raise unknown("game", name_or_id, ids if "-v" in given else GAMES)

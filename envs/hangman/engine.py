@@ -1,0 +1,186 @@
+"""A batch of fair Hangman games."""
+
+from functools import lru_cache
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Array, Codes, Floats, Ints, Masks, frozen
+from ..core.engine import Engine, FileArgument, Options, per_game
+from ..core.streams import RandomStreams
+from ..errors import GuessGymError, a_few, one_of, probability, quoted
+from . import rules
+from .observation import PLACES
+from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup, of_length
+from .view import HangmanView
+from .word_sources import BUNDLED, WordSource, is_name, load_words, normalize
+from .words import WordList, decode, encode
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+_WORD_FILE = FileArgument(is_name, load_words, BUNDLED)
+
+
+class HangmanEngine(Engine[HangmanSetup]):
+    files = MappingProxyType(dict.fromkeys(("words", "test_words", "hard_words"), _WORD_FILE))
+    reset_options = ("word", "length")
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        words: WordSource = "brown",
+        split: str = "train",
+        split_seed: int = 0,
+        test_size: int | None = None,
+        lives: int | None = DEFAULT_LIVES,
+        reward: str = "mistakes",
+        length: Length = None,
+        hard_words: WordSource | None = None,
+        hard_rate: float = 0.0,
+        test_words: WordSource | None = None,
+        alphabet: str | None = None,
+    ) -> None:
+        lists = words, split, split_seed, test_size, lives, length, test_words, alphabet
+        super().__init__(count, hangman_setup(*lists))
+        self._pay_for_winning = one_of("reward", reward, ("mistakes", "win")) == "win"
+        self.draw = WordDraw(self.setup, hard_words, hard_rate)
+        letters = self.setup.action_count
+        self._observations = np.zeros((count, PLACES + letters + 1), np.int16)
+        self._masks = np.ones((count, letters), np.int8)
+        self._words = np.zeros((count, PLACES), np.uint8)
+        self._hidden = np.zeros(count, np.int64)
+        self._mistakes = np.zeros(count, np.int64)
+
+    @classmethod
+    def for_scoring(cls, arguments: Options) -> dict[str, Any]:
+        return ({} if arguments.get("test_words") is None else {"split": "test"}) | dict(arguments)
+
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        options = options or {}
+        if options.get("word") is None:
+            self._deal_rows(games, self.draw.rows(self.streams, games, options.get("length")))
+        else:
+            words = per_game("word", options["word"], games, self.count)
+            self._deal_words(games, [self._checked_word(word) for word in words])
+
+    def play(self, actions: Ints) -> Floats:
+        return self._guess(actions, passing=False)
+
+    def pass_turn(self) -> Floats:
+        return self._guess(np.zeros(self.count, np.int64), passing=True)
+
+    def observations(self) -> Array:
+        return self._observations.copy()
+
+    def masks(self) -> Masks:
+        return self._masks.copy()
+
+    def scores(self) -> Ints:
+        return self._mistakes.copy()
+
+    def case_count(self) -> int:
+        if self.arguments.get("hard_rate"):
+            raise GuessGymError("hard_rate changes how words are drawn, so it needs episodes")
+        return len(self.setup.pool)
+
+    def case_options(self, cases: range) -> Options:
+        return {"word": self.setup.pool.words[cases.start : cases.stop]}
+
+    def loaded_arguments(self) -> dict[str, Any]:
+        return self.setup.arguments()
+
+    def secrets(self, game: int) -> dict[str, Any]:
+        return {"word": self._word(game)}
+
+    def view(self, game: int) -> HangmanView:
+        faint = self._word(game) if self._shows_word(game) else None
+        return HangmanView.of(self._observations[game], self.setup, faint)
+
+    def text(self, game: int) -> str:
+        return self.view(game).text()
+
+    def picture(self, game: int) -> "Image":
+        from .picture import draw_gallows
+
+        return draw_gallows(self.view(game))
+
+    def _guess(self, letters: Ints, passing: bool) -> Floats:
+        rewards = np.empty(self.count)
+        rules.guess(letters, passing, self._pay_for_winning, *self._state(), rewards)
+        return rewards
+
+    def _shows_word(self, game: int) -> bool:
+        return bool(self.terminated[game])
+
+    def _word(self, game: int) -> str:
+        return decode(self._words[game], self.setup.alphabet)
+
+    def _state(self) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
+        progress = self._hidden, self._mistakes, self.terminated, self.won
+        return self._observations, self._masks, self._words, *progress
+
+    def _deal_rows(self, games: Ints, rows: Ints) -> None:
+        self._start(games, self.setup.pool.codes, rows)
+
+    def _deal_words(self, games: Ints, words: list[str]) -> None:
+        self._start(games, frozen(encode(words, self.setup.alphabet)), np.arange(len(words)))
+
+    def _start(self, games: Ints, codes: Codes, rows: Ints) -> None:
+        rules.deal(games, codes, rows, self.setup.lives, *self._state())
+
+    def _checked_word(self, given: object) -> str:
+        word = normalize(given) if isinstance(given, str) else ""
+        if not 1 <= len(word) <= PLACES:
+            raise GuessGymError(f"a word is text of 1 to {PLACES} letters, not {quoted(given)}")
+        if strange := set(word).difference(self.setup.alphabet):
+            raise GuessGymError(
+                f"the word {quoted(given)} has {quoted(min(strange))}, which is not in the alphabet"
+            )
+        return word
+
+
+class WordDraw:
+    """Uniform over the pool, or over its hard words with probability `hard_rate`."""
+
+    def __init__(
+        self, setup: HangmanSetup, hard_words: WordSource | None, hard_rate: float
+    ) -> None:
+        self._pool = setup.pool
+        self._hard_rate = probability("hard_rate", hard_rate)
+        self._hard_rows = np.arange(0)
+        if hard_words is not None:
+            self._hard_rows = _rows_in_pool(load_words(hard_words), setup)
+        elif hard_rate:
+            raise GuessGymError("hard_rate needs hard_words to draw from")
+
+    def rows(self, streams: RandomStreams, games: Ints, length: Length = None) -> Ints:
+        """A row of the pool for each of these games."""
+        if length is None and not self._hard_rate:
+            return streams.below(len(self._pool), games)
+        allowed = of_length(self._pool, length)
+        first = int(self._pool.starts[allowed.lengths[0]])
+        rows = first + streams.below(len(allowed), games)
+        hard = self._hard_rows[
+            (first <= self._hard_rows) & (self._hard_rows < first + len(allowed))
+        ]
+        if self._hard_rate and len(hard):
+            chosen = streams.uniform(games) < self._hard_rate
+            rows[chosen] = hard[streams.below(len(hard), games[chosen])]
+        return rows
+
+
+@lru_cache(maxsize=16)
+def _rows_in_pool(hard: WordList, setup: HangmanSetup) -> Ints:
+    # A word from another split would carry test words into training.
+    arguments: dict[str, Any] = setup.arguments() | {"length": None}
+    split = hangman_setup(**arguments).pool
+    if strangers := [word for word in hard.words if word not in split.rows]:
+        raise GuessGymError(f"hard_words are not in the split {setup.split!r}: {a_few(strangers)}")
+    rows = [setup.pool.rows[word] for word in hard.words if word in setup.pool.rows]
+    if not rows:
+        raise GuessGymError("none of hard_words has the length that was asked for")
+    return frozen(np.array(rows, np.int64))

@@ -1,0 +1,70 @@
+"""The descriptions of our three games, and the search for other packages' games."""
+
+import warnings
+from dataclasses import replace
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from .envs.core.spec import GameSpec, register_game
+from .envs.errors import GuessGymWarning
+
+
+def _shipped(game: str) -> dict[str, Path]:
+    newest, first = (Path(__file__).parent / "agents/data" / f"{game}{v}.npz" for v in ("", "-v1"))
+    found = {"pretrained": newest if newest.exists() else first, "pretrained-v1": first}
+    return {name: path for name, path in found.items() if path.exists()}
+
+
+HANGMAN = GameSpec(
+    name="hangman",
+    env_id="guessgym/Hangman-v0",
+    score="mistakes",
+    policies=_shipped("hangman"),
+    env="guessgym.envs.hangman.env:HangmanEnv",
+    vector_env="guessgym.envs.hangman.env:HangmanVectorEnv",
+    engine="guessgym.envs.hangman.engine:HangmanEngine",
+    agents="guessgym.baselines.hangman:AGENTS",
+    scoring="guessgym.baselines.hangman.scoring:HangmanScoring",
+    advice="guessgym.baselines.hangman.advice:advise",
+    learning="guessgym.agents.games.hangman:HangmanLearning",
+    text="guessgym.envs.hangman.text:HangmanText",
+    play="guessgym.app.games.hangman:PLAY",
+)
+
+ADVERSARIAL_HANGMAN = replace(
+    HANGMAN,
+    name="adversarial-hangman",
+    env_id="guessgym/AdversarialHangman-v0",
+    policies=_shipped("adversarial-hangman"),
+    env="guessgym.envs.hangman.env:AdversarialHangmanEnv",
+    vector_env="guessgym.envs.hangman.env:AdversarialHangmanVectorEnv",
+    engine="guessgym.envs.hangman.cheating:CheatingEngine",
+)
+
+GUESS_WHO = GameSpec(
+    name="guess-who",
+    env_id="guessgym/GuessWho-v0",
+    score="questions",
+    policies=_shipped("guess-who"),
+    env="guessgym.envs.guess_who.env:GuessWhoEnv",
+    vector_env="guessgym.envs.guess_who.env:GuessWhoVectorEnv",
+    engine="guessgym.envs.guess_who.engine:GuessWhoEngine",
+    agents="guessgym.baselines.guess_who:AGENTS",
+    scoring="guessgym.baselines.guess_who.scoring:GuessWhoScoring",
+    advice="guessgym.baselines.guess_who.advice:advise",
+    learning="guessgym.agents.games.guess_who:GuessWhoLearning",
+    text="guessgym.envs.guess_who.text:GuessWhoText",
+    play="guessgym.app.games.guess_who:PLAY",
+)
+
+
+def register_all() -> None:
+    """An entry point names a module that registers games or agents, or else a description."""
+    for spec in (HANGMAN, ADVERSARIAL_HANGMAN, GUESS_WHO):
+        register_game(spec)
+    for entry in entry_points(group="guessgym.games"):
+        try:
+            if isinstance(found := entry.load(), GameSpec):
+                register_game(found)
+        except Exception as error:  # One broken package must not take the other games with it.
+            warnings.warn(f"cannot load {entry.value}: {error}", GuessGymWarning, stacklevel=2)
