@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 
 import guessgym
 from guessgym import GuessGymError
+from guessgym.envs.core.text import UnreadableReplyError
 from guessgym.envs.guess_who.setup import guess_who_setup
+from guessgym.envs.guess_who.text import MoveReader
+from guessgym.envs.hangman.text import read_letter
 from guessgym.envs.wrappers import (
     DictObservation,
     OneHotObservation,
@@ -18,7 +21,6 @@ from guessgym.envs.wrappers import (
     VectorDictObservation,
     VectorOneHotObservation,
 )
-from guessgym.envs.wrappers.replies import MoveReader, UnreadableReplyError, read_letter
 
 HANGMAN, CHEATER, GUESS_WHO = IDS = [
     f"guessgym/{name}-v0" for name in ("Hangman", "AdversarialHangman", "GuessWho")

@@ -1,65 +1,29 @@
-"""Each game's rules and position in words. A prompt is made from the observation alone."""
+"""Guess Who in words: prompts made from the observation alone, and the move in a reply."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
 from ..arrays import Array
+from ..core.text import UnreadableReplyError, gist
 from ..errors import printable
-from ..guess_who.setup import GuessWhoSetup
-from ..guess_who.view import GuessWhoView
-from ..hangman.setup import HangmanSetup
-from ..hangman.view import HangmanView
-from .replies import MoveReader, read_letter
+from ..hangman.spelling import normalize
+from .engine import GuessWhoEngine
+from .setup import GuessWhoSetup
+from .view import GuessWhoView
+
+_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|>")
 
 
-class HangmanScript:
-    request = "Reply with one letter in square brackets."
-    cost = "a life"
-
-    def __init__(self, setup: HangmanSetup, cheating: bool) -> None:
-        self._setup = setup
-        self.rules = (
-            "You are playing Hangman. Find the hidden word by guessing one letter a turn. "
-            "A letter in the word is shown wherever it occurs. Any other letter, a repeated "
-            "letter or an unreadable reply costs a life. You win when no blank is left, and lose "
-            "when no life is left. Lose as few lives as you can."
-        )
-        if cheating:
-            self.rules += " The host may swap its word for any other that fits all its answers."
-        self.vocabulary = 3 * setup.alphabet
-
-    def position(self, observation: Array) -> str:
-        view = HangmanView.of(observation, self._setup)
-        left = (self._setup.alphabet[i] for i in np.flatnonzero(self._setup.allowed(observation)))
-        return (
-            f"Word ({len(view.shown)} letters): {' '.join(view.shown)}\n"
-            f"Wrong guesses: {' '.join(view.misses) or 'none'}\n"
-            f"Letters not yet guessed: {' '.join(left) or 'none'}\n"
-            f"Lives left: {view.lives_left}"
-        )
-
-    def read(self, reply: str) -> int:
-        return read_letter(reply, self._setup.alphabet)
-
-    def reply_for(self, action: int) -> str:
-        return f"[{self._setup.alphabet[action]}]"
-
-    def outcome(self, action: int, before: Array, after: Array) -> str:
-        letter = self._setup.alphabet[action]
-        if not self._setup.allowed(before)[action]:
-            return f"You had already guessed {letter}, so it cost a life."
-        hit = letter in HangmanView.of(after, self._setup).shown
-        return f"Your guess {letter} is {'in' if hit else 'not in'} the word."
-
-
-class GuessWhoScript:
+class GuessWhoText:
     request = "Reply with the number of one move in square brackets."
     cost = "a turn"
 
-    def __init__(self, setup: GuessWhoSetup, solitaire: bool) -> None:
-        self._setup = setup
-        self._solitaire = solitaire
+    def __init__(self, engine: GuessWhoEngine) -> None:
+        self._setup = setup = engine.setup
+        self._solitaire = engine.opponent is None
         self._labels = [printable(label) for label in setup.action_labels]
         self.read = MoveReader(setup).read
         goal = (
@@ -69,7 +33,7 @@ class GuessWhoScript:
         )
         race = (
             "Ask as few questions as you can."
-            if solitaire
+            if self._solitaire
             else "Your opponent asks about your character in turn, and wins by finishing first."
         )
         self.rules = (
@@ -121,3 +85,58 @@ class GuessWhoScript:
             f"{action + 1}. {self._labels[action]}{'?' * (action < questions)}"
             for action in actions
         )
+
+
+class MoveReader:
+    """Reads a Guess Who move by its number in the prompt, or by its words."""
+
+    def __init__(self, setup: GuessWhoSetup) -> None:
+        self._count = setup.action_count
+        self._phrases: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        for action, label in enumerate(setup.action_labels):
+            tokens = _tokens(label)
+            # "name after Alex" is known by "after Alex", and "it is Alex" by "Alex".
+            optional = 2 if action >= setup.question_count else action >= len(setup.board.traits)
+            for phrase in (tokens, tokens[optional:]):
+                self._phrases[phrase].add(action)
+        self._longest = max(map(len, self._phrases))
+
+    def read(self, reply: str) -> int:
+        text, marked = gist(reply, normalize)
+        for part in [*marked, text]:
+            tokens = _tokens(part)
+            if len(tokens) == 1 and tokens[0].isdecimal():
+                return self._numbered(tokens[0])
+            moves, numbers = self._mentioned(tokens)
+            # Beside a move in words, only a leading number is a move too, as in "12. hat".
+            numbers = [n for n in numbers if not moves or n == tokens[0]]
+            moves.update(map(self._numbered, numbers))
+            if len(moves) > 1:
+                raise UnreadableReplyError("it named more than one move")
+            if moves:
+                return moves.pop()
+        raise UnreadableReplyError("it named none of the moves")
+
+    def _mentioned(self, tokens: tuple[str, ...]) -> tuple[set[int], list[str]]:
+        """The moves named in words, longest phrase first, and the numbers left over."""
+        moves: set[int] = set()
+        numbers = []
+        start = 0
+        while start < len(tokens):
+            ends = range(min(len(tokens), start + self._longest), start, -1)
+            end = next((end for end in ends if tokens[start:end] in self._phrases), None)
+            if end:
+                moves |= self._phrases[tokens[start:end]]
+            elif tokens[start].isdecimal():
+                numbers.append(tokens[start])
+            start = end or start + 1
+        return moves, numbers
+
+    def _numbered(self, number: str) -> int:
+        if len(number) > 9 or not 1 <= int(number) <= self._count:
+            raise UnreadableReplyError(f"the moves are numbered 1 to {self._count}")
+        return int(number) - 1
+
+
+def _tokens(text: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(normalize(text)))
