@@ -2,7 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint typecheck
+# The editable install links each source file, so it is made again when files come or go.
+SOURCES := $(shell find *.py envs baselines agents experiments app -name __pycache__ -prune \
+	-o -type f ! -name '.*' ! -name '*~' -print | sort | cksum | cut -d ' ' -f 1)
+LISTING := build/sources-$(SOURCES)
+
+.PHONY: demo test test-mastermind lint typecheck
 
 # Run again, it finishes or shows the same run; `make demo OUT=...` starts another.
 OUT ?= runs/quickstart
@@ -11,6 +16,12 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# Installed apart, so that the other tests see only our own games.
+test-mastermind: $(VENV)/.installed-dev
+	rm -rf build/mastermind examples/mastermind/build
+	$(BIN)/pip install --quiet --no-deps --target build/mastermind ./examples/mastermind
+	cd examples/mastermind/tests && PYTHONPATH="$(CURDIR)/build/mastermind" "$(abspath $(BIN))/pytest"
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -26,10 +37,13 @@ typecheck: $(VENV)/.installed-dev
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/pip
+$(LISTING):
+	mkdir -p build && rm -f build/sources-* && touch $@
+
+$(VENV)/.installed: pyproject.toml $(LISTING) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.installed-dev: pyproject.toml constraints.txt $(LISTING) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@ $(VENV)/.installed

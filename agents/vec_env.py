@@ -15,6 +15,8 @@ require_extra("train", "stable_baselines3")
 
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices  # noqa: E402
 
+__all__ = ["BatchVecEnv"]
+
 Info = dict[str, Any]
 
 
@@ -59,6 +61,7 @@ class BatchVecEnv(VecEnv):
         )
 
     def action_masks(self) -> Bools:
+        """The allowed actions, a row a game."""
         return np.concatenate([batch.unwrapped.action_masks() for batch in self._batches])
 
     def close(self) -> None:

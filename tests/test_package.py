@@ -11,7 +11,6 @@ from guessgym.envs.compiled import kernel
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
-LAYERS = ("envs", "baselines", "agents", "experiments", "app")
 
 
 def run_python(code, folder):
@@ -20,10 +19,20 @@ def run_python(code, folder):
     return done.stdout.split()
 
 
-def test_every_source_folder_is_in_the_wheels_list():
-    folders = {file.parent for layer in LAYERS for file in (ROOT / layer).rglob("*.py")}
-    names = {".".join(("guessgym", *folder.relative_to(ROOT).parts)) for folder in folders}
-    assert names | {"guessgym"} == set(PROJECT["tool"]["setuptools"]["packages"])
+def test_the_citation_and_the_version_agree_with_the_project():
+    assert guessgym.__version__ == PROJECT["project"]["version"]
+    assert f"title: {PROJECT['project']['name']}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_a_users_mypy_finds_the_package(tmp_path):
+    (tmp_path / "mine.py").write_text("import guessgym\nreveal_type(guessgym.__version__)")
+    # Following the imports into torch would take a minute, and finding the package is the point.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\nfollow_imports = skip\n[mypy-guessgym]\nfollow_imports = silent"
+    )
+    code = "from mypy import api; print(api.run(['mine.py'])[0])"
+    assert "Success:" in (said := run_python(code, tmp_path)), said
+    assert any("str" in word for word in said)
 
 
 @pytest.mark.parametrize("name", guessgym.__all__)

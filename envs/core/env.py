@@ -15,6 +15,8 @@ RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"
 
 
 class Display:
+    """Renders an engine's games in one of the render modes."""
+
     def __init__(self, mode: str | None) -> None:
         if mode is not None:
             one_of("render_mode", mode, RENDER_METADATA["render_modes"])
@@ -63,6 +65,8 @@ AnyEngine = TypeVar("AnyEngine", bound=Engine[Any])
 
 
 class Shell(Generic[AnyEngine]):
+    """What the single, vector and two-player forms of a game share."""
+
     game_name: str | None = None
     """Without one, the argument `game` gives it."""
     engine: AnyEngine
@@ -100,6 +104,8 @@ Info = dict[str, Any]
 
 
 class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
+    """One game. The arguments are `render_mode` and those of its engine."""
+
     metadata = RENDER_METADATA
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
@@ -137,6 +143,7 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
         self._passing = True
 
     def action_masks(self) -> Bools:
+        """The allowed actions, as sb3-contrib asks for them."""
         mask: Bools = self._allowed()[0]
         return mask
 

@@ -14,6 +14,8 @@ _FINEST = 2**53
 
 
 class RandomStreams:
+    """An engine's chance: a SplitMix64 stream a game."""
+
     def __init__(self, count: int) -> None:
         self.states = np.random.SeedSequence().generate_state(count, np.uint64).view(np.uint64)
 

@@ -19,6 +19,8 @@ _MODES = {mode.value: mode for mode in AutoresetMode}
 
 
 class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
+    """`num_envs` games in one engine, whose arguments it also takes."""
+
     metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
@@ -75,6 +77,7 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
         return engine.observations(), rewards, terminated, truncated, info
 
     def action_masks(self) -> Bools:
+        """The allowed actions, a row a game."""
         return self._allowed()
 
     def render(self) -> tuple[Any, ...] | None:
