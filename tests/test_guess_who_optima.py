@@ -22,8 +22,8 @@ from guessgym.baselines.guess_who import (
     win_chance,
 )
 from guessgym.baselines.guess_who.equilibrium import solved_race
-from guessgym.baselines.guess_who.rehearsal import Rehearser
 from guessgym.baselines.guess_who.replies import Replies
+from guessgym.baselines.guess_who.rollouts import RolloutPlayer
 from guessgym.envs.core.players import Actor
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.setup import guess_who_setup
@@ -201,7 +201,7 @@ def test_best_response_reads_a_character_that_the_opponents_questions_give_away(
             )
 
     opponent = Careless(setup)
-    unsuspecting = Rehearser(setup, Actor(opponent, setup, "opponent"))
+    unsuspecting = RolloutPlayer(setup, Actor(opponent, setup, "opponent"))
     gain = win_chance(setup, "best-response", opponent) - win_chance(setup, unsuspecting, opponent)
     assert gain > 0.05
 

@@ -1,10 +1,11 @@
 """guessgym solve guess-who"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...envs.errors import one_of
+from ...games import GUESS_WHO
 from ..console import (
     JsonOption,
     SetOption,
@@ -22,9 +23,6 @@ if TYPE_CHECKING:
 
 Figure = TypeVar("Figure")
 
-_SETTINGS = ("board", "rules", "name_questions")
-_BINARY_SEARCH, _BEST_RESPONSE = "binary-search", "best-response"
-
 
 @solve.command("guess-who")
 def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) -> None:
@@ -32,11 +30,11 @@ def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) 
 
     --set takes board, rules and name_questions.
     """
-    from ...envs.guess_who.setup import guess_who_setup
+    from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
 
     settings = parse_settings(assignments)
     for name in settings:
-        one_of("setting", name, _SETTINGS)
+        one_of("setting", name, [field.name for field in fields(GuessWhoSetup)])
     solution = _solve(guess_who_setup(**settings))
     if as_json:
         print_json(solution)
@@ -48,16 +46,14 @@ def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) 
 
 def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
     from ...baselines import guess_who
-    from ...envs.guess_who.setup import guess_who_setup
 
     value = guess_who.game_value(setup)
     refusals: dict[str, None] = {}
 
     def within_limits(figure: Callable[..., Figure], *players: str) -> Figure | None:
-        # As in the environment, binary-search switches name questions on for both players.
-        names = setup.name_questions or _BINARY_SEARCH in players
+        needs = dict(need for name in players for need in GUESS_WHO.needs_of(name).items())
         try:
-            return figure(guess_who_setup(setup.board, setup.rules, names), *players)
+            return figure(replace(setup, **needs), *players)
         except guess_who.BoardTooHardError as refusal:
             refusals[str(refusal)] = None
             return None
@@ -67,7 +63,7 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
         return {**asdict(found), "exact": found.exact}
 
     players = list(guess_who.AGENTS)
-    opponents = [name for name in players if name != _BEST_RESPONSE]
+    opponents = [name for name in players if guess_who.AGENTS[name] is not guess_who.BestResponse]
     win_rates: dict[str, dict[str, float | None]] = {player: {} for player in players}
     ceilings = {}
     with progress("opponents solved") as report:

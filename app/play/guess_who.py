@@ -10,9 +10,8 @@ from ...envs.arrays import Ints
 from ...envs.core.engine import Options
 from ...envs.errors import GuessGymError, unknown
 from ...envs.guess_who.engine import GuessWhoEngine
-from ...envs.guess_who.rules import AGENT
+from ...envs.guess_who.rules import AGENT, GuessWhoState
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.state import GuessWhoState
 from ...envs.guess_who.view import GuessWhoView
 from ...envs.hangman.word_sources import normalize
 from .session import ONLY_GAME, Session, counted

@@ -2,10 +2,9 @@
 
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
-from .exact import Ceiling, ceiling, game_value, mean_questions, win_chance
+from .exact import AGENTS, Ceiling, ceiling, game_value, mean_questions, win_chance
 from .limits import BoardTooHardError
 from .optimal import Optimal, question_tree
-from .roster import AGENTS
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
 
 __all__ = [

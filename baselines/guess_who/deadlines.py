@@ -8,7 +8,7 @@ from ...envs.arrays import Array, Bools, Floats, Ints
 from ...envs.compiled import kernel
 from ...envs.guess_who.setup import GuessWhoSetup
 from .classes import classes_of
-from .player import best_actions
+from .strategy import best_actions
 
 # Worths are rounded to this many binary places, so that rounding errors break no ties.
 _SCALE = float(1 << 32)

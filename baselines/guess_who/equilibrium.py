@@ -6,7 +6,7 @@ from ...envs.arrays import Array, Bools, Ints
 from ...envs.guess_who.setup import GuessWhoSetup
 from .classes import classes_of
 from .limits import once_a_process, solving_for
-from .player import Player, best_actions
+from .strategy import PureStrategy, best_actions
 
 
 class Race:
@@ -56,7 +56,7 @@ def solved_race(setup: GuessWhoSetup) -> Race:
     return Race(setup)
 
 
-class Equilibrium(Player):
+class Equilibrium(PureStrategy):
     """Solves the race over both players' standing characters, so it gambles when behind."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:

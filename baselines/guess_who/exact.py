@@ -12,9 +12,9 @@ import numpy as np
 from ...envs.arrays import Floats
 from ...envs.core.players import Actor, Player
 from ...envs.errors import GuessGymError, one_of
-from ...envs.guess_who.rules import AGENT, OPPONENT
+from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.state import SEATS
+from ..agent import Agent
 from .best_response import NOT_AN_OPPONENT, BestResponse
 from .deadlines import Forecasts, plan
 from .equilibrium import Equilibrium, solved_race
@@ -22,14 +22,24 @@ from .limits import BoardTooHardError, check_characters, once_a_process, solving
 from .matches import dealt, every_deal, play_out
 from .naive_odds import questions_needed
 from .optimal import Optimal
-from .player import baseline_kind
 from .replies import PREDICTABLE, replies_to
-from .roster import AGENTS
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+from .strategy import baseline_kind
 from .versus_naive import beats_naive
 
+AGENTS: dict[str, type[Agent[GuessWhoSetup]]] = {
+    "naive": Naive,
+    "greedy": Greedy,
+    "greedy-static": GreedyStatic,
+    "optimal": Optimal,
+    "binary-search": BinarySearch,
+    "equilibrium": Equilibrium,
+    "best-response": BestResponse,
+}
+"""The baselines by name."""
+
 # These look neither at the opponent nor at their own character.
-_LONERS: tuple[type[object], ...] = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
+_OBLIVIOUS: tuple[type[object], ...] = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
 _TOLERANCE = 1e-9
 
 
@@ -42,6 +52,7 @@ class Ceiling:
 
     @property
     def exact(self) -> bool:
+        """Whether the two meet, so that the best is proven."""
         return self.upper_bound - self.best_known < _TOLERANCE
 
 
@@ -55,7 +66,7 @@ def mean_questions(setup: GuessWhoSetup, player: Player | str) -> float:
     """The questions that `player` asks in solitaire, averaged over all secrets."""
     player = _player(setup, player, None)
     with solving_for("exact mean questions"):
-        if _is_loner(setup, player):
+        if _is_oblivious(setup, player):
             chances = _questions_needed(setup, player)
             return float(chances @ np.arange(len(chances)))
         check_characters(setup.board)
@@ -97,7 +108,7 @@ def ceiling(
         if not own_character:
             return Ceiling(most, most)
         return Ceiling(win_chance(setup, best, opponent, first), most if replies.exact else 1.0)
-    if not _is_loner(setup, opponent):
+    if not _is_oblivious(setup, opponent):
         return Ceiling(win_chance(setup, best, opponent, first), 1.0)
     try:
         attained = win_chance(setup, best, opponent, first)
@@ -124,20 +135,20 @@ def _opponent(setup: GuessWhoSetup, opponent: Player | str) -> Player:
     return _player(setup, opponent, None)
 
 
-def _is_loner(setup: GuessWhoSetup, player: Player) -> bool:
+def _is_oblivious(setup: GuessWhoSetup, player: Player) -> bool:
     alone = type(player) is BestResponse and player.setup == setup and player.opponent is None
-    return alone or baseline_kind(setup, player, _LONERS) is not None
+    return alone or baseline_kind(setup, player, _OBLIVIOUS) is not None
 
 
-def _questions_needed(setup: GuessWhoSetup, loner: Player) -> Floats:
+def _questions_needed(setup: GuessWhoSetup, player: Player) -> Floats:
     """For each k, the chance that it narrows down to the secret with its kth question."""
     chances = np.zeros(setup.question_count + 1)
-    if isinstance(loner, Naive):
+    if isinstance(player, Naive):
         found = questions_needed(setup.board)
     else:
         secrets = np.arange(len(setup.board))
         questions = play_out(
-            dealt(setup, secrets, secrets), [(AGENT, Actor(loner, setup, "agent"))]
+            dealt(setup, secrets, secrets), [(AGENT, Actor(player, setup, "agent"))]
         )
         found = np.bincount(questions) / len(secrets)
     chances[: len(found)] = found
@@ -145,7 +156,7 @@ def _questions_needed(setup: GuessWhoSetup, loner: Player) -> Floats:
 
 
 def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn: bool) -> float:
-    if _is_loner(setup, player) and _is_loner(setup, opponent):
+    if _is_oblivious(setup, player) and _is_oblivious(setup, opponent):
         mine, theirs = _questions_needed(setup, player), _questions_needed(setup, opponent)
         return float(theirs @ (mine.cumsum() - mine * (not my_turn)))
     check_characters(setup.board)
@@ -153,10 +164,10 @@ def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn:
         return _beats_naive(setup, player, my_turn)
     if baseline_kind(setup, player, [Naive]):  # It always finishes, so no game is drawn.
         return 1 - _beats_naive(setup, opponent, not my_turn)
-    table = every_deal(setup)
+    state = every_deal(setup)
     order = [(AGENT, Actor(player, setup, "agent")), (OPPONENT, Actor(opponent, setup, "opponent"))]
-    play_out(table, order if my_turn else order[::-1])
-    return float((table.winners == AGENT).mean())
+    play_out(state, order if my_turn else order[::-1])
+    return float((state.winners == AGENT).mean())
 
 
 def _beats_naive(setup: GuessWhoSetup, player: Player, my_turn: bool) -> float:
@@ -174,9 +185,9 @@ def _baseline_beats_naive(setup: GuessWhoSetup, blind: bool, my_turn: bool) -> f
     return beats_naive(setup, Actor(player, setup, "agent"), my_turn, ours=True, blind=blind)
 
 
-def _with_foresight(setup: GuessWhoSetup, loner: Player, my_turn: bool) -> float:
+def _with_foresight(setup: GuessWhoSetup, player: Player, my_turn: bool) -> float:
     """The most wins for a player who is told beforehand how many turns the opponent will take."""
-    size, chances = len(setup.board), _questions_needed(setup, loner)
+    size, chances = len(setup.board), _questions_needed(setup, player)
     my_turns = np.arange(len(chances)) + setup.official - (not my_turn)
     alive = (np.arange(size + 1) < my_turns[:, None]).astype(np.float64)
     never = np.zeros_like(alive)

@@ -7,24 +7,21 @@ import numpy as np
 from ...envs.arrays import Floats, Ints
 from ...envs.core.players import Actor
 from ...envs.errors import GuessGymError
-from ...envs.guess_who.rules import AGENT, OPPONENT
+from ...envs.guess_who.rules import AGENT, GuessWhoState, numbered_deals
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.state import GuessWhoState
 
 
-def dealt(setup: GuessWhoSetup, mine: Ints, theirs: Ints) -> GuessWhoState:
+def dealt(
+    setup: GuessWhoSetup, mine: Ints, theirs: Ints, first: Ints | int = AGENT
+) -> GuessWhoState:
     state = GuessWhoState(len(mine), setup)
-    state.characters[AGENT], state.characters[OPPONENT] = mine, theirs
-    setup.standing(state.observations)[:] = setup.opponent_standing(state.observations)[:] = 1
-    np.put_along_axis(
-        setup.own_character(state.observations), state.characters[..., None], 1, axis=2
-    )
+    state.start(np.arange(len(mine)), mine, theirs, first)
     return state
 
 
-def every_deal(setup: GuessWhoSetup) -> GuessWhoState:
+def every_deal(setup: GuessWhoSetup, first_movers: int = 1) -> GuessWhoState:
     size = len(setup.board)
-    return dealt(setup, *np.divmod(np.arange(size * size), size))
+    return dealt(setup, *numbered_deals(size, range(first_movers * size**2)))
 
 
 def copied(state: GuessWhoState, games: Ints) -> GuessWhoState:

@@ -9,8 +9,8 @@ from ...envs.arrays import Array, Ints
 from ...envs.guess_who.board import Board
 from ...envs.guess_who.setup import GuessWhoSetup
 from .limits import BoardTooHardError, Budget, check_characters, once_a_process, solving_for
-from .player import Player
 from .sets import as_sets
+from .strategy import PureStrategy
 
 MOST_STEPS = 20_000_000
 _STEPS_A_SPLIT = 10
@@ -122,7 +122,7 @@ def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
     return grow((1 << len(board)) - 1)
 
 
-class Optimal(Player):
+class Optimal(PureStrategy):
     """The tree with the fewest expected questions, computed from the board."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:

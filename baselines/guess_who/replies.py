@@ -8,9 +8,9 @@ from .classes import classes_of, trait_classes
 from .equilibrium import Equilibrium, solved_race
 from .limits import BoardTooHardError, Budget, once_a_process
 from .optimal import Optimal
-from .player import Player, best_actions
 from .sets import as_members, as_sets
 from .simple import BinarySearch, Greedy
+from .strategy import PureStrategy, best_actions
 
 PREDICTABLE = (Greedy, Optimal, BinarySearch, Equilibrium)
 MOST_STEPS = 1_000_000_000
@@ -23,7 +23,7 @@ class Replies:
     Its table has, for each class that I may hold, how many of the pairs of secrets I win.
     """
 
-    def __init__(self, setup: GuessWhoSetup, kind: type[Player], every_split: bool) -> None:
+    def __init__(self, setup: GuessWhoSetup, kind: type[PureStrategy], every_split: bool) -> None:
         self.setup = setup
         self.classes = classes_of(setup)
         self._opponent = kind(setup)
@@ -138,13 +138,13 @@ class Replies:
             self._budget.spend(steps)
 
 
-def _can_be_misled(setup: GuessWhoSetup, kind: type[Player]) -> bool:
+def _can_be_misled(setup: GuessWhoSetup, kind: type[PureStrategy]) -> bool:
     """Whether a split that the usual classes leave out, being poor in itself, might pay."""
     return kind is Equilibrium and not setup.name_questions
 
 
 @once_a_process
-def replies_to(setup: GuessWhoSetup, kind: type[Player]) -> Replies:
+def replies_to(setup: GuessWhoSetup, kind: type[PureStrategy]) -> Replies:
     if _can_be_misled(setup, kind):
         try:
             return Replies(setup, kind, every_split=True)

@@ -4,11 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from ...envs.arrays import Array
-from ...envs.guess_who.rules import AGENT
-from ...envs.guess_who.state import SEATS
+from ...envs.guess_who.rules import AGENT, SEATS
 from ..scoring import WIN_RATE, Figure, Move, Scoring, wins
 from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, ceiling
-from .player import Player
+from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
     f"{WIN_RATE}_moving_first": Figure("moving first", wins, group=1),
@@ -32,7 +31,7 @@ class GuessWhoScoring(Scoring):
         if not self._race:
             shortest = BinarySearch if self.setup.name_questions else Optimal
             return [self.score] * (type(agent) in (BestResponse, shortest))
-        if type(agent) is not BestResponse or not isinstance(opponent, Player | Naive):
+        if type(agent) is not BestResponse or not isinstance(opponent, PureStrategy | Naive):
             return ()
         try:
             return [WIN_RATE] * ceiling(self.setup, opponent).exact

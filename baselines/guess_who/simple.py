@@ -6,11 +6,14 @@ from typing import ClassVar
 import numpy as np
 
 from ...envs.arrays import Array, Bools, Ints
+from ...envs.compiled import kernel
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.intrinsics import count_bits, places_of
 from ..agent import RandomAgent
-from .kernels import BLOCK, most_even
-from .player import Player
+from .strategy import PureStrategy
+
+BLOCK = 32
 
 
 class Naive(RandomAgent[GuessWhoSetup]):
@@ -31,14 +34,14 @@ class Naive(RandomAgent[GuessWhoSetup]):
         return options
 
 
-class Greedy(Player):
+class Greedy(PureStrategy):
     """The trait that leaves the fewest characters, in expectation, of those standing."""
 
     def prefer(self, observations: Array) -> Ints:
         return _halve(self.setup, observations, slice(len(self.setup.board.traits)))
 
 
-class GreedyStatic(Player):
+class GreedyStatic(PureStrategy):
     """Traits ranked once on the full board and asked in that order, useful or not."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:
@@ -50,7 +53,7 @@ class GreedyStatic(Player):
         return self._order[places]
 
 
-class BinarySearch(Player):
+class BinarySearch(PureStrategy):
     """Name questions that halve those standing."""
 
     needs: ClassVar = {"name_questions": True}
@@ -72,8 +75,48 @@ def _halve(setup: GuessWhoSetup, observations: Array, questions: slice) -> Ints:
     if observations.shape[1] < BLOCK:
         observations = np.pad(observations, ((0, 0), (0, BLOCK)))
     actions = np.empty(len(observations), np.int64)
-    most_even(observations, _answer_blocks(setup)[questions], characters, actions)
+    _most_even(observations, _answer_blocks(setup)[questions], characters, actions)
     return actions
+
+
+@kernel
+def _most_even(observations: Array, answers: Array, characters: int, actions: Ints) -> None:
+    """For each row, the first question that splits those standing most evenly.
+
+    `answers[question, block]` holds 32 characters a block. Rows are read a whole block at a time,
+    so they must be at least that wide. The games are the inner loop, which becomes vector code.
+    """
+    games = len(observations)
+    questions, blocks = answers.shape
+    standing = np.empty((blocks, games), np.uint32)
+    totals = np.empty(games, np.uint32)
+    yeses = np.empty(games, np.uint32)
+    # The larger part's size above the question, so that the least rank is the answer.
+    ranks = np.empty(games, np.uint32)
+    shift = 0
+    while questions >> shift:
+        shift += 1
+    for game in range(games):
+        totals[game], yeses[game], ranks[game] = 0, 0, 0xFFFFFFFF
+    for block in range(blocks):
+        cells = observations[:, BLOCK * block :]
+        on_board = (1 << min(BLOCK, characters - BLOCK * block)) - 1
+        for game in range(games):
+            members = places_of(cells, game, 1) & on_board
+            standing[block, game] = members
+            totals[game] += count_bits(np.uint64(members))
+    for question in range(questions):
+        for block in range(blocks):
+            answer = answers[question, block]
+            for game in range(games):
+                yeses[game] += count_bits(np.uint64(standing[block, game] & answer))
+        for game in range(games):
+            larger = max(yeses[game], np.uint32(totals[game] - yeses[game]))
+            rank = np.uint32(larger * np.uint32(1 << shift) + np.uint32(question))
+            ranks[game] = min(ranks[game], rank)
+            yeses[game] = 0
+    for game in range(games):
+        actions[game] = ranks[game] & ((1 << shift) - 1)
 
 
 @lru_cache(maxsize=32)

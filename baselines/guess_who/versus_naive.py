@@ -1,7 +1,8 @@
 """Exact chances against `naive` for a player who watches it, by following every game at once.
 
 `naive`'s future depends only on its standing set, the secret it seeks and its number of questions
-so far. Chance flows through a sparse table of those positions by the player's own boards.
+so far. Chance flows through a sparse table of those positions by the player's views: its own
+standing set and the questions that it has asked.
 """
 
 from typing import Any, NamedTuple
@@ -52,7 +53,7 @@ def _walk(board: Board) -> _Walk:
     return _Walk(members, places, secrets, moves.tocsr())
 
 
-class _Sheets:
+class _Numbering:
     """Numbers the player's standing sets and asked flags, as they are after one turn."""
 
     def __init__(self, setup: GuessWhoSetup, merge: bool) -> None:
@@ -61,15 +62,15 @@ class _Sheets:
         self._merge = merge
         self._numbers: dict[bytes | int, int] = {}
 
-    def number(self, board: Array) -> int:
-        key: bytes | int = board.tobytes()
+    def number(self, view: Array) -> int:
+        key: bytes | int = view.tobytes()
         if self._merge:
             # Our players heed only how many questions they asked, and sets of three split alike.
-            standing = self._setup.standing(board)
+            standing = self._setup.standing(view)
             key = standing.tobytes() if standing.sum() > 3 else int(standing.sum())
         if key not in self._numbers:
             self._numbers[key] = len(self.rows)
-            self.rows.append(board)
+            self.rows.append(view)
         return self._numbers[key]
 
 
@@ -83,9 +84,9 @@ def beats_naive(
     positions = len(walk.sets)
     # Drops the positions where naive is sure, and so has won or will at its next turn.
     moving = diags_array(1.0 * (walk.members.sum(axis=1) > 1)[walk.sets], format="csr")
-    boards = np.zeros((1, *setup.observation_space.shape), np.int8)
-    setup.standing(boards)[:] = 1
-    # The chance of each position and board, for any one secret that the board has standing.
+    views = np.zeros((1, *setup.observation_space.shape), np.int8)
+    setup.standing(views)[:] = 1
+    # The chance of each position and view, for any one secret that the view has standing.
     start = np.arange(positions - size, positions), np.zeros(size, np.int64)
     chances = csr_array((np.full(size, 1 / size**2), start), (positions, 1))
     budget, won = Budget(MOST_POSITIONS, _POSITIONS), 0.0
@@ -93,9 +94,9 @@ def beats_naive(
         if my_turn or asked:
             budget.spend(chances.nnz)
             places, mine = chances.tocoo().coords
-            actions = _moves(setup, player, walk, boards, places, mine, blind)
+            actions = _moves(setup, player, walk, views, places, mine, blind)
             choices, chosen = np.unique(mine * setup.action_count + actions, return_inverse=True)
-            found, following, boards = _outcomes(setup, boards, choices, ours)
+            found, following, views = _outcomes(setup, views, choices, ours)
             won += float(chances.data @ found[chosen])
             by_choice = csr_array((chances.data, chosen, chances.indptr), (positions, len(choices)))
             chances = by_choice @ following
@@ -115,19 +116,19 @@ def _moves(
     setup: GuessWhoSetup,
     player: Actor,
     walk: _Walk,
-    boards: Array,
+    views: Array,
     places: Ints,
     mine: Ints,
     blind: bool,
 ) -> Ints:
     if blind:
-        keys = walk.sets[places] * len(boards) + mine
+        keys = walk.sets[places] * len(views) + mine
         _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
-        return _moves(setup, player, walk, boards, places[firsts], mine[firsts], False)[rows]
+        return _moves(setup, player, walk, views, places[firsts], mine[firsts], False)[rows]
     actions = np.empty(len(places), np.int64)
     for start in range(0, len(places), _BATCH):
         batch = slice(start, start + _BATCH)
-        observations = boards[mine[batch]]
+        observations = views[mine[batch]]
         setup.opponent_standing(observations)[:] = walk.members[walk.sets[places[batch]]]
         setup.own_character(observations)[
             np.arange(len(observations)), walk.secrets[places[batch]]
@@ -137,21 +138,21 @@ def _moves(
 
 
 def _outcomes(
-    setup: GuessWhoSetup, boards: Array, choices: Ints, merge: bool
+    setup: GuessWhoSetup, views: Array, choices: Ints, merge: bool
 ) -> tuple[Array, Any, Array]:
-    """For each board and action: the secrets found at once, and the new boards that it leads to."""
+    """For each view and action: the secrets found at once, and the new views that it leads to."""
     from scipy.sparse import csr_array
 
     found = np.zeros(len(choices))
-    following = _Sheets(setup, merge)
+    following = _Numbering(setup, merge)
     sources, targets = [], []
     for choice, key in enumerate(choices.tolist()):
-        board, action = boards[key // setup.action_count], key % setup.action_count
+        view, action = views[key // setup.action_count], key % setup.action_count
         if action >= setup.question_count:
-            found[choice] = board[action - setup.question_count]
+            found[choice] = view[action - setup.question_count]
             continue
         for answer in (True, False):
-            after = board.copy()
+            after = view.copy()
             setup.standing(after)[:] &= setup.answers[action] == answer
             setup.asked(after)[action] = 1
             left = setup.standing(after).sum()

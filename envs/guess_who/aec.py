@@ -11,8 +11,7 @@ from ..core.engine import Options
 from ..core.two_players import PLAYERS, TwoPlayerEnv
 from .board import Board
 from .engine import GuessWhoEngine
-from .rules import AGENT, UNDECIDED
-from .state import SEATS
+from .rules import AGENT, SEATS, UNDECIDED
 
 _ONLY_GAME = np.arange(1)
 
@@ -32,6 +31,7 @@ class GuessWhoAECEnv(TwoPlayerEnv[GuessWhoEngine]):
 
     @property
     def board(self) -> Board:
+        """The characters' `names`, the `traits`, and who `has` which."""
         return self.engine.setup.board
 
     def _spaces(self, seat: int) -> tuple[Space[Any], int]:

@@ -11,9 +11,8 @@ from ..core.engine import Engine, FileArgument, Options
 from ..core.players import Actor, Player
 from ..core.spec import find_game
 from .board_sources import BUNDLED, BoardSource, is_name, load_board
-from .rules import AGENT, OPPONENT, UNDECIDED, score_turn
+from .rules import AGENT, OPPONENT, SEATS, UNDECIDED, GuessWhoState, numbered_deals, score_turn
 from .setup import GuessWhoSetup, guess_who_setup
-from .state import SEATS, GuessWhoState
 from .view import GuessWhoView
 
 if TYPE_CHECKING:
@@ -88,11 +87,10 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         return size if self._actor is None else 2 * size * size
 
     def case_options(self, cases: range) -> Options:
-        names, size = self.setup.board.names, len(self.setup.board)
-        return {
-            "secrets": [(names[n // size % size], names[n % size]) for n in cases],
-            "first": [SEATS[n // size**2] for n in cases],
-        }
+        names = self.setup.board.names
+        mine, theirs, first = numbered_deals(len(names), cases)
+        secrets = [(names[one], names[other]) for one, other in zip(mine, theirs, strict=True)]
+        return {"secrets": secrets, "first": [SEATS[seat] for seat in first]}
 
     def case_names(self) -> list[str]:
         names = self.setup.board.names

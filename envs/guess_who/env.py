@@ -12,14 +12,17 @@ class _Facts:
 
     @property
     def board(self) -> Board:
+        """The characters' `names`, the `traits`, and who `has` which."""
         return self.engine.setup.board
 
     @property
     def action_labels(self) -> tuple[str, ...]:
+        """Each action, as a person reads it."""
         return self.engine.setup.action_labels
 
     @property
     def opponent(self) -> Player | None:
+        """None in solitaire. It may be replaced between games, as in self-play."""
         return self.engine.opponent
 
     @opponent.setter

@@ -25,6 +25,7 @@ class GuessWhoSetup(Setup):
 
     @property
     def official(self) -> bool:
+        """Whether a game is won by naming the character."""
         return self.rules == "official"
 
     @property
@@ -53,10 +54,12 @@ class GuessWhoSetup(Setup):
 
     @property
     def question_count(self) -> int:
+        """The questions are the actions below this."""
         return len(self.answers)
 
     @property
     def action_count(self) -> int:
+        """The questions, and under official rules a name a character."""
         return self.question_count + self.official * len(self.board)
 
     @property
@@ -66,6 +69,7 @@ class GuessWhoSetup(Setup):
 
     @cached_property
     def action_labels(self) -> tuple[str, ...]:
+        """Each action, as a person reads it."""
         names = self.board.names
         labels = list(self.board.traits)
         if self.name_questions:
@@ -76,18 +80,23 @@ class GuessWhoSetup(Setup):
 
     @property
     def observation_space(self) -> MultiBinary:
+        """`standing`, `opponent_standing`, `own_character` and `asked`, in that order."""
         return MultiBinary(3 * len(self.board) + self.question_count)
 
     def standing(self, observations: Array) -> Array:
+        """The flags of the characters that I have standing: a view, as are the next three."""
         return observations[..., : len(self.board)]
 
     def opponent_standing(self, observations: Array) -> Array:
+        """The flags of the characters that my opponent has standing."""
         return observations[..., len(self.board) : 2 * len(self.board)]
 
     def own_character(self, observations: Array) -> Array:
+        """A flag a character, set for my own."""
         return observations[..., 2 * len(self.board) : 3 * len(self.board)]
 
     def asked(self, observations: Array) -> Array:
+        """The flags of the questions that I have asked."""
         return observations[..., 3 * len(self.board) :]
 
     def allowed(self, observations: Array) -> Bools:
@@ -111,6 +120,7 @@ def _unaccented(name: str) -> str:
 def guess_who_setup(
     board: BoardSource = "classic", rules: str = "narrow", name_questions: bool = False
 ) -> GuessWhoSetup:
+    """The setup of GuessWho-v0 with these arguments, for agents and solvers."""
     one_of("rules", rules, ("narrow", "official"))
     return _shared_setup(load_board(board), rules, switch("name_questions", name_questions))
 

@@ -7,14 +7,14 @@ from typing import TypeVar
 import numpy as np
 
 from ...envs.arrays import Array, Ints
+from ...envs.compiled import kernel
 from ...envs.guess_who.setup import GuessWhoSetup
 from ..agent import Agent
-from .kernels import settle
 
 Kind = TypeVar("Kind")
 
 
-class Player(Agent[GuessWhoSetup]):
+class PureStrategy(Agent[GuessWhoSetup]):
     """Names a character once sure, and has a legal action even where the game is over."""
 
     @abstractmethod
@@ -23,8 +23,31 @@ class Player(Agent[GuessWhoSetup]):
 
     def choose(self, observations: Array) -> Ints:
         actions = self.prefer(observations)
-        settle(observations, len(self.setup.board), self.setup.official, actions)
+        _settle(observations, len(self.setup.board), self.setup.official, actions)
         return actions
+
+
+@kernel
+def _settle(observations: Array, characters: int, official: bool, actions: Ints) -> None:
+    """Name the last character standing, and replace a question already asked with an open one."""
+    asked = 3 * characters
+    questions = observations.shape[1] - asked
+    for game in range(len(observations)):
+        action = actions[game]
+        if action < questions and observations[game, asked + action]:
+            action = 0
+            while action < questions and observations[game, asked + action]:
+                action += 1
+        if official:
+            standing = someone = 0
+            for character in range(characters):
+                standing += observations[game, character]
+                someone = max(someone, character * observations[game, character])
+            if standing == 1 or (action == questions and actions[game] < questions):
+                action = questions + someone
+        elif action == questions:  # Every action is masked.
+            action = 0
+        actions[game] = action
 
 
 def best_actions(setup: GuessWhoSetup, standing: Array, asking: Array, naming: Array) -> Ints:
