@@ -23,7 +23,7 @@ class GuessWhoSetup(Setup):
     rules: str
     name_questions: bool
 
-    @property
+    @cached_property
     def official(self) -> bool:
         """Whether a game is won by naming the character."""
         return self.rules == "official"
@@ -52,17 +52,17 @@ class GuessWhoSetup(Setup):
         """For each question, the bit set of the characters who answer yes."""
         return frozen(bit_sets(self.answers))
 
-    @property
+    @cached_property
     def question_count(self) -> int:
         """The questions are the actions below this."""
         return len(self.answers)
 
-    @property
+    @cached_property
     def action_count(self) -> int:
         """The questions, and under official rules a name a character."""
         return self.question_count + self.official * len(self.board)
 
-    @property
+    @cached_property
     def turn_limit(self) -> int:
         """Turns a player gets before the game is truncated: every question twice, and a name."""
         return 2 * self.question_count + 1
