@@ -21,7 +21,7 @@ test: $(VENV)/.installed-dev
 test-mastermind: $(VENV)/.installed-dev
 	rm -rf build/mastermind examples/mastermind/build
 	$(BIN)/pip install --quiet --no-deps --target build/mastermind ./examples/mastermind
-	cd examples/mastermind/tests && PYTHONPATH="$(CURDIR)/build/mastermind" "$(abspath $(BIN))/pytest"
+	PYTHONPATH="$(CURDIR)/build/mastermind" $(BIN)/pytest examples/mastermind/tests
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
