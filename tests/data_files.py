@@ -3,10 +3,19 @@
 import csv
 import io
 import json
+from contextlib import nullcontext
 
+import pytest
 from openpyxl import Workbook
 
+from guessgym import GuessGymWarning
+
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def notice_of(encoding):
+    guessed = pytest.warns(GuessGymWarning, match="guessed the encoding Windows-1252")
+    return guessed if encoding == "cp1252" else nullcontext()
 
 
 def write(path, content):

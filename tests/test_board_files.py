@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from data_files import ENCODINGS, delimited, write, write_json, write_workbook
+from data_files import ENCODINGS, delimited, notice_of, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,7 +51,8 @@ def test_ways_to_say_yes_and_no(read, delimiter, style):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_encodings(read, encoding):
-    assert read(delimited(rows(), ";", "\r\n").encode(encoding)) == CLEAN
+    with notice_of(encoding):
+        assert read(delimited(rows(), ";", "\r\n").encode(encoding)) == CLEAN
 
 
 @pytest.mark.parametrize("style", [("yes", "no"), ("X", "")])

@@ -7,7 +7,7 @@ from data_files import ENCODINGS, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guessgym import GuessGymError
+from guessgym import GuessGymError, GuessGymWarning
 from guessgym.envs.guess_who.board_sources import load_board
 from guessgym.envs.hangman.word_sources import load_words
 from guessgym.envs.readers import files, workbooks
@@ -31,13 +31,35 @@ def test_utf16_needs_no_mark(tmp_path, encoding, text):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "example", "others"),
+    [
+        ("Windows-1252", "café", " tea" * 3000),
+        ("Windows-1252", "bär", " grün straße"),
+        ("Windows-1251", "молоко", " книга чай"),
+        ("Windows-1253", "νερό", " οδός θάλασσα"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_an_8_bit_encoding_is_read_and_named(tmp_path, encoding, example, others):
+    text = f"{others[:500] * others.isascii()} {example}{others}".replace(" ", "\n")
+    path = write(tmp_path / "a", text.encode(encoding))
+    notice = f"guessed the encoding {encoding}, which gives '{example}'"
+    with pytest.warns(GuessGymWarning, match=notice):
+        assert read_text(path) == text
+    with pytest.warns(GuessGymWarning, match=notice):
+        assert set(load_words(path).words) == set(text.split())
+
+
+@given(st.text(st.sampled_from("aÄßé✓✗✅❌×|,;-01\n")))
+def test_utf8_is_never_taken_for_another_encoding(folder, text):
+    assert read_text(write(folder / "a", text.encode())) == text
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("слово\nкнига\n".encode("cp1251"), "old encoding"),
-        ("bär\ngrün\n".encode("mac-roman"), "old encoding"),
-        ("bär\ngrün\n".encode() + b"caf\xe9\n", "line 3: not UTF-8"),
         (b"apple\nbanana\ncherry\x00\ndamson\nelder\n", "line 3 holds"),
-        (bytes(range(256)) * 4, "not a text file|not UTF-16"),
+        (bytes(range(256)) * 4, "not a text file"),
     ],
 )
 def test_text_that_would_be_misread_is_refused(tmp_path, content, message):

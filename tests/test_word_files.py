@@ -8,7 +8,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
-from data_files import ENCODINGS, delimited, workbook, write, write_json, write_workbook
+from data_files import ENCODINGS, delimited, notice_of, workbook, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
@@ -81,7 +81,8 @@ def test_a_latin_header_sorts_before_other_scripts_and_is_still_one(tmp_path):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_encodings(tmp_path, encoding):
     text = delimited([["Word", "Count"], *COUNTED], ";", "\r\n")
-    assert words_in(write(tmp_path / "words.csv", text.encode(encoding))) == set(WORDS)
+    with notice_of(encoding):
+        assert words_in(write(tmp_path / "words.csv", text.encode(encoding))) == set(WORDS)
 
 
 @pytest.mark.parametrize(

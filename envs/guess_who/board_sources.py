@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import GuessGymError, one_of, quoted
-from ..readers.files import FileReader, existing_file, warn_once
+from ..readers.files import FileReader, existing_file
 from ..readers.table import Table
+from ..readers.text import warn_once
 from .board import Board
 from .board_files import board_in
 from .random_boards import random_board

@@ -9,8 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import GuessGymError, a_few, quoted
-from ..readers.files import FileReader, existing_file, warn_once
+from ..readers.files import FileReader, existing_file
 from ..readers.table import MOST_ROWS, Table
+from ..readers.text import warn_once
 from .corpora import corpus_entries
 from .observation import PLACES
 from .spelling import normalize, word_list

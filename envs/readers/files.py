@@ -5,13 +5,12 @@ import os
 import re
 import stat
 import time
-import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from ..errors import GuessGymError, GuessGymWarning, unknown
+from ..errors import GuessGymError, unknown
 from .delimited import delimited_table
 from .json_tables import json_table
 from .table import Table
@@ -36,12 +35,6 @@ def existing_file(what: str, source: str | os.PathLike[str], bundled: Collection
     if isinstance(source, str) and not re.search(r"[./\\]", name):
         raise GuessGymError(f"{unknown(what, name, bundled)}, or give the path of a file")
     raise GuessGymError(f"cannot read the {what} {name}: no such file")
-
-
-def warn_once(name: str, notices: Iterable[str]) -> None:
-    """All that there is to say about one source, as a single notice."""
-    if text := "; ".join(notices):
-        warnings.warn(f"{name}: {text}", GuessGymWarning, stacklevel=2)
 
 
 class FileReader(Generic[Result]):
@@ -76,13 +69,15 @@ class FileReader(Generic[Result]):
         return self._by_content[key]
 
 
-def _decode(content: bytes, path: Path) -> tuple[str, str]:
+def _decode(content: bytes, path: Path) -> tuple[str, str, list[str]]:
     for start, kind in _UNREAD_FORMATS.items():
         if content.startswith(start):
             raise GuessGymError(f"{path} is {kind}; save it as plain text, CSV or .xlsx")
     return decode(content, str(path))
 
 
-def _text_table(text: str, encoding: str, path: Path) -> Table:
+def _text_table(text: str, encoding: str, notices: list[str], path: Path) -> Table:
     is_json = path.suffix.lower() in (".json", ".jsonl") or _JSON_START.match(text)
-    return (json_table if is_json and text.strip() else delimited_table)(text, encoding)
+    table = (json_table if is_json and text.strip() else delimited_table)(text, encoding)
+    table.notices += notices
+    return table

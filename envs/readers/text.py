@@ -1,31 +1,36 @@
 """Reads a text file, however it was saved."""
 
-import codecs
+import math
 import os
 import re
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import GuessGymError
+from ..errors import GuessGymError, GuessGymWarning, quoted
 
 MOST_BYTES = 128 * 2**20
 
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "UTF-32"),
-    (codecs.BOM_UTF32_BE, "UTF-32"),
-    (codecs.BOM_UTF16_LE, "UTF-16"),
-    (codecs.BOM_UTF16_BE, "UTF-16"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
+# Each further candidate, such as Windows-1250, gets short Windows-1252 lists misread.
+_UNICODE = {"ascii": "UTF-8", "utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32"}
+_UNICODE |= {"utf_16_le": "UTF-16LE", "utf_16_be": "UTF-16BE"}
+_EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in (1251, 1252, 1253)}
+_EIGHT_BIT |= {"iso8859_7": "ISO-8859-7"}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SAMPLE = 2**16
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
-_SAVE_AS_UTF8 = "save it as UTF-8"
+
+
+def warn_once(name: str, notices: Iterable[str]) -> None:
+    """All that there is to say about one source, as a single notice."""
+    if text := "; ".join(notices):
+        warnings.warn(f"{name}: {text}", GuessGymWarning, stacklevel=2)
 
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252, with "\\n" line ends."""
-    return decode(read_bytes(path, most_bytes), str(path))[0]
+    """The text of a file, with "\\n" line ends."""
+    text, _, notices = decode(read_bytes(path, most_bytes), str(path))
+    warn_once(str(path), notices)
+    return text
 
 
 def read_bytes(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> bytes:
@@ -43,61 +48,32 @@ def read_bytes(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> by
     raise GuessGymError(f"{path} is larger than the limit of {most_bytes / 2**20:g} MB")
 
 
-def decode(content: bytes, name: str) -> tuple[str, str]:
-    """The text, and the name of the encoding that it was in."""
-    encoding = next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None)
-    encoding = encoding or _unmarked_encoding(content, name)
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise GuessGymError(f"{name}, line {line}: not {encoding} text; {_SAVE_AS_UTF8}") from None
-    if control := _CONTROL_CHARACTER.search(text, 0, _SAMPLE):
+def decode(content: bytes, name: str) -> tuple[str, str, list[str]]:
+    """The text, the name of its encoding, and a notice where that is a guess."""
+    from charset_normalizer import from_bytes
+
+    known = _UNICODE | _EIGHT_BIT
+    # Lists and tables are not prose, so the library scores them as noise: none is too noisy, and
+    # where UTF-8 is a match it goes first, or a board of ticks would be read as Cyrillic.
+    matches = from_bytes(
+        content, cp_isolation=[*known], threshold=math.inf, preemptive_behaviour=False
+    )
+    as_utf8 = (m for m in matches if known[m.encoding] == "UTF-8" and not _control(str(m)))
+    match = next(as_utf8, matches.best())
+    if match is None:
+        raise GuessGymError(f"{name} is not a text file in a known encoding; save it as UTF-8")
+    # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
+    text = str(match).replace("\ufeff", "").removesuffix("\x1a")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if control := _control(text):
         line = text.count("\n", 0, control.start()) + 1
         raise GuessGymError(f"{name} is not a text file: line {line} holds {control[0]!r}")
-    # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").removesuffix("\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+    encoding = known[match.encoding]
+    if match.encoding in _EIGHT_BIT and (odd := re.search(r"\b\w{0,40}[^\0-~]\w*|[^\0-~]", text)):
+        guess = f"guessed the encoding {encoding}, which gives {quoted(odd[0])}"
+        return text, encoding, [f"{guess}; if letters look wrong, save the file as UTF-8"]
+    return text, encoding, []
 
 
-def _unmarked_encoding(content: bytes, name: str) -> str:
-    sample = content[:_SAMPLE]
-    # In UTF-16 a line end, like a letter of most alphabets, has a byte that UTF-8 text has not.
-    if len(content) % 2 == 0 and 25 * len(_CONTROL_BYTE.findall(sample)) > len(sample):
-        return _utf16_order(sample, name)
-    try:
-        content.decode("UTF-8")
-    except UnicodeDecodeError as error:
-        start = max(0, error.start - _SAMPLE // 2)
-        return _eight_bit_encoding(content[start : start + _SAMPLE], name)
-    return "UTF-8"
-
-
-def _utf16_order(sample: bytes, name: str) -> str:
-    """In the right byte order, text has line ends and spaces, or at least low code points."""
-
-    def plausibility(encoding: str) -> tuple[int, int]:
-        text = sample.decode(encoding, "ignore")
-        return sum(map(text.count, "\n\r\t ,;")), sum(character < "\u1000" for character in text)
-
-    encoding = max("UTF-16LE", "UTF-16BE", key=plausibility)
-    separators, low = plausibility(encoding)
-    if 100 * separators < len(sample) and 4 * low < len(sample):
-        raise GuessGymError(f"{name} is not a text file")
-    return encoding
-
-
-def _eight_bit_encoding(sample: bytes, name: str) -> str:
-    """Any bytes pass for Windows-1252, so look for the signs of another encoding first."""
-    as_utf8 = sample.decode("UTF-8", "replace")
-    broken = as_utf8.count("\ufffd")
-    if len(re.findall(r"[^\x00-\x7f\ufffd]", as_utf8)) >= broken:
-        return "UTF-8"  # Damaged; decoding it names the line.
-    high_bytes = len(re.findall(rb"[\x80-\xff]", sample))
-    other_script = 2 * sum(map(len, re.findall(rb"[\x80-\xff]{4,}", sample))) > high_bytes
-    # Mac OS Roman's ä, é and ü would be capitals in the middle of a word.
-    if other_script or re.search(rb"[a-z][\x8a\x8e\x9f]", sample):
-        raise GuessGymError(
-            f"{name} is in an old encoding other than Windows-1252; {_SAVE_AS_UTF8}"
-        )
-    return "Windows-1252"
+def _control(text: str) -> re.Match[str] | None:
+    return _CONTROL.search(text, 0, _SAMPLE)
