@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .agents.lookup import make_agent
     from .agents.training.run import train
     from .baselines.agent import Agent, RandomAgent
+    from .baselines.scoring import Scoring
     from .envs.core.engine import Engine, Setup
     from .envs.core.spec import GameSpec, register_agent, register_game
     from .envs.errors import GuessGymError, GuessGymWarning
@@ -29,6 +30,7 @@ __all__ = [
     "GuessGymError",
     "GuessGymWarning",
     "RandomAgent",
+    "Scoring",
     "Setup",
     "evaluate",
     "hardest",
@@ -43,6 +45,7 @@ _HOMES = {
     "agents.lookup": ["make_agent"],
     "agents.training.run": ["train"],
     "baselines.agent": ["Agent", "RandomAgent"],
+    "baselines.scoring": ["Scoring"],
     "envs.core.engine": ["Engine", "Setup"],
     "envs.core.spec": ["GameSpec", "register_agent", "register_game"],
     "envs.errors": ["GuessGymError", "GuessGymWarning"],

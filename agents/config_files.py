@@ -87,6 +87,18 @@ def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Pat
     return validated(model, content, str(source), path.absolute().parent)
 
 
+def overridden(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy with new values for keys such as "rl.steps"."""
+    copy = dict(table)
+    for key, value in changes.items():
+        name, dot, rest = key.partition(".")
+        inner = copy.get(name) or {}
+        if dot and not isinstance(inner, Mapping):
+            raise GuessGymError(f"{quoted(name)} is no table, so it has no {quoted(rest)}")
+        copy[name] = overridden(inner, {rest: value}) if dot else value
+    return copy
+
+
 def validated(
     model: type[Model], content: Mapping[str, Any], origin: str, folder: Path | None = None
 ) -> Model:

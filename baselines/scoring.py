@@ -39,7 +39,7 @@ def wins(won: Bools, scores: Array) -> Array:
 
 
 class Scoring:
-    """For games like those of `engine`."""
+    """What an experiment measures in games like those of `engine`, and against what."""
 
     bounds: Mapping[str, str] = MappingProxyType({})
     """The rows of a table that are no player, each with the kind of reference that it is."""
@@ -79,6 +79,7 @@ class Scoring:
         return []
 
     def figures(self) -> dict[str, Figure]:
+        """By their columns in results.csv."""
         heading = self.score.replace("_", " ")
         return {
             WIN_RATE: Figure("wins", wins),
@@ -90,6 +91,7 @@ class Scoring:
         return [self.score, WIN_RATE]
 
     def curves(self) -> Iterator[Curve]:
+        """Charts for the first point of each study."""
         yield from ()
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:

@@ -1,7 +1,7 @@
 """Scoring one agent in one environment."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ..agents.lookup import AgentSource, build_agent, flag_seen_words
 from ..agents.sb3_zip import is_zip
 from ..envs.arrays import Bools, Floats, Ints
 from ..envs.core.engine import Engine, Options
-from ..envs.core.players import Player, play_out
+from ..envs.core.players import Player, Watcher, play_out
 from ..envs.core.spec import GameSpec, find_game
 from ..envs.errors import whole_number
 
@@ -23,10 +23,10 @@ class Episodes(NamedTuple):
     """One entry an episode."""
 
     cases: list[str]
-    """What was dealt: the word, or in Guess Who "mine / theirs / first mover"."""
+    """What was dealt, as the engine names it."""
     won: Bools
     scores: Ints
-    """Mistakes in Hangman, questions asked in Guess Who."""
+    """What the game counts, such as mistakes."""
     returns: Floats
 
 
@@ -42,14 +42,17 @@ class Evaluation:
 
     @property
     def episodes(self) -> int:
+        """How many games were played."""
         return len(self.per_episode.won)
 
     @property
     def win_rate(self) -> float:
+        """The share of games won."""
         return float(self.per_episode.won.mean())
 
     @property
     def mean_reward(self) -> float:
+        """The mean of the games' total rewards."""
         return float(self.per_episode.returns.mean())
 
     @property
@@ -150,18 +153,22 @@ class Match:
     def batches(self, report: Callable[[int, int], None] | None = None) -> Iterator[Episodes]:
         """The episodes in order, a batch at a time, so that memory need not grow with them."""
         for numbers in self.spans():
-            yield self.play(numbers)
-            if report is not None:
-                report(numbers.stop, self.episodes)
+
+            def watch(live: Sized, *unused: Any, end: int = numbers.stop) -> None:
+                if report is not None:
+                    report(end - len(live), self.episodes)
+
+            yield self.play(numbers, watch)
+            watch(())
 
     def spans(self, numbers: range | None = None) -> Iterator[range]:
         numbers = range(self.episodes) if numbers is None else numbers
         return (numbers[start : start + _BATCH] for start in range(0, len(numbers), _BATCH))
 
-    def play(self, numbers: range) -> Episodes:
+    def play(self, numbers: range, watch: Watcher | None = None) -> Episodes:
         engine = self.deal(numbers)
         cases = engine.case_names()
-        returns = play_out(self.agent, engine)
+        returns = play_out(self.agent, engine, watch)
         return Episodes(cases, engine.won, engine.scores(), returns)
 
     def deal(self, numbers: range) -> Engine[Any]:

@@ -20,12 +20,12 @@ from experiment_files import (
 from scipy import stats
 
 import guessgym
+from guessgym.baselines.hangman import scoring
 from guessgym.envs.hangman.minimax import LengthValue
 from guessgym.envs.hangman.word_sources import load_words
 from guessgym.experiments.config import BUNDLED, load_experiment
 from guessgym.experiments.reporting import page
 from guessgym.experiments.runner import run_experiment
-from guessgym.experiments.running import references
 from guessgym.experiments.running.plan import Plan
 
 REAL_DRAW = page.draw
@@ -143,7 +143,7 @@ def test_the_cheaters_games_match_those_played_in_full(tmp_path):
 
 
 def test_a_bound_is_not_shown_as_exact(tmp_path, monkeypatch):
-    monkeypatch.setattr(references, "solve_lengths", lambda pool: [LengthValue(3, 27, 1, 5)])
+    monkeypatch.setattr(scoring, "solve_lengths", lambda pool: [LengthValue(3, 27, 1, 5)])
     (row,) = run_study(
         tmp_path,
         'game = "adversarial-hangman"\nagents = ["bigram"]\n'
@@ -286,7 +286,7 @@ def test_a_finished_run_is_shown_again_and_left_untouched(cli, tmp_path):
     assert json.loads(again.out) == json.loads(first.out)
     assert stamps(out) == before
     manifest = json.loads((out / "manifest.json").read_text())
-    assert (manifest["version"], manifest["finished"]) == (1, True)
+    assert (manifest["version"], manifest["finished"]) == (2, True)
     assert manifest["digests"] == {"words words.txt": load_words(WORDS).digest}
     assert manifest["packages"]["numpy"] == np.__version__
     assert manifest["seeds"]["games"] == {"small": [0]}
