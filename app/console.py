@@ -2,6 +2,8 @@
 
 import json
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -16,7 +18,7 @@ from rich.text import Text
 from ..envs.errors import GuessGymError, printable, quoted
 
 app = typer.Typer(
-    help="Hangman, a cheating Hangman and Guess Who: environments, baselines and exact optima.",
+    help="Deduction games: environments, baselines and exact optima.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -24,7 +26,7 @@ app = typer.Typer(
 solve = typer.Typer(help="Compute a game's exact optimum.", no_args_is_help=True)
 app.add_typer(solve, name="solve")
 
-GameArgument = Annotated[str, typer.Argument(help="hangman, adversarial-hangman or guess-who.")]
+GameArgument = Annotated[str, typer.Argument(help="A name from guessgym list.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 SetOption = Annotated[
@@ -34,6 +36,7 @@ SetOption = Annotated[
 
 # Wide enough that a table sent to a file or a pipe is never squeezed.
 _UNLIMITED_WIDTH = 400
+_SECONDS_BETWEEN_LINES = 10.0
 
 
 def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
@@ -87,18 +90,27 @@ def print_table(
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `report(done, total)`: a bar on a terminal, and a line each tenth in a log."""
+    """Yields `report(done, total)`: a bar on a terminal, and in a log a line each tenth of the
+    work and each ten seconds."""
     if not sys.stderr.isatty():
-        logged = 0
+        logged, latest, begun, ended = 0, "working", time.monotonic(), threading.Event()
 
         def log(done: int, total: int) -> None:
-            nonlocal logged
-            tenths = 10 * done // max(total, 1)
+            nonlocal logged, latest
+            tenths, latest = 10 * done // max(total, 1), f"{done:,} of {total:,}"
             if tenths != logged:
                 logged = tenths
-                notify(f"{label}: {done:,} of {total:,}")
+                notify(f"{label}: {latest}")
 
-        yield log
+        def log_by_time() -> None:
+            while not ended.wait(_SECONDS_BETWEEN_LINES):
+                notify(f"{label}: {latest} after {time.monotonic() - begun:.0f} s")
+
+        threading.Thread(target=log_by_time, daemon=True).start()
+        try:
+            yield log
+        finally:
+            ended.set()
         return
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True)) as bar:

@@ -1,6 +1,7 @@
 import importlib.util
 import socket
 import string
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from tiny_policies import save_random_policy
 
 from guessgym.app.web.lobby import MOST_GAMES, Lobby
 from guessgym.app.web.server import create_app
+from guessgym.envs.core.spec import GAMES
 from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.games import GUESS_WHO
 
@@ -25,8 +27,10 @@ def client():
     return client_of(seed=0)
 
 
-def deal(client, game, **choices):
-    response = client.post("/api/games", json={"game": game, **choices})
+def deal(client, game, switches=(), **choices):
+    response = client.post(
+        "/api/games", json={"game": game, "choices": choices, "switches": dict(switches)}
+    )
     assert response.status_code == 201, response.json
     return f"/api/games/{response.json['id']}"
 
@@ -35,10 +39,10 @@ def words_in(state, kind):
     return ["".join(turn[kind]) for turn in state["turns"] if kind in turn]
 
 
-@pytest.mark.parametrize(("game", "choices"), [("hangman", {}), (CHEATER, {"transparent": False})])
-def test_the_word_stays_on_the_server_until_the_end(game, choices):
+@pytest.mark.parametrize(("game", "switches"), [("hangman", {}), (CHEATER, {"transparent": False})])
+def test_the_word_stays_on_the_server_until_the_end(game, switches):
     client = client_of(seed=0)
-    path = deal(client, game, length=7, **choices)
+    path = deal(client, game, switches, length=7)
     sent = []
     for letter in "eaoiu" + "".join(sorted(set(string.ascii_lowercase) - set("eaoiu"))):
         state = client.post(f"{path}/moves", json={"text": letter}).json
@@ -68,14 +72,16 @@ def test_the_switches_work_mid_game():
     client = client_of(seed=0)
     path = deal(client, CHEATER, length=6)
     assert client.get(path).json["switches"] == {"cheat": True, "transparent": True, "ghost": False}
-    [held] = words_in(client.post(f"{path}/switches", json={"ghost": True}).json, "held")
+    [held] = words_in(
+        client.post(f"{path}/switches", json={"switches": {"ghost": True}}).json, "held"
+    )
     rarest = max(held, key="eaisrntoldcugpmhbyfvkwzxjq".index)
     state = client.post(f"{path}/moves", json={"text": rarest}).json
     assert words_in(state, "given_up") == [held]
     [now] = words_in(state, "held")
     assert rarest not in now
     off = dict.fromkeys(["cheat", "transparent", "ghost"], False)
-    state = client.post(f"{path}/switches", json=off).json
+    state = client.post(f"{path}/switches", json={"switches": off}).json
     assert words_in(state, "held") == words_in(state, "given_up") == []
     for letter in dict.fromkeys(now):
         state = client.post(f"{path}/moves", json={"text": letter}).json
@@ -97,19 +103,19 @@ def test_the_game_left_alone_longest_is_dropped():
     ("what", "body", "cause"),
     [
         (None, {"game": "chess"}, "unknown game"),
-        (None, {"game": "hangman", "length": 31}, "no word in play has length 31"),
-        (None, {"game": "hangman", "length": True}, "'length'"),
-        (None, {"game": "hangman", "lives": 10**30}, "lives must be"),
-        (None, {"game": "hangman", "ghost": True}, "unknown argument 'ghost'"),
-        (None, {"game": "guess-who", "length": 5}, "no length"),
-        (None, {"game": "guess-who", "opponent": "best-response"}, "unknown opponent"),
+        (None, {"game": "hangman", "choices": {"length": 31}}, "unknown length 31"),
+        (None, {"game": "hangman", "choices": {"length": True}}, "length"),
+        (None, {"game": "hangman", "choices": {"lives": 10**30}}, "unknown lives"),
+        (None, {"game": CHEATER, "switches": {"count": True}}, "no switch"),
+        (None, {"game": "guess-who", "choices": {"length": 5}}, "unknown choice 'length'"),
+        (None, {"game": "guess-who", "choices": {"opponent": "best-response"}}, "unknown opponent"),
         (None, [], "the body"),
         ("moves", {}, "either an action or a text"),
         ("moves", {"action": 26}, "outside the action space"),
         ("moves", {"action": -1}, "outside the action space"),
         ("moves", {"action": 10**30}, "whole numbers"),
         ("moves", {"text": "ab"}, "one letter"),
-        ("switches", {"ghost": True}, "only adversarial-hangman"),
+        ("switches", {"switches": {"ghost": True}}, "no switch"),
         ("hints", {"agent": "greedy"}, "unknown agent"),
     ],
 )
@@ -126,7 +132,7 @@ def test_a_bad_request_says_why_and_changes_nothing(client, what, body, cause):
     st.sampled_from(["hangman", CHEATER, "guess-who"]),
     st.sampled_from(["moves", "switches", "hints"]),
     st.dictionaries(
-        st.sampled_from(["action", "text", "agent", "ghost"]),
+        st.sampled_from(["action", "text", "agent", "switches"]),
         st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
         max_size=2,
     ),
@@ -151,7 +157,8 @@ def test_requests_of_the_wrong_form_are_refused(client):
         (client.get("/", headers={"Host": "localhost.elsewhere.test"}), 400),
         (client.get("/api/games"), 405),
         (client.get("/api/games/unheard-of"), 404),
-        (client.get("/portraits/stale/0.png"), 404),
+        (client.get("/games/guess-who/pictures/stale-0.png"), 404),
+        (client.get("/games/chess/view.js"), 404),
     ]
     assert [response.status_code for response, _ in refusals] == [code for _, code in refusals]
     assert all(response.json["error"] for response, _ in refusals)
@@ -161,9 +168,9 @@ def test_requests_of_the_wrong_form_are_refused(client):
 def test_a_browser_cannot_name_a_file(client, tmp_path):
     words, board = str(word_file(tmp_path)), str(board_file(tmp_path))
     for game, name, file in [("hangman", "words", words), ("guess-who", "board", board)]:
-        response = client.post("/api/games", json={"game": game, name: file})
-        assert "not permitted" in response.json["error"]
-    response = client.post("/api/games", json={"game": "guess-who", "opponent": words})
+        response = client.post("/api/games", json={"game": game, "choices": {name: file}})
+        assert "unknown choice" in response.json["error"]
+    response = client.post("/api/games", json={"game": "guess-who", "choices": {"opponent": words}})
     assert response.json["error"].startswith("unknown opponent")
     response = client.post(f"{deal(client, 'hangman')}/hints", json={"agent": words})
     assert response.json["error"].startswith("unknown agent")
@@ -189,7 +196,7 @@ def test_settings_reach_the_games_that_take_them_and_files_are_read_once(tmp_pat
     assert client.get(deal(client, "guess-who")).json["opponent"] is None
     last = games["guess-who"]["characters"][-1]["portrait"]
     assert client.get(last).data.startswith(b"\x89PNG")
-    assert client.get(last.replace("/3.png", "/4.png")).status_code == 404
+    assert client.get(last.replace("-3.png", "-4.png")).status_code == 404
 
 
 def test_the_command_line_picks_the_first_game_and_the_adviser():
@@ -197,6 +204,15 @@ def test_the_command_line_picks_the_first_game_and_the_adviser():
     assert menu["first"] == "guess-who"
     assert menu["games"]["guess-who"]["hints"]["default"] == "optimal"
     assert menu["games"]["hangman"]["hints"]["default"] == "candidates"
+
+
+def test_a_game_that_nobody_can_play_is_refused_and_left_off_the_page(cli, monkeypatch):
+    monkeypatch.setitem(GAMES, "bare", replace(GUESS_WHO, name="bare", play=None))
+    for flags in ([], ["--web"]):
+        status, _, err = cli("play", "bare", *flags)
+        assert (status, err) == (2, "error: bare has no play part in its description\n")
+    assert "bare" not in client_of().get("/api/menu").json["games"]
+    assert "bare" not in client_of().get("/").text
 
 
 def test_a_port_in_use_gets_one_line(cli):

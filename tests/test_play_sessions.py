@@ -7,14 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from play_helpers import WORDS
 
-from guessgym.app.play.hangman import places_in
-from guessgym.app.play.opening import open_session
-from guessgym.app.play.thinking import ThoughtCharacter, ThoughtWord
+from guessgym.app.games.guess_who.terminal import SecretCharacter
+from guessgym.app.games.hangman.session import places_in
+from guessgym.app.games.hangman.terminal import SecretWord
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.board import Board
 from guessgym.games import ADVERSARIAL_HANGMAN, GUESS_WHO, HANGMAN
 
 letter_orders = st.permutations(string.ascii_lowercase)
+
+
+def open_session(game, settings, seed=None):
+    return game.part("play").session(game, settings, seed)
 
 
 def started(game, seed=0, options=None, **settings):
@@ -84,34 +88,34 @@ def test_an_opponent_that_wins_on_its_first_move_ends_the_game_at_once():
 
 @given(st.text(string.ascii_lowercase, min_size=1, max_size=32), letter_orders)
 def test_true_answers_about_any_word_are_never_a_contradiction(word, letters):
-    thought = ThoughtWord(open_session(ADVERSARIAL_HANGMAN, {"words": WORDS}), len(word))
+    secret = SecretWord(open_session(ADVERSARIAL_HANGMAN, {"words": WORDS}), len(word))
     real = started(HANGMAN, options={"word": word}, words=WORDS, lives=None)
     for letter in letters:
         if not real.over:
-            thought.answer(letter, places_in(word, letter))
+            secret.answer(real.action_for(letter), places_in(word, letter))
             real.move(real.action_for(letter))
-            assert (thought.session.engine.observations() == real.engine.observations()).all()
-    thought.check(word)
+            assert (secret.session.engine.observations() == real.engine.observations()).all()
+    secret.check(word)
 
 
 def test_a_blank_that_no_letter_is_left_for_is_a_contradiction():
-    thought = ThoughtWord(open_session(HANGMAN, {"words": WORDS, "lives": None}), 2)
-    thought.answer("a", 0b01)
-    for letter in string.ascii_lowercase[1:-1]:
-        thought.answer(letter, 0)
+    secret = SecretWord(open_session(HANGMAN, {"words": WORDS, "lives": None}), 2)
+    secret.answer(0, 0b01)
+    for letter in range(1, 25):
+        secret.answer(letter, 0)
     with pytest.raises(GuessGymError, match=r"contradicts.*place 2"):
-        thought.answer("z", 0)
-    thought.answer("z", 0b10)
-    assert thought.session.won
+        secret.answer(25, 0)
+    secret.answer(25, 0b10)
+    assert secret.session.won
 
 
 def test_answers_that_fit_nobody_are_refused_and_can_be_taken_back():
     session = open_session(GUESS_WHO, {"opponent": None})
-    thought = ThoughtCharacter(session)
-    thought.answer(session.action_for("female"), True)
+    secret = SecretCharacter(session)
+    secret.answer(session.action_for("female"), True)
     with pytest.raises(GuessGymError, match="contradicts"):
-        thought.answer(session.action_for("beard"), True)
+        secret.answer(session.action_for("beard"), True)
     assert len(session.view.standing) == 5
-    thought.undo()
-    thought.answer(session.action_for("beard"), True)
+    secret.undo()
+    secret.answer(session.action_for("beard"), True)
     assert len(session.view.standing) == 4

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ...envs.core.spec import GAMES, GameSpec, find_game
+from ...envs.core.spec import GAMES, find_game
 from ...envs.errors import GuessGymError, require_extra
-from ...games import GUESS_WHO
 from ..console import SetOption, app, parse_settings, say
 
 _DEFAULT_PORT = 8765
@@ -18,7 +17,7 @@ _INTERRUPTED = 130
 def play(
     game: Annotated[
         str | None,
-        typer.Argument(help="hangman, adversarial-hangman or guess-who; optional with --web."),
+        typer.Argument(help="A name from guessgym list; optional with --web."),
     ] = None,
     settings: SetOption = None,
     hints: Annotated[
@@ -29,9 +28,9 @@ def play(
     ] = None,
     guesser: Annotated[
         str | None,
-        typer.Option(metavar="AGENT", help="Think of a word or character for this agent to guess."),
+        typer.Option(metavar="AGENT", help="Think of a secret for this agent to guess."),
     ] = None,
-    web: Annotated[bool, typer.Option("--web", help="Serve all three games to a browser.")] = False,
+    web: Annotated[bool, typer.Option("--web", help="Serve the games to a browser.")] = False,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, help=f"For --web: {_DEFAULT_PORT}, or 0 for any free port."),
@@ -55,36 +54,21 @@ def play(
         raise GuessGymError("--port needs --web")
     if chosen is None:
         raise GuessGymError(f"name a game ({', '.join(GAMES)}), or give --web")
+    from .. import terminal
+
+    form = chosen.part("play")
+    terminal.tolerate_any_bytes()
     try:
         with suppress(EOFError):
-            _in_terminal(chosen, arguments, seed, hints, watch, guesser)
+            if guesser is not None:
+                form.guess_secret(chosen, arguments, seed, guesser)
+                return
+            session = form.session(chosen, arguments, seed)
+            agent = next(one for one in (watch, hints, session.default_agent) if one is not None)
+            session.actor(agent)
+            (terminal.play if watch is None else terminal.watch)(
+                form.narrator(session, watch), agent
+            )
     except KeyboardInterrupt:
         say()
         raise typer.Exit(_INTERRUPTED) from None
-
-
-def _in_terminal(
-    game: GameSpec,
-    settings: dict[str, object],
-    seed: int | None,
-    hints: str | None,
-    watch: str | None,
-    guesser: str | None,
-) -> None:
-    from ..play.opening import open_session
-    from ..terminal import answering, guessing, prompt
-
-    prompt.tolerate_any_bytes()
-    if guesser is not None and game is GUESS_WHO:
-        if settings.get("opponent") is not None:
-            raise GuessGymError("with --guesser only the agent asks, so there is no opponent")
-        settings["opponent"] = None
-    session = open_session(game, settings, seed)
-    if guesser is not None:
-        answering.answer(session, guesser)
-    elif watch is not None:
-        guessing.watch(session, watch)
-    else:
-        if hints is not None:
-            session.seat(hints)
-        guessing.play(session, hints or session.default_agent)

@@ -1,46 +1,30 @@
 """The requests that the page makes."""
 
-import io
 import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, request, send_from_directory
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ...envs.core.spec import GAMES
-from ...envs.errors import GuessGymError, one_of, quoted
-from ...envs.guess_who.portrait import portrait
-from ...games import GUESS_WHO
-from ..play.hangman import HangmanSession
-from ..play.opening import AnySession
-from . import states
+from ...envs.errors import GuessGymError, quoted
+from ..play import Json, Session
 from .lobby import MOST_GAMES, Lobby
-from .states import Json
-
-_PORTRAIT_PIXELS = 240
 
 
 class _Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class _Switches(_Body):
-    cheat: bool | None = None
-    transparent: bool | None = None
-    ghost: bool | None = None
-
-
-class _NewGame(_Switches):
-    """All the arguments that a browser may set. `words` and `board` name files, so they are not."""
-
+class _NewGame(_Body):
     game: str
-    length: int | None = None
-    lives: int | None = None
-    adversary: str | None = None
-    opponent: str | None = None
-    rules: str | None = None
+    choices: dict[str, bool | int | str | None] = {}
+    switches: dict[str, bool] = {}
+
+
+class _Switches(_Body):
+    switches: dict[str, bool]
 
 
 class _Move(_Body):
@@ -69,25 +53,25 @@ def routes(lobby: Lobby) -> Blueprint:
 
         return locked
 
-    def find(key: str) -> AnySession:
+    def find(key: str) -> Session[Any]:
         gone = f"no such game: a server keeps its last {MOST_GAMES} while it runs; start a new one"
         return lobby.find(key) or abort(404, gone)
 
     @api.get("/api/menu")
     def menu() -> Json:
-        return states.menu(lobby)
+        return lobby.menu()
 
     @api.post("/api/games")
     @in_turn
     def start() -> tuple[Json, int]:
-        choices = _read(_NewGame).model_dump(exclude_none=True)
-        key = lobby.start(GAMES[one_of("game", choices.pop("game"), GAMES)], choices)
-        return states.state(key, find(key)), 201
+        body = _read(_NewGame)
+        key = lobby.start(body.game, body.choices, body.switches)
+        return lobby.state(key, find(key)), 201
 
     @api.get("/api/games/<key>")
     @in_turn
     def show(key: str) -> Json:
-        return states.state(key, find(key))
+        return lobby.state(key, find(key))
 
     @api.post("/api/games/<key>/moves")
     @in_turn
@@ -99,17 +83,14 @@ def routes(lobby: Lobby) -> Blueprint:
             session.move(session.action_for(body.text))
         else:
             raise GuessGymError("a move has either an action or a text")
-        return states.state(key, session)
+        return lobby.state(key, session)
 
     @api.post("/api/games/<key>/switches")
     @in_turn
     def switch(key: str) -> Json:
-        session, body = find(key), _read(_Switches)
-        if not isinstance(session, HangmanSession) or session.cheater is None:
-            raise GuessGymError("only adversarial-hangman has switches")
-        for name, value in body.model_dump(exclude_none=True).items():
-            setattr(session.cheater, name, value)
-        return states.state(key, session)
+        session = find(key)
+        session.switch(_read(_Switches).switches)
+        return lobby.state(key, session)
 
     @api.post("/api/games/<key>/hints")
     @in_turn
@@ -118,15 +99,16 @@ def routes(lobby: Lobby) -> Blueprint:
         action = lobby.hint(session, agent)
         return {"agent": agent, "action": action, "label": session.label(action)}
 
-    @api.get("/portraits/<digest>/<int:character>.png")
-    def face(digest: str, character: int) -> Response:
-        setup: Any = lobby.samples[GUESS_WHO].engine.setup
-        if digest != setup.board.digest or character >= len(setup.board):
-            abort(404, "no such character")
-        picture = io.BytesIO()
-        portrait(setup.board, character, _PORTRAIT_PIXELS).save(picture, "PNG")
-        headers = {"Cache-Control": "private, max-age=3600"}
-        return Response(picture.getvalue(), mimetype="image/png", headers=headers)
+    @api.get("/games/<game>/<name>")
+    def asset(game: str, name: str) -> Response:
+        return send_from_directory((lobby.pages.get(game) or abort(404)).folder / "static", name)
+
+    @api.get("/games/<game>/pictures/<name>")
+    def picture(game: str, name: str) -> Response:
+        png = (lobby.pages.get(game) or abort(404)).picture(name) or abort(404)
+        return Response(
+            png, mimetype="image/png", headers={"Cache-Control": "private, max-age=3600"}
+        )
 
     return api
 

@@ -8,16 +8,14 @@ from typing import Any
 
 from ...envs.core.engine import Options
 from ...envs.core.spec import GAMES, GameSpec
-from ...envs.errors import GuessGymError, one_of
-from ...games import ADVERSARIAL_HANGMAN, GUESS_WHO
-from ..play.opening import DEFAULTS, AnySession, open_session
+from ...envs.errors import GuessGymError, one_of, unknown
+from ..play import Json, Page, Session, choice, taken_by
 
 MOST_GAMES = 200
-SOLITAIRE = "nobody"
 
 
 class Lobby:
-    """A browser picks agents by label, so only the command line can name a file."""
+    """A browser picks from menus, so only the command line can name a file."""
 
     def __init__(
         self,
@@ -26,39 +24,46 @@ class Lobby:
         adviser: str | None = None,
         seed: int | None = None,
     ) -> None:
-        self.first = first or ADVERSARIAL_HANGMAN
-        self._settings = _share_out(settings or {})
-        self.samples = {game: open_session(game, self._settings[game]) for game in GAMES.values()}
-        """A session of each game as the command line set it up, never dealt."""
-        # The page is told the alphabet and the cards once, so a file edited later must not count.
-        for game, sample in self.samples.items():
-            source = "board" if game is GUESS_WHO else "words"
-            self._settings[game][source] = getattr(sample.engine.setup, source)
-        self.advisers = {game: {name: name for name in game.agent_names()} for game in self.samples}
-        self.default_advisers = {game: one.default_agent for game, one in self.samples.items()}
+        games = [game for game in GAMES.values() if game.play is not None or game is first]
+        self.pages: dict[str, Page[Any]] = {}
+        for game in games:
+            form = game.part("play")
+            self.pages[game.name] = form.page(form.session(game, taken_by(game, settings or {})))
+        known = dict.fromkeys(name for g in games for name in g.part("engine").argument_names())
+        for name in settings or ():
+            one_of("argument", name, known)
+        self._menus = menus = {name: page.menu() for name, page in self.pages.items()}
+        self._first = (
+            first.name if first else max(menus, key=lambda g: menus[g].get("first", False))
+        )
+        self._advisers = {game.name: {name: name for name in game.agent_names()} for game in games}
+        self._default_advisers = {name: p.sample.default_agent for name, p in self.pages.items()}
         if adviser is not None:
-            self._add_adviser(adviser, first)
-
-        opponent = self._settings[GUESS_WHO]["opponent"]
-        self.default_opponent = SOLITAIRE if opponent is None else Path(opponent).name
-        self.opponents: dict[str, str | None] = {
-            name: name for name in GUESS_WHO.agent_names() if name != "best-response"
-        }
-        self.opponents |= {SOLITAIRE: None, self.default_opponent: opponent}
-
+            self._add_adviser(adviser, required=first is not None)
         self._seeds = itertools.repeat(None) if seed is None else itertools.count(seed)
-        self._sessions: OrderedDict[str, AnySession] = OrderedDict()
+        self._sessions: OrderedDict[str, Session[Any]] = OrderedDict()
 
-    def start(self, game: GameSpec, choices: Options) -> str:
+    def menu(self) -> Json:
+        """For each game, what can be chosen and what never changes."""
+        games = {
+            name: menu
+            | {"hints": choice("Hints", [*self._advisers[name]], self._default_advisers[name])}
+            for name, menu in self._menus.items()
+        }
+        return {"first": self._first, "games": games}
+
+    def start(self, game: str, choices: Options, switches: Options) -> str:
         """Deal a game and return its key. The game left alone longest makes room for it."""
-        arguments = dict(choices)
-        options = {"length": arguments.pop("length")} if "length" in choices else {}
-        if options and game is GUESS_WHO:
-            raise GuessGymError("guess-who has no length")
-        if "opponent" in choices:
-            label = one_of("opponent", choices["opponent"], self.opponents)
-            arguments["opponent"] = self.opponents[label]
-        session = open_session(game, self._settings[game] | arguments, next(self._seeds))
+        page, offered = self.pages[one_of("game", game, self.pages)], self._menus[game]["choices"]
+        for name, value in choices.items():
+            if value not in (values := offered[one_of("choice", name, offered)]["values"]):
+                raise unknown(name, value, list(map(str, values)))
+        arguments, options = page.arguments(choices)
+        engine = page.sample.engine
+        # The page is told the alphabet and the cards once, so a file edited later must not count.
+        settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
+        session = type(page.sample)(engine.game, settings, next(self._seeds))
+        session.switch(switches)
         session.start(options)
         key = secrets.token_urlsafe(16)
         self._sessions[key] = session
@@ -66,37 +71,34 @@ class Lobby:
             self._sessions.popitem(last=False)
         return key
 
-    def find(self, key: str) -> AnySession | None:
+    def find(self, key: str) -> Session[Any] | None:
         if key in self._sessions:
             self._sessions.move_to_end(key)
         return self._sessions.get(key)
 
-    def hint(self, session: AnySession, label: str) -> int:
-        advisers = self.advisers[session.game]
+    def state(self, key: str, session: Session[Any]) -> Json:
+        return self.pages[session.game.name].state(session) | {
+            "id": key,
+            "over": session.over,
+            "won": session.won,
+            "verdict": session.verdict() if session.over else None,
+            "switches": session.switches,
+        }
+
+    def hint(self, session: Session[Any], label: str) -> int:
+        advisers = self._advisers[session.game.name]
         return session.hint(advisers[one_of("agent", label, advisers)])
 
-    def _add_adviser(self, agent: str, required: GameSpec | None) -> None:
-        """Make it the first choice in each game that it can play."""
+    def _add_adviser(self, agent: str, required: bool) -> None:
+        """Make it the first choice in each game that it can play; `required` in the first."""
         refusals = {}
-        for game, sample in self.samples.items():
+        for game, page in self.pages.items():
             try:
-                sample.seat(agent)
+                page.sample.actor(agent)
             except GuessGymError as refusal:
                 refusals[game] = refusal
                 continue
-            self.default_advisers[game] = Path(agent).name
-            self.advisers[game][Path(agent).name] = agent
-        if required in refusals or len(refusals) == len(self.samples):
-            raise refusals[self.first]
-
-
-def _share_out(settings: Options) -> dict[GameSpec, dict[str, Any]]:
-    """Give each game the settings that it takes."""
-    takes = {game: game.part("engine").argument_names() for game in GAMES.values()}
-    known = list(dict.fromkeys(itertools.chain(*takes.values())))
-    for name in settings:
-        one_of("argument", name, known)
-    return {
-        game: {**DEFAULTS[game], **{name: settings[name] for name in names if name in settings}}
-        for game, names in takes.items()
-    }
+            self._default_advisers[game] = Path(agent).name
+            self._advisers[game][Path(agent).name] = agent
+        if (required and self._first in refusals) or len(refusals) == len(self.pages):
+            raise refusals[self._first]

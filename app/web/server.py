@@ -11,9 +11,9 @@ from werkzeug.exceptions import HTTPException
 
 from ...envs.errors import GuessGymError
 from ..console import say
+from ..play import Json
 from .api import routes
 from .lobby import Lobby
-from .states import Json
 
 HOST = "127.0.0.1"
 _MOST_BODY_BYTES = 4096
@@ -42,7 +42,11 @@ def create_app(lobby: Lobby) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("index.html")
+        views = {
+            game: (page.folder / "templates" / "view.html").read_text(encoding="utf-8")
+            for game, page in lobby.pages.items()
+        }
+        return render_template("index.html", views=views, menus=lobby.menu()["games"])
 
     @app.before_request
     def refuse_other_sites() -> None:

@@ -2,8 +2,6 @@
 
 import { request } from "./api.js";
 import { make } from "./dom.js";
-import { GuessWhoView } from "./guess_who.js";
-import { HangmanView } from "./hangman.js";
 import { Table } from "./table.js";
 
 const main = document.querySelector("main");
@@ -15,10 +13,7 @@ if (performance.getEntriesByType("navigation")[0]?.type !== "reload") sessionSto
 function currentTable(menu) {
   const named = location.hash.slice(1);
   const game = Object.hasOwn(menu.games, named) ? named : menu.first;
-  if (!tables.has(game)) {
-    const View = game === "guess-who" ? GuessWhoView : HangmanView;
-    tables.set(game, new Table(game, menu.games[game], View));
-  }
+  if (!tables.has(game)) tables.set(game, new Table(game, menu.games[game]));
   return tables.get(game);
 }
 
@@ -43,6 +38,9 @@ function press(event, table) {
 
 try {
   const menu = await request("menu");
+  for (const [game, offer] of Object.entries(menu.games)) {
+    offer.View = (await import(`/games/${game}/view.js`)).View;
+  }
   show(currentTable(menu));
   addEventListener("hashchange", () => show(currentTable(menu)));
   addEventListener("keydown", (event) => press(event, currentTable(menu)));

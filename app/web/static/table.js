@@ -1,15 +1,7 @@
-// What the three games share: the choices, the requests, hints and the ending.
+// What all games share: the choices, the requests, hints and the ending.
 
 import { request } from "./api.js";
 import { fromTemplate, make, setClasses, write } from "./dom.js";
-
-const CHOICE_LABELS = {
-  length: "Letters",
-  lives: "Lives",
-  adversary: "Cheater",
-  opponent: "Opponent",
-  rules: "Rules",
-};
 
 function fill(select, choice) {
   select.append(...choice.values.map((value) => new Option(value ?? "any", value ?? "")));
@@ -23,12 +15,13 @@ export class Table {
   #waiting = 0;
   #selects = new Map();
 
-  constructor(game, menu, View) {
+  constructor(game, menu) {
     this.game = game;
     this.menu = menu;
     this.element = fromTemplate("table");
-    this.view = new View(this);
+    this.view = new menu.View(this);
     this.find(".game").append(this.view.element);
+    this.find(".hints").replaceWith(fromTemplate("hints"));
     this.view.element.hidden = true;
 
     for (const [name, choice] of Object.entries(menu.choices)) {
@@ -36,7 +29,7 @@ export class Table {
       select.name = name;
       select.addEventListener("change", () => this.#choiceChanged());
       this.#selects.set(name, select);
-      this.find(".choices").append(make("label", "", make("span", "", CHOICE_LABELS[name]), select));
+      this.find(".choices").append(make("label", "", make("span", "", choice.label), select));
     }
     fill(this.find(".adviser"), menu.hints);
     this.find(".ask-hint").addEventListener("click", () => this.hint());
@@ -56,7 +49,7 @@ export class Table {
   }
 
   setSwitches(switches) {
-    this.#inTurn(async () => this.#show(await this.#post("switches", switches)));
+    this.#inTurn(async () => this.#show(await this.#post("switches", { switches })));
   }
 
   hint() {
@@ -116,7 +109,7 @@ export class Table {
     for (const [name, select] of this.#selects) {
       choices[name] = this.menu.choices[name].values[select.selectedIndex];
     }
-    const asked = { game: this.game, ...choices, ...this.state?.switches };
+    const asked = { game: this.game, choices, switches: this.state?.switches };
     const state = await request("games", asked).catch((refusal) => {
       // The old game goes on, so the menus must not name an opponent that refused to play.
       if (this.state) this.#showChoices(this.#kept().choices);

@@ -1,14 +1,14 @@
 // Draws a game of Guess Who: the cards, the questions and the opponent's progress.
 
-import { bar, button, figure, fromTemplate, make, setClasses, write } from "./dom.js";
+import { bar, button, figure, fromTemplate, make, setClasses, write } from "/static/dom.js";
 
-export class GuessWhoView {
+export class View {
   questions = [];
   #chosen = null;
 
   constructor(table) {
     this.table = table;
-    this.element = fromTemplate("guess-who-game");
+    this.element = fromTemplate(`view-${table.game}`);
     this.find = (selector) => this.element.querySelector(selector);
     this.characters = table.menu.characters;
     this.cards = this.characters.map((character, row) => this.#card(character, row));

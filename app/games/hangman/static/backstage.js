@@ -1,6 +1,6 @@
 // The cheater's side of the game: its switches, the answers it chose among, and its swaps.
 
-import { bar, button, figure, make, setClasses, write } from "./dom.js";
+import { bar, button, figure, make, setClasses, write } from "/static/dom.js";
 
 export class Backstage {
   #listed = "";

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Ints
-from ...envs.core.engine import Options
-from ...envs.errors import GuessGymError, unknown
-from ...envs.guess_who.engine import GuessWhoEngine
-from ...envs.guess_who.rules import AGENT, GuessWhoState
-from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.guess_who.view import GuessWhoView
-from ...envs.hangman.word_sources import normalize
-from .session import ONLY_GAME, Session, counted
+from ....envs.arrays import Ints
+from ....envs.core.engine import Options
+from ....envs.errors import GuessGymError, unknown
+from ....envs.guess_who.engine import GuessWhoEngine
+from ....envs.guess_who.rules import AGENT, GuessWhoState
+from ....envs.guess_who.setup import GuessWhoSetup
+from ....envs.guess_who.view import GuessWhoView
+from ....envs.hangman.word_sources import normalize
+from ...play import ONLY_GAME, Session, counted
 
 
 class Turn(NamedTuple):

@@ -1,6 +1,6 @@
 // Steps through a finished game, lingering on the guesses at which the cheater swapped.
 
-import { write } from "./dom.js";
+import { write } from "/static/dom.js";
 
 const MS_FOR_A_SWAP = 2600;
 const MS_FOR_THE_TRUTH = 800;

@@ -1,21 +1,21 @@
 // Draws a game of Hangman: the gallows, the word and the keys.
 
 import { Backstage } from "./backstage.js";
-import { button, fromTemplate, make, setClasses, write } from "./dom.js";
+import { button, fromTemplate, make, setClasses, write } from "/static/dom.js";
 import { Replay } from "./replay.js";
 
-export class HangmanView {
+export class View {
   #drawn = "";
 
   constructor(table) {
     this.table = table;
-    this.element = fromTemplate("hangman-game");
+    this.element = fromTemplate(`view-${table.game}`);
     const find = (selector) => this.element.querySelector(selector);
     this.keys = table.menu.alphabet.map((letter, action) =>
       button("key", () => table.move({ action }), letter),
     );
     find(".keys").append(...this.keys);
-    if (table.game === "adversarial-hangman") {
+    if (table.menu.choices.adversary) {
       this.replay = new Replay(find(".replay"), (step) => this.#draw(step, true));
       this.backstage = new Backstage(find(".backstage"), table, this.replay);
     } else {
@@ -83,7 +83,7 @@ export class HangmanView {
     } else if (!turn.letter) {
       write(aside, state.over ? "This is the one I began with." : "Type a letter, or pick one.");
     } else {
-      const owning = state.switches && (state.switches.transparent || state.over);
+      const owning = this.backstage && (state.switches.transparent || state.over);
       write(aside, owning ? "And that is the truth: I kept my word." : "");
     }
   }

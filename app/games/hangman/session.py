@@ -1,17 +1,16 @@
 """A person's game of Hangman, fair or cheating, and the record of its turns."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
-from ...envs.arrays import Ints
-from ...envs.core.engine import Options
-from ...envs.errors import GuessGymError, quoted
-from ...envs.hangman.cheating import CheatingEngine
-from ...envs.hangman.engine import HangmanEngine
-from ...envs.hangman.view import HangmanView
-from ...envs.hangman.word_sources import normalize
-from .session import ONLY_GAME, Session, counted
-
-SWITCHES = ("cheat", "transparent", "ghost")
+from ....envs.arrays import Ints
+from ....envs.core.engine import Options
+from ....envs.errors import GuessGymError, quoted
+from ....envs.hangman.cheating import CheatingEngine
+from ....envs.hangman.engine import HangmanEngine
+from ....envs.hangman.view import HangmanView
+from ....envs.hangman.word_sources import normalize
+from ...play import ONLY_GAME, Session, counted
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,17 @@ class Turn:
 
 class HangmanSession(Session[HangmanEngine]):
     default_agent = "candidates"
+    defaults: ClassVar = {"words": "common", "split": "all", "transparent": True}
     turns: list[Turn]
 
     @property
     def cheater(self) -> CheatingEngine | None:
         return self.engine if isinstance(self.engine, CheatingEngine) else None
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        names = ("cheat", "transparent", "ghost") if self.cheater else ()
+        return {name: getattr(self.cheater, name) for name in names}
 
     @property
     def tells_swaps(self) -> bool:

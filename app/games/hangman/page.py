@@ -1,0 +1,77 @@
+"""What a browser is told about Hangman."""
+
+from pathlib import Path
+
+from ....envs.core.engine import Options
+from ....envs.hangman.cheating import ADVERSARIES
+from ...play import Json, Page, choice
+from .session import HangmanSession, Turn, places_in, with_letter
+
+_LIVES_ON_OFFER = (6, 8, 10, 12, 16)
+_MOST_FAMILIES = 5
+
+
+class HangmanPage(Page[HangmanSession]):
+    folder = Path(__file__).parent
+
+    def menu(self) -> Json:
+        setup, cheater = self.sample.engine.setup, self.sample.cheater
+        letters = len(setup.alphabet)
+        lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
+        choices = {
+            "length": choice("Letters", [None, *sorted(set(setup.pool.lengths.tolist()))], None),
+            "lives": choice("Lives", sorted(lives), setup.lives),
+        }
+        if cheater:
+            choices["adversary"] = choice("Cheater", list(ADVERSARIES), cheater.adversary)
+        title = "Cheating Hangman" if cheater else "Hangman"
+        return {
+            "title": title,
+            "first": bool(cheater),
+            "choices": choices,
+            "alphabet": list(setup.alphabet),
+        }
+
+    def arguments(self, choices: Options) -> tuple[Options, Options]:
+        arguments = dict(choices)
+        return arguments, {"length": arguments.pop("length", None)}
+
+    def state(self, session: HangmanSession) -> Json:
+        turns = session.turns
+        frames = [_frame(turn) for turn in turns]
+        for before, turn, frame in zip(turns, turns[1:], frames[1:], strict=False):
+            honest = None
+            if turn.given_up and session.tells_swaps:
+                frame["given_up"] = list(turn.given_up)
+                places = places_in(turn.given_up, turn.letter)
+                honest = with_letter(before.view.shown, turn.letter, places)
+            frame |= {"answer": turn.answer} | _families(turn, honest)
+        if session.over:
+            for turn, frame in zip(turns, frames, strict=True):
+                frame["held"] = list(turn.held)
+        elif ghost := session.engine.view(0).faint:
+            frames[-1]["held"] = list(ghost)
+        return {"lives": session.engine.setup.lives, "turns": frames}
+
+
+def _frame(turn: Turn) -> Json:
+    """Words go as lists of letters, since JavaScript counts a string's length in other units."""
+    return {
+        "letter": turn.letter,
+        "shown": list(turn.view.shown),
+        "misses": list(turn.view.misses),
+        "lives_left": turn.view.lives_left,
+        "body_parts": turn.view.body_parts,
+        "fitting": turn.fitting,
+    }
+
+
+def _families(turn: Turn, honest: str | None) -> Json:
+    """The largest few, and always the answer given and the one that was dodged."""
+    ranked = sorted(turn.families.items(), key=lambda family: -family[1])
+    listed = [
+        {"board": board, "words": size, "given": board == turn.view.shown, "true": board == honest}
+        for rank, (board, size) in enumerate(ranked)
+        if rank < _MOST_FAMILIES or board in (turn.view.shown, honest)
+    ]
+    return {"families": listed, "other_families": len(ranked) - len(listed)}

@@ -1,1 +1,0 @@
-"""Games as a person plays them, for both the terminal and the browser."""

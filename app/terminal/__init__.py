@@ -1,1 +1,0 @@
-"""Play in a terminal, or through a pipe."""
