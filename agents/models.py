@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, one_of, require_extra
-from ..envs.guess_who.setup import GuessWhoSetup
-from ..games import GUESS_WHO, HANGMAN
 from .config_files import validated
+from .learning import game_of, learning_of
 from .lookup import engines_of
-from .policies.architectures import Architecture
 from .policies.archive import SavedPolicy, write_policy
-from .policies.metadata import Metadata, seen_in, setup_facts
+from .policies.metadata import Architecture, Metadata, seen_in
+
+__all__ = ["export_policy", "make_model"]
 
 ALGORITHMS = ("maskable-ppo", "ppo", "dqn")
 
@@ -38,10 +39,14 @@ def make_model(
 
     classes: list[Any] = [(MaskablePPO, MaskablePPOPolicy), (PPO, PPOPolicy), (DQN, QPolicy)]
     model_class, policy_class = classes[ALGORITHMS.index(algorithm)]
-    built = validated(Architecture, network or {}, "network").build(engines_of(env)[0].setup)
+    engine = engines_of(env)[0]
+    architecture = validated(Architecture, network or {}, "network")
+    built = architecture.build(engine.setup, learning_of(engine.game))
     scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
     keywords = (arguments.pop("policy_kwargs", None) or {}) | {"features_extractor_kwargs": scorer}
-    return model_class(policy_class, env, policy_kwargs=keywords, **arguments)
+    model = model_class(policy_class, env, policy_kwargs=keywords, **arguments)
+    model.game = engine.game.name  # It is saved with the model, as its environment is not.
+    return model
 
 
 def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
@@ -54,19 +59,15 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
         raise GuessGymError("only a model that make_model built can be exported")
     network = module.network
     engines = [] if model.get_env() is None else engines_of(model.get_env())
-    game = GUESS_WHO if isinstance(network.setup, GuessWhoSetup) else HANGMAN
-    if engines:
-        game = engines[0].game
+    game = find_game(model.game) if hasattr(model, "game") else game_of(network.setup)
     seen = seen_in(*{network.setup, *(engine.setup for engine in engines)})
-    metadata = Metadata.model_validate(
-        {
-            "game": game.name,
-            "network": Architecture.of(network),
-            "method": f"{type(model).__name__}, exported from a script",
-            "seed": model.seed,
-            "steps": model.num_timesteps,
-            **setup_facts(network.setup),
-        }
+    metadata = Metadata(
+        game=game.name,
+        network=Architecture.of(network),
+        method=f"{type(model).__name__}, exported from a script",
+        seed=model.seed,
+        steps=model.num_timesteps,
+        **learning_of(game).facts(network.setup),
     )
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     write_policy(Path(path), SavedPolicy(metadata, module.arrays(), seen))

@@ -48,7 +48,7 @@ def test_a_game_scores_the_same_alone_and_in_any_batch(game, kind):
     words = {"words": ["a", "banana", "z" * 32, "of"]} if game == "hangman" else {}
     env = batch(game, 30, **words)
     saved, seen = random_policy(env.setup, game, kind), positions(env)
-    network, layers = saved.metadata.network.build(env.setup), Layers(saved.weights)
+    network, layers = Policy(env.setup, saved)._network, Layers(saved.weights)
     alone = np.vstack([network.forward(layers, row[None]).scores for row in seen])
     np.testing.assert_allclose(network.forward(layers, seen).scores, alone, atol=1e-3)
     actions = Policy(env.setup, saved).predict(seen)[0]

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guessgym.agents.training.splicing import Splicer
+from guessgym.agents.games.splicing import Splicer
 from guessgym.envs.hangman.words import WordList
 
 

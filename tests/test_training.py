@@ -12,8 +12,8 @@ import guessgym
 from guessgym import GuessGymError
 from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.training import curve
-from guessgym.agents.training.arena import Arena
 from guessgym.agents.training.config import TrainConfig
+from guessgym.agents.training.environments import Environments
 from guessgym.agents.training.run import train
 from guessgym.envs.hangman.setup import hangman_setup
 
@@ -154,7 +154,7 @@ def test_the_callers_random_generators_are_left_alone(tmp_path):
 def test_test_and_validation_words_stay_out_of_training():
     setup = hangman_setup(WORDS, test_size=8)
     env = {"words": WORDS, "test_size": 8, "hard_words": setup.pool.words, "hard_rate": 0.5}
-    arena = Arena(config(env=env, validation={"words": 5}))
+    envs = Environments(config(env=env, validation={"words": 5}))
     judged = set()
 
     class Spy:
@@ -162,16 +162,16 @@ def test_test_and_validation_words_stay_out_of_training():
             judged.add(len(observations))
             return np.zeros(len(observations), int), None
 
-    arena.validate(Spy())
-    (training,) = arena.batches(1)
+    envs.validate(Spy())
+    (training,) = envs.batches(1)
     assert set(training.words) < set(setup.pool.words)
     assert (len(training.words), max(judged)) == (len(WORDS) - 8 - 5, 5)
 
 
 def test_opponents_get_their_shares_of_the_games():
-    arena = Arena(config("guess-who", opponents={"greedy": 2, "binary-search": 1, "self": 1}))
-    copies = [guessgym.make_agent("naive", arena.batches(1)[0]) for _ in range(2)]
-    shares = [(type(env.opponent).__name__, env.num_envs) for env in arena.batches(16, copies)]
+    envs = Environments(config("guess-who", opponents={"greedy": 2, "binary-search": 1, "self": 1}))
+    copies = [guessgym.make_agent("naive", envs.batches(1)[0]) for _ in range(2)]
+    shares = [(type(env.opponent).__name__, env.num_envs) for env in envs.batches(16, copies)]
     assert shares == [("Greedy", 8), ("BinarySearch", 4), ("Naive", 2), ("Naive", 2)]
 
 

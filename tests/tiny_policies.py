@@ -5,9 +5,9 @@ import itertools
 import gymnasium as gym
 import numpy as np
 
-from guessgym.agents.policies.architectures import Architecture
+from guessgym.agents.learning import learning_of
 from guessgym.agents.policies.archive import SavedPolicy, write_policy
-from guessgym.agents.policies.metadata import Metadata, seen_in, setup_facts
+from guessgym.agents.policies.metadata import Architecture, Metadata, seen_in
 from guessgym.envs.core.spec import GAMES
 
 # The vowel gives both consonants away, and the commonest letters of English are of no use.
@@ -38,14 +38,15 @@ def positions(env, steps=6):
 
 
 def random_policy(setup, game, kind=None):
-    network = Architecture(kind=kind, width=8).build(setup)
+    learning = learning_of(GAMES[game])
+    network = Architecture(kind=kind, width=8).build(setup, learning)
     generator = np.random.default_rng(0)
     weights = {
         name: generator.normal(0, 0.3, shape).astype(np.float32)
         for name, shape in network.weight_shapes().items()
     }
     metadata = Metadata(
-        game=game, network=Architecture.of(network), method="none", **setup_facts(setup)
+        game=game, network=Architecture.of(network), method="none", **learning.facts(setup)
     )
     return SavedPolicy(metadata, weights, seen_in(setup))
 

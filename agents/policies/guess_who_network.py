@@ -25,13 +25,13 @@ class SplitNetwork(Network[GuessWhoSetup]):
 
     kind = "splits"
 
-    def __init__(self, setup: GuessWhoSetup, width: int, depth: int) -> None:
+    def __init__(self, setup: GuessWhoSetup, *sizes: int) -> None:
         if setup.action_count * len(setup.board) > _MOST_CELLS:
             raise GuessGymError(
                 f"a 'splits' network takes at most {_MOST_CELLS:,} actions times characters, not "
                 f"{setup.action_count:,} times {len(setup.board):,}; use 'mlp'"
             )
-        super().__init__(setup, width, depth)
+        super().__init__(setup, *sizes)
 
     @cached_property
     def _answers(self) -> Array:

@@ -34,8 +34,6 @@ class _Packed(NamedTuple):
 
 
 class ConvolutionNetwork(Network[HangmanSetup]):
-    """It does not see the lives, so one policy serves any number of them."""
-
     kind = "convolution"
 
     @property

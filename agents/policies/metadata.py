@@ -1,17 +1,35 @@
 """What a policy file says about its policy."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from ...envs.arrays import Bits
-from ...envs.hangman.setup import HangmanSetup
+from ...envs.errors import GuessGymError, a_few
 from ..config_files import Section
-from .architectures import Architecture
-from .network import AnySetup
+from .network import Network
+
+
+class Architecture(Section):
+    kind: str | None = None
+    """None picks the one that suits the game."""
+    width: int = Field(default=64, ge=1, le=1024)
+    depth: int = Field(default=2, ge=1, le=16)
+
+    @classmethod
+    def of(cls, network: Network[Any]) -> Self:
+        return cls.model_validate(network, from_attributes=True)
+
+    def build(self, setup: Any, learning: Any) -> Network[Any]:
+        networks: Sequence[type[Network[Any]]] = learning.networks
+        for network in networks:
+            if self.kind in (None, network.kind):
+                return network(setup, self.width, self.depth, learning.ignored_columns)
+        kinds = a_few(network.kind for network in networks)
+        raise GuessGymError(f"a {self.kind!r} network does not fit this game; choose from {kinds}")
 
 
 class WordFacts(Section):
@@ -33,13 +51,22 @@ class BoardFacts(Section):
     name_questions: bool
 
 
+class SetupFacts(Section):
+    """Of a game that has no facts of its own."""
+
+    kind: str
+    sizes: list[int]
+    actions: int
+
+
 class Metadata(Section):
     format: Literal["guessgym-policy"] = "guessgym-policy"
     version: Literal[1] = 1
-    game: Literal["hangman", "adversarial-hangman", "guess-who"]
+    game: str
     network: Architecture
     words: WordFacts | None = None
     board: BoardFacts | None = None
+    setup: SetupFacts | None = None
     method: str
     """How these weights were learned, such as "warm start (words), then maskable-ppo"."""
     seed: int | None = None
@@ -49,35 +76,12 @@ class Metadata(Section):
     """The training config, with paths cut down to file names."""
 
 
-def setup_facts(setup: AnySetup) -> dict[str, Any]:
-    """The fields of `Metadata` that follow from the game."""
-    if isinstance(setup, HangmanSetup):
-        words = WordFacts(
-            alphabet=setup.alphabet,
-            digest=setup.words.digest,
-            size=len(setup.words),
-            split=setup.split,
-            split_seed=setup.split_seed,
-            test_size=setup.test_size,
-        )
-        return {"words": words}
-    board = BoardFacts(
-        digest=setup.board.digest,
-        names=list(setup.board.names),
-        traits=list(setup.board.traits),
-        rules="official" if setup.official else "narrow",
-        name_questions=setup.name_questions,
-    )
-    return {"board": board}
-
-
-def fingerprints(words: Sequence[str]) -> Bits:
+def fingerprints(words: Iterable[str]) -> Bits:
     """64 bits a word, by which a policy recognises its training words in any list."""
     digests = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in words)
     return np.frombuffer(b"".join(digests), "<u8")
 
 
-def seen_in(*setups: AnySetup) -> Bits:
+def seen_in(*setups: Any) -> Bits:
     """The fingerprints of the words that a training in these setups can meet."""
-    pools = [fingerprints(setup.word_lists().played) for setup in setups]
-    return np.concatenate([np.zeros(0, np.uint64), *pools])
+    return fingerprints(word for setup in setups for word in setup.word_lists().played)

@@ -1,18 +1,13 @@
 """What a network is, and the flat one that the others are compared with."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Array
-from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.hangman import observation
-from ...envs.hangman.setup import HangmanSetup
-from .layers import Layers, Tensor, one_hot
-
-AnySetup = HangmanSetup | GuessWhoSetup
-Setup = TypeVar("Setup", bound=AnySetup)
+from ...envs.arrays import Array, Ints
+from ...envs.core.engine import AnySetup
+from .layers import Layers, Tensor
 
 
 class Outputs(NamedTuple):
@@ -24,15 +19,23 @@ class Outputs(NamedTuple):
     """Letter probabilities for each blank of the batch in turn, where the network has them."""
 
 
-class Network(ABC, Generic[Setup]):
+class Network(ABC, Generic[AnySetup]):
     """An architecture. The weights live in the `Layers` that it is run on."""
 
     kind: ClassVar[str]
 
-    def __init__(self, setup: Setup, width: int, depth: int) -> None:
+    def __init__(self, setup: AnySetup, width: int, depth: int, ignored_columns: int) -> None:
         self.setup = setup
         self.width = width
         self.depth = depth
+        self.ignored_columns = ignored_columns
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ..learning import game_of, learning_of
+
+        vars(self).update(state)
+        if "ignored_columns" not in state:  # In a model that release 0.2 saved.
+            self.ignored_columns = learning_of(game_of(self.setup)).ignored_columns
 
     @abstractmethod
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
@@ -48,7 +51,7 @@ class Network(ABC, Generic[Setup]):
         return shapes
 
 
-class FlatNetwork(Network[AnySetup]):
+class FlatNetwork(Network[Any]):
     """A multilayer perceptron over the one-hot observation, blind to the game's structure."""
 
     kind = "mlp"
@@ -69,9 +72,12 @@ class FlatNetwork(Network[AnySetup]):
         return Outputs(layers.precise(layers.linear("out", hidden)), hidden)
 
     def _inputs(self, observations: Array) -> Array:
-        if isinstance(self.setup, GuessWhoSetup):
-            return observations
-        symbols = observation.FIRST_LETTER + self.setup.action_count
-        # Places past the end stay all zero, or their constant would drown out the word.
-        places = one_hot(observation.places(observations), symbols)[..., observation.BLANK :]
-        return np.hstack([places.reshape(len(observations), -1), observation.guessed(observations)])
+        """A zero has no input of its own, or the constant of empty places would drown the rest."""
+        sizes = sizes_of(self.setup.observation_space)[: -self.ignored_columns or None]
+        values = np.concatenate([np.arange(1, size) for size in sizes])
+        return np.asarray(observations[:, np.repeat(np.arange(len(sizes)), sizes - 1)] == values)
+
+
+def sizes_of(space: Any) -> Ints:
+    """How many values each number of an observation can take."""
+    return np.broadcast_to(getattr(space, "nvec", 2), space.shape).astype(np.int64)

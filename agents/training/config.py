@@ -8,14 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from ...envs.core.spec import find_game
-from ...games import GUESS_WHO
 from ..config_files import AgentName, Section, Settings, load_config, validated
-from ..policies.architectures import Architecture
+from ..policies.metadata import Architecture
 
 BUNDLED = Path(__file__).parents[1] / "configs"
 
-WORDS = "words"
-"""The teacher that is no agent: the hidden letters of the training words."""
 SELF = "self"
 """The opponent that is the policy's own earlier copies."""
 
@@ -30,7 +27,7 @@ _Rounds = Annotated[int, Field(ge=1, le=10_000)]
 
 class WarmStart(Section):
     teacher: AgentName | None = None
-    """None is "words" in the Hangman games and "optimal" in Guess Who."""
+    """None is the game's default."""
     steps: _Count = 500_000
     rounds: _Rounds = 10
     """Each round ends with a validation and a checkpoint."""
@@ -74,7 +71,7 @@ class TrainConfig(Section):
     seed: Annotated[int, Field(ge=0)] = 0
     env: Settings = Field(default_factory=dict)
     opponents: dict[AgentName, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
-    """Guess Who: each opponent's share of the games, in place of the one in `env`."""
+    """Each opponent's share of the games, in place of the one in `env`."""
     start_from: AgentName | None = None
     network: Architecture | None = None
     warm_start: WarmStart | None = None
@@ -102,19 +99,18 @@ class TrainConfig(Section):
             raise ValueError("a policy must not train on the test split; use 'train' or 'all'")
         if self.start_from and self.network:
             raise ValueError("start_from brings its own network, so leave out the network table")
-        if self.opponents and "opponent" in self.env:
-            raise ValueError("give either opponents or env.opponent, not both")
-        if self.game != GUESS_WHO.name:
-            if self.opponents:
-                raise ValueError(f"opponents are for guess-who, and the game is {self.game}")
-        elif self.validation.words or (self.warm_start and self.warm_start.teacher == WORDS):
-            raise ValueError("guess-who has no words to learn from or to hold out")
+        other_side = find_game(self.game).part("engine").player_argument
+        if self.opponents and other_side is None:
+            raise ValueError(f"{self.game} has no opponents")
+        if self.opponents and other_side in self.env:
+            raise ValueError(f"give either opponents or env.{other_side}, not both")
         return self
 
     def players(self) -> list[str]:
         """Every name or path that it gives for a policy to start from, a teacher or an opponent."""
         teacher = self.warm_start.teacher if self.warm_start else None
-        given = self.start_from, teacher, self.env.get("opponent"), *self.opponents
+        other_side = find_game(self.game).part("engine").player_argument
+        given = self.start_from, teacher, self.env.get(other_side), *self.opponents
         return [name for name in given if isinstance(name, str)]
 
     def portable(self) -> Any:

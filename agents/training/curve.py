@@ -9,21 +9,15 @@ from ...envs.storage import write_atomically
 
 Row = dict[str, Any]
 
-COLUMNS = (
-    "phase",
-    "steps",
-    "cpu_seconds",
-    "mean_reward",
-    "win_rate",
-    "mean_mistakes",
-    "mean_questions",
-)
+# Every curve has had these, empty where a game has no such figure.
+_COLUMNS = "phase steps cpu_seconds mean_reward win_rate mean_mistakes mean_questions"
 _COLOURS = {"warm-start": "#0072B2", "rl": "#D55E00"}
 
 
 def write_table(path: Path, rows: list[Row]) -> None:
     text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+    columns = dict.fromkeys([*_COLUMNS.split(), *(name for row in rows for name in row)])
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow({k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()})
@@ -32,7 +26,8 @@ def write_table(path: Path, rows: list[Row]) -> None:
 
 def headline(row: Row) -> str:
     """The column that says most about this game."""
-    return next(name for name in ("mean_mistakes", "mean_questions", "win_rate") if name in row)
+    scores = (name for name in row if name.startswith("mean_") and name != "mean_reward")
+    return next(scores, "win_rate")
 
 
 def write_picture(path: Path, rows: list[Row], game: str) -> None:

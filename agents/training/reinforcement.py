@@ -10,10 +10,10 @@ from stable_baselines3.common.logger import Logger
 from ...envs.arrays import Array
 from ...envs.core.players import Player
 from ..models import make_model
-from ..policies.architectures import Architecture
+from ..policies.metadata import Architecture
 from ..vec_env import BatchVecEnv
-from .arena import Arena
 from .config import Reinforcement
+from .environments import Environments
 from .phase import Phase, Tick
 from .sb3_policies import network_of
 from .torch_network import TorchNetwork
@@ -32,7 +32,7 @@ class RLPhase(Phase):
         self,
         settings: Reinforcement,
         start: TorchNetwork,
-        arena: Arena,
+        envs: Environments,
         temperature: float,
         as_opponent: Callable[[Mapping[str, Array]], Player] | None,
     ) -> None:
@@ -40,12 +40,12 @@ class RLPhase(Phase):
         super().__init__(settings.steps, settings.rounds, settings.envs * settings.rollout)
         self.method = settings.algorithm
         self._settings = settings
-        self._arena = arena
+        self._envs = envs
         self._as_opponent = as_opponent
         self._copies: list[dict[str, torch.Tensor]] = []
         self._replays = settings.algorithm == "dqn"
         self._model = make_model(
-            BatchVecEnv(*arena.batches(settings.envs)),
+            BatchVecEnv(*envs.batches(settings.envs)),
             settings.algorithm,
             Architecture.of(start.network).model_dump(),
             bfloat16=start.in_bfloat16,
@@ -68,7 +68,7 @@ class RLPhase(Phase):
             for module in model.policy.modules():
                 if isinstance(module, TorchNetwork):
                     module.load_state_dict(self._start.state_dict())
-        model.set_env(BatchVecEnv(*self._arena.batches(self._settings.envs, self._own_copies())))
+        model.set_env(BatchVecEnv(*self._envs.batches(self._settings.envs, self._own_copies())))
         model.set_random_seed(seed)
         model.num_timesteps = start
         if self._replays:

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ...envs.errors import GuessGymError, require_extra
 from .config import ConfigSource, load_train_config
+
+__all__ = ["train"]
 
 
 def train(
@@ -38,3 +41,12 @@ def train(
                 return trainer.run(folder, progress or (lambda done, total: None))
         except Timeout:
             raise GuessGymError(f"another training is running in {folder}") from None
+
+
+def check_training(config: ConfigSource) -> Callable[[Any], object]:
+    """Raise for a mistake in the config; gives a check that its policy will play in a setup."""
+    require_extra("train", "stable_baselines3", "sb3_contrib")
+    from .trainer import Trainer, private_globals
+
+    with private_globals(1):
+        return Trainer(load_train_config(config)).home_check()

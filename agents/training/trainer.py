@@ -6,29 +6,29 @@ import random
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 import torch
 
 from ...envs.arrays import Array
-from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
-from ...envs.hangman.setup import HangmanSetup
-from ...envs.hangman.word_sources import load_words
 from ...envs.readers.text import read_bytes
-from ..policies.architectures import Architecture
+from ...envs.storage import looks_like_a_path
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
-from ..policies.metadata import Metadata, seen_in, setup_facts
+from ..policies.metadata import Architecture, Metadata, seen_in
 from ..policies.policy import Policy, read_source
 from . import curve
-from .arena import Arena
 from .checkpoint import open_checkpoint
-from .config import SELF, WORDS, Reinforcement, TrainConfig
+from .config import SELF, Reinforcement, TrainConfig
+from .environments import Environments
 from .phase import Phase
 from .reinforcement import RLPhase
 from .torch_network import TorchNetwork, has_bfloat16, require_finite
-from .warm_start import Imitate, LearnWords
+from .warm_start import Imitate
 
 Progress = Callable[[int, int], None]
 
@@ -44,8 +44,8 @@ class Trainer:
     def __init__(self, config: TrainConfig) -> None:
         self._clock = time.process_time()
         self._config = config
-        self._arena = Arena(config)
-        self._seen = seen_in(self._arena.setup)
+        self._envs = Environments(config)
+        self._seen = seen_in(self._envs.setup)
         self._earlier_methods: list[str] = []
         torch.manual_seed(self._seed(0))
         self._module = self._first_network()
@@ -88,68 +88,75 @@ class Trainer:
             write_policy(out / POLICY, best._replace(metadata=whole_time))
         return out / POLICY
 
+    def home_check(self) -> Callable[[Any], object]:
+        """Raises for a setup that the policy will not be able to play."""
+        metadata = self._saved({}, self._phases[-1], {}).metadata
+        return partial(self._envs.learning.home, metadata, origin="the policy to be trained")
+
     def _write_curve(self, out: Path, rows: list[curve.Row]) -> None:
         curve.write_table(out / "curve.csv", rows)
         curve.write_picture(out / "curve.png", rows, self._config.game)
 
     def _first_network(self) -> TorchNetwork:
-        config, setup = self._config, self._arena.setup
+        config, setup = self._config, self._envs.setup
+        learning = self._envs.learning
         bfloat16 = config.bfloat16 and has_bfloat16()
         if config.start_from is None:
-            return TorchNetwork((config.network or Architecture()).build(setup), bfloat16)
+            return TorchNetwork((config.network or Architecture()).build(setup, learning), bfloat16)
         saved = read_source(config.start_from, config.game)
         if Policy(setup, saved, config.start_from).home != setup:
             raise GuessGymError(
-                f"start_from needs the rules and name_questions that {config.start_from} was "
+                f"start_from needs the rules that {config.start_from} was "
                 "trained with, as they decide the network's actions"
             )
-        module = TorchNetwork(saved.metadata.network.build(setup), bfloat16)
+        module = TorchNetwork(saved.metadata.network.build(setup, learning), bfloat16)
         module.load_arrays(saved.weights)
         self._seen = np.concatenate([self._seen, saved.seen])
         self._earlier_methods = [saved.metadata.method]
         return module
 
     def _plan(self) -> list[Phase]:
-        config, arena, module = self._config, self._arena, self._module
+        config, envs, module = self._config, self._envs, self._module
         phases: list[Phase] = []
         if warm := config.warm_start:
-            teacher = warm.teacher or (
-                WORDS if isinstance(arena.setup, HangmanSetup) else "optimal"
-            )
-            if teacher == WORDS:
-                phases.append(LearnWords(warm, module, arena))
+            teacher = warm.teacher or envs.learning.teacher or envs.game.reference
+            if teacher is None:
+                raise GuessGymError(f"{config.game} has no default warm_start.teacher; name one")
+            if teacher in envs.learning.own_teachers:
+                phases.append(resolve_name(envs.learning.own_teachers[teacher])(warm, module, envs))
             else:
-                phases.append(Imitate(warm, module, arena, teacher, Path(teacher).name))
+                phases.append(Imitate(warm, module, envs, teacher, Path(teacher).name))
         if config.rl or not warm:
             methods = self._earlier_methods + [phase.method for phase in phases]
-            after_words = any(LearnWords.method in method for method in methods)
+            after_words = any("(words)" in method for method in methods)
             temperature = _AFTER_WORDS_TEMPERATURE if after_words else 1.0
             copies = self._player if SELF in config.opponents else None
-            phases.append(RLPhase(config.rl or Reinforcement(), module, arena, temperature, copies))
+            phases.append(RLPhase(config.rl or Reinforcement(), module, envs, temperature, copies))
         return phases
 
     def _seed(self, round_number: int) -> int:
         return int(np.random.SeedSequence([self._config.seed, round_number]).generate_state(1)[0])
 
     def _identity(self) -> str:
-        facts = [fact.digest for fact in setup_facts(self._arena.setup).values()]
-        config = self._config
-        # The portable config leaves out what its files and lists hold.
-        if (hard_words := config.env.get("hard_words")) is not None:
-            facts.append(load_words(hard_words).digest)
-        names = SELF, WORDS, *find_game(config.game).agent_names()
-        files = [name for name in config.players() if name not in names]
+        config, envs = self._config, self._envs
+        stated = envs.learning.facts(envs.setup).values()
+        facts = [fact.digest for fact in stated if hasattr(fact, "digest")]
+        # The portable config leaves out what its other files and lists hold.
+        for name, file in list(envs.game.part("engine").files.items())[len(facts) :]:
+            if (given := config.env.get(name)) is not None:
+                facts.append(file.load(given).digest)
+        files = [name for name in config.players() if looks_like_a_path(name)]
         facts += [hashlib.sha256(read_bytes(path, MOST_BYTES)).hexdigest() for path in files]
         return hashlib.sha256(json.dumps([config.portable(), facts]).encode()).hexdigest()
 
     def _validate(self, phase: str, steps: int, module: TorchNetwork) -> curve.Row:
         require_finite(*module.parameters())
-        figures = self._arena.validate(self._player(module.arrays()))
+        figures = self._envs.validate(self._player(module.arrays()))
         spent = round(time.process_time() - self._clock, 1)
         return {"phase": phase, "steps": steps, "cpu_seconds": spent, **figures}
 
     def _player(self, weights: Mapping[str, Array]) -> Policy:
-        return Policy(self._arena.setup, self._saved(weights, self._phases[0], {}))
+        return Policy(self._envs.setup, self._saved(weights, self._phases[0], {}))
 
     def _saved(self, weights: Mapping[str, Array], last: Phase, row: curve.Row) -> SavedPolicy:
         config = self._config
@@ -163,7 +170,7 @@ class Trainer:
                 "steps": row.get("steps", 0),
                 "cpu_seconds": row.get("cpu_seconds"),
                 "settings": config.portable(),
-                **setup_facts(self._arena.setup),
+                **self._envs.learning.facts(self._envs.setup),
             }
         )
         # float16 keeps more digits than bfloat16 computed with, and halves the file.

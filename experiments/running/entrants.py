@@ -94,7 +94,7 @@ class Code(Entrant):
 class Untrained(Entrant):
     """Stands for a policy until the training whose key is its name has made it."""
 
-    metadata: Any
+    check: Any
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         raise GuessGymError("its training did not finish")

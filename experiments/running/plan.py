@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...agents.code import is_code
 from ...agents.lookup import can_oppose
-from ...agents.policies.policy import home_setup
+from ...agents.training.run import check_training
 from ...baselines.scoring import Scoring
 from ...envs.core.players import Actor
 from ...envs.core.spec import GAMES, GameSpec
@@ -125,8 +125,8 @@ class Plan:
             return [self._inputs.policy(path) for path in agent.policy]
         trainings = plan_trainings(name, agent, self._inputs, len(self.trainings) + 1)
         self.trainings += trainings
-        metadata = trainings[0].check()
-        return [Untrained(training.key, metadata) for training in trainings]
+        check = check_training(trainings[0].config)
+        return [Untrained(training.key, check) for training in trainings]
 
     def _entrants(self, name: object, game: GameSpec) -> list[Entrant]:
         if not isinstance(name, str):
@@ -259,7 +259,7 @@ def _check(cell: Cell) -> Match:
     if not isinstance(cell.agent, Bound):
         Actor(match.agent, match.engine.setup, "agent")
     for side in untrained:
-        home_setup(side.metadata, match.engine.setup, "the policy to be trained")
+        side.check(match.engine.setup)
     return match
 
 

@@ -10,13 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...agents.config_files import find_config
-from ...agents.policies.architectures import Architecture
-from ...agents.policies.metadata import Metadata, setup_facts
-from ...agents.training.arena import Arena
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import train
 from ...envs.core.spec import GAMES
-from ...envs.errors import require_extra
 from ..config import OwnAgent
 from .entrants import Attachment, SavedFile
 from .inputs import Inputs
@@ -40,18 +36,6 @@ class Training:
     @property
     def title(self) -> str:
         return f"training {self.agent} with seed {self.seed}"
-
-    def check(self) -> Metadata:
-        """What the policy's file will say of its game."""
-        require_extra("train", "stable_baselines3", "sb3_contrib")
-        from ...agents.training.trainer import Trainer, private_globals
-
-        with private_globals(1):
-            Trainer(self.config)
-        facts = setup_facts(Arena(self.config).setup)
-        return Metadata.model_validate(
-            {"game": self.config.game, "network": Architecture(), "method": "", **facts}
-        )
 
     def run(self) -> bytes:
         content = io.BytesIO()

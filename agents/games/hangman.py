@@ -1,0 +1,59 @@
+"""Learning both Hangman games."""
+
+from types import MappingProxyType
+from typing import Any
+
+from ...envs.core.engine import Options
+from ...envs.errors import GuessGymError, quoted, whole_number
+from ...envs.hangman.engine import HangmanEngine
+from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.word_sources import load_words
+from ...envs.hangman.words import hold_out
+from ..learning import Learning
+from ..policies.hangman_network import ConvolutionNetwork
+from ..policies.metadata import Metadata, WordFacts
+from ..policies.network import FlatNetwork
+
+_MOST_DEFAULT_VALIDATION_WORDS = 1000
+
+
+class HangmanLearning(Learning):
+    """No network sees the lives, so one policy serves any number of them."""
+
+    setup_type = HangmanSetup
+    networks = ConvolutionNetwork, FlatNetwork
+    ignored_columns = 1
+    teacher = "words"
+    own_teachers = MappingProxyType({"words": f"{__package__}.hidden_letters:LearnWords"})
+
+    def facts(self, setup: HangmanSetup) -> dict[str, Any]:
+        stated = {k: getattr(setup, k) for k in ("alphabet", "split", "split_seed", "test_size")}
+        return {"words": WordFacts(digest=setup.words.digest, size=len(setup.words), **stated)}
+
+    def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+        if not (isinstance(setup, HangmanSetup) and metadata.words):
+            raise GuessGymError(f"{origin} is a policy for {metadata.game}, not for this game")
+        if (alphabet := metadata.words.alphabet) != setup.alphabet:
+            raise GuessGymError(
+                f"{origin} was trained on the alphabet {quoted(alphabet)}, "
+                f"but these words use {quoted(setup.alphabet)}; "
+                f"set alphabet={alphabet} to play with its letters and skip other words"
+            )
+        return setup
+
+    def hold_out(self, engine: HangmanEngine, size: int | None) -> tuple[Options, Options | None]:
+        pool = engine.setup.pool
+        if size is None:
+            # A cheater's answers depend on its whole list, which the guesser is meant to know.
+            fair = engine.player_argument is None
+            size = fair * min(len(pool) // 10, _MOST_DEFAULT_VALIDATION_WORDS)
+        if not whole_number("validation.words", size, 0, len(pool) - 1):
+            return {}, None
+        rest, held_out = hold_out(pool, "validation", size)
+        unset = dict.fromkeys(("length", "hard_words", "test_words", "alphabet"))
+        whole = unset | {"split": "all", "test_size": 0, "hard_rate": 0}
+        training: dict[str, Any] = whole | {"words": rest}
+        hard = engine.arguments.get("hard_words")
+        if hard is not None and (kept := [w for w in load_words(hard).words if w in rest.rows]):
+            training |= {"hard_words": kept, "hard_rate": engine.arguments.get("hard_rate", 0)}
+        return training, whole | {"words": held_out}

@@ -1,0 +1,59 @@
+"""The `learning` part of a game's description."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from ..envs.arrays import Array, Ints
+from ..envs.core.engine import Options, Setup
+from ..envs.core.spec import GAMES, GameSpec
+from ..envs.errors import GuessGymError
+from .policies.metadata import Metadata, SetupFacts
+from .policies.network import FlatNetwork, Network, sizes_of
+
+__all__ = ["Learning"]
+
+
+class Learning:
+    """What training and policies ask about a game. As it stands, it serves any game."""
+
+    setup_type: ClassVar[type[Setup] | None] = None
+    networks: ClassVar[tuple[type[Network[Any]], ...]] = (FlatNetwork,)
+    """The first is the default."""
+    ignored_columns = 0
+    """How many numbers at the end of an observation the flat network does not see."""
+    teacher: ClassVar[str | None] = None
+    """The default for a warm start, where that is not the game's reference agent."""
+    own_teachers: ClassVar[Mapping[str, str]] = {}
+    """Teachers that are no agents, each with the "module:name" of its warm start."""
+
+    def facts(self, setup: Any) -> dict[str, Any]:
+        """The fields of a policy's metadata that follow from the game."""
+        sizes, kind = sizes_of(setup.observation_space).tolist(), type(setup).__name__
+        return {"setup": SetupFacts(kind=kind, sizes=sizes, actions=setup.action_count)}
+
+    def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+        """The setup that a policy's network was made for; an error if it cannot play in `setup`."""
+        if metadata.setup != Learning.facts(self, setup)["setup"]:
+            raise GuessGymError(
+                f"{origin} is a policy for {metadata.game}, with other observations or actions"
+            )
+        return setup
+
+    def play(self, choose: Callable[[Array], Ints], seen: Array, home: Any, setup: Any) -> Ints:
+        """Actions in `setup`, from a `choose` that knows only the setup `home`."""
+        return choose(seen)
+
+    def hold_out(self, engine: Any, size: int | None) -> tuple[Options, Options | None]:
+        """Changes to the arguments for training, and for validation if words are held out."""
+        if size:
+            raise GuessGymError(f"{engine.game.name} has no words to hold out")
+        return {}, None
+
+
+def learning_of(game: GameSpec) -> Learning:
+    return Learning() if game.learning is None else game.part("learning")()
+
+
+def game_of(setup: Setup) -> GameSpec:
+    """For models that release 0.2 saved, which name no game."""
+    return next(game for game in GAMES.values() if learning_of(game).setup_type is type(setup))
