@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymWarning
-from ...games import GUESS_WHO, HANGMAN
+from ...games import HANGMAN
 from ..evaluation import Match
 from .probes import in_new_process
 from .stepping import YARDSTICK, single_step_rate, step_rates
@@ -37,6 +37,7 @@ QUICK = Sizes(30, (1, 64), 30, 256)
 
 _BATCH = 1024
 _PEER_ROUNDS = 5
+_SOLVERS = "minimax", "optimal", "best-response"
 _NAMES = {YARDSTICK: YARDSTICK} | {game.env_id: game.name for game in GAMES.values()}
 
 
@@ -60,7 +61,7 @@ def memory(sizes: Sizes) -> Iterator[Figure]:
         return
     yield Figure(YARDSTICK, yardstick, "MB", 1, YARDSTICK)
     for game in GAMES.values():
-        words = {} if game is GUESS_WHO else {"words": "web2"}
+        words = {"words": "web2"} if "words" in game.part("engine").files else {}
         used = peak(game.env_id, **words)
         yield Figure(
             ", ".join([game.name, *words.values()]), used, "MB", used / yardstick, YARDSTICK
@@ -136,14 +137,12 @@ def _stepping(games: int, count: int, suffix: str) -> Iterator[Figure]:
 
 
 def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
-    arguments: dict[str, Any] = {}
-    if game is HANGMAN and agent != "minimax":
-        arguments = {"split": "test"}
-    elif agent == "minimax":
-        # It plays known words, and solves short ones for seconds before its first move.
-        arguments = {"split": "all", "length": (9, 32)}
-    elif agent == "binary-search":
-        arguments = {"name_questions": True}
+    kind, arguments = game.part("engine"), dict(game.needs_of(agent))
+    if agent in _SOLVERS and "words" in kind.files:
+        # They play known words, and solve short ones for seconds before their first move.
+        arguments |= {"split": "all", "length": (9, 32)}
+    elif kind.default_of("split") == "train":
+        arguments["split"] = "test"
     engine = game.make_engine(1, arguments)
     Match(agent, engine, episodes=2, seed=1).evaluate()
     return episodes / _time(Match(agent, engine, episodes).evaluate)
