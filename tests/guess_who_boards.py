@@ -15,11 +15,11 @@ def board_of(has):
     return Board(names, [f"t{column}" for column in range(traits)], has)
 
 
-def random_setup(seed, characters, traits, rules="narrow", names=False, density=0.3):
+def random_setup(seed, characters, traits, rules="narrow", names=False, density=0.3, combine=1):
     """Up to this many characters: those that come out alike count once."""
     has = np.random.default_rng(seed).random((characters, traits)) < density
     has[:2, 0] = False, True
-    return guess_who_setup(board_of(np.unique(has, axis=0)), rules, names)
+    return guess_who_setup(board_of(np.unique(has, axis=0)), rules, names, combine)
 
 
 class Stranger:

@@ -12,7 +12,8 @@ class Plain:
         self.setup = setup
         self.everyone = frozenset(range(len(setup.board)))
         self.questions = [frozenset(np.flatnonzero(row).tolist()) for row in setup.answers]
-        self.traits = self.questions[: len(setup.board.traits)]
+        labels = zip(setup.action_labels, enumerate(self.questions), strict=False)
+        self.traits = [question for label, question in labels if "name after" not in label]
         for name in ("tree_cost", "race", "act", "_duel", "_reply"):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -23,7 +24,7 @@ class Plain:
     def tree_costs(self, standing):
         return {
             question: len(standing) + self.tree_cost(yes) + self.tree_cost(standing - yes)
-            for question, trait in enumerate(self.traits)
+            for question, trait in self.traits
             if (yes := standing & trait) and yes != standing
         }
 

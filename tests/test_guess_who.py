@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import guessgym
+from guessgym.envs.core.engine import PASS, WAIT
 from guessgym.envs.guess_who.board import Board
 
 ID = "guessgym/GuessWho-v0"
@@ -78,3 +79,17 @@ def test_an_opponents_bad_action_is_refused():
 def test_a_bad_option_is_named(options, named):
     with pytest.raises(guessgym.GuessGymError, match=named):
         gym.make(ID).reset(options=options)
+
+
+def test_some_games_of_a_batch_pass_or_wait_while_others_play():
+    engine = gym.make_vec(ID, 3).engine
+    engine.deal(np.arange(3), {"secrets": ("Joe", "Anne"), "first": "agent"})
+    engine.play_moves([0, PASS, WAIT])
+    setup, seen = engine.setup, engine.observations()
+    assert setup.standing(seen).sum(axis=1).tolist() == [5, 24, 24]
+    assert setup.opponent_standing(seen).sum(axis=1).tolist() == [14, 14, 24]
+    assert engine.scores().tolist() == [1, 1, 0]
+    lost = gym.make_vec(ID, 1, board=Board("AB", ["x"], [[0], [1]])).engine
+    lost.deal(np.arange(1), {"first": "opponent"})
+    assert (lost.play_moves([WAIT])[0], lost.over[0]) == (0, False)
+    assert (lost.play_moves([PASS])[0], lost.over[0]) == (-1, True)

@@ -18,6 +18,7 @@ from guessgym.baselines.guess_who import (
     GreedyStatic,
     Naive,
     Optimal,
+    ceiling,
     mean_questions,
     optimal,
     win_chance,
@@ -187,3 +188,24 @@ def test_best_response_leaves_a_random_opponents_stream_alone():
     assert (opponent.choose(observations) == Unusual(setup, 0).choose(observations)).all()
     with pytest.raises(GuessGymError, match="only naive"):
         win_chance(setup, "greedy", opponent)
+
+
+@pytest.mark.parametrize("characters", [8, 40])
+def test_a_recurrent_player_is_refused_by_every_solver(characters):
+    setup = random_setup(0, characters, 9, density=0.5)
+
+    class Recurrent:
+        def predict(self, observations, state=None):
+            return Greedy(setup).predict(observations)[0], 1
+
+    for solve in (
+        lambda: BestResponse(setup, Recurrent()),
+        lambda: ceiling(setup, Recurrent()),
+        lambda: mean_questions(setup, Recurrent()),
+        lambda: win_chance(setup, "greedy", Recurrent()),
+        lambda: win_chance(setup, "naive", Recurrent()),
+        lambda: win_chance(setup, Recurrent(), "naive"),
+        lambda: evaluate("best-response", ENV, board=setup.board, opponent=Recurrent()),
+    ):
+        with pytest.raises(GuessGymError, match="remembers earlier turns"):
+            solve()

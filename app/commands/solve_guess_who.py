@@ -28,7 +28,7 @@ Figure = TypeVar("Figure")
 def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) -> None:
     """The optimal question tree, the game's value, and the baselines' exact win rates.
 
-    --set takes board, rules and name_questions.
+    --set takes board, rules, name_questions and combine.
     """
     from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
 
@@ -47,7 +47,6 @@ def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) 
 def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
     from ...baselines import guess_who
 
-    value = guess_who.game_value(setup)
     refusals: dict[str, None] = {}
 
     def within_limits(figure: Callable[..., Figure], *players: str) -> Figure | None:
@@ -62,6 +61,9 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
         found = guess_who.ceiling(setup, opponent)
         return {**asdict(found), "exact": found.exact}
 
+    value, tree = within_limits(guess_who.game_value), within_limits(guess_who.question_tree)
+    if value is None and tree is None:
+        raise guess_who.BoardTooHardError(next(iter(refusals)))
     players = list(guess_who.AGENTS)
     opponents = [name for name in players if guess_who.AGENTS[name] is not guess_who.BestResponse]
     win_rates: dict[str, dict[str, float | None]] = {player: {} for player in players}
@@ -76,8 +78,9 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
         "characters": len(setup.board),
         "rules": setup.rules,
         "name_questions": setup.name_questions,
+        "combine": setup.combine,
         "value": value,
-        "tree": within_limits(guess_who.question_tree),
+        "tree": tree,
         "mean_questions": {name: within_limits(guess_who.mean_questions, name) for name in players},
         "win_rates": win_rates,
         "ceilings": ceilings,
@@ -91,9 +94,11 @@ def _show(solution: dict[str, Any]) -> None:
         say("\n".join(_tree_lines(solution["tree"])) + "\n")
     pairs, value = solution["characters"] ** 2, solution["value"]
     names = "with" if solution["name_questions"] else "without"
-    say(f"The game's value, under {solution['rules']} rules {names} name questions")
-    fraction = f"{round(value * pairs)}/{pairs}"
-    say(f"Between equilibrium players the first mover wins {fraction} = {_cell(value)}\n")
+    joined = f", joining up to {solution['combine']} traits" * (solution["combine"] > 1)
+    if value is not None:
+        say(f"The game's value, under {solution['rules']} rules {names} name questions{joined}")
+        fraction = f"{round(value * pairs)}/{pairs}"
+        say(f"Between equilibrium players the first mover wins {fraction} = {_cell(value)}\n")
     ceilings = solution["ceilings"]
     rows = [
         [player, _cell(solution["mean_questions"][player]), *map(_cell, rates.values())]

@@ -21,9 +21,9 @@ NOT_AN_OPPONENT = "best-response answers a given opponent, so it cannot be one"
 
 
 class BestResponse(PureStrategy):
-    """The most wins possible against the environment's opponent, using its own character too.
+    """Knows how its opponent plays, and searches for the most wins against it.
 
-    With no opponent, the fewest questions.
+    It uses its own character too. With no opponent, it asks the fewest questions.
     """
 
     def __init__(self, setup: GuessWhoSetup, opponent: Player | None = None) -> None:

@@ -97,7 +97,7 @@ class TraitClasses(Classes):
 
 def classes_of(setup: GuessWhoSetup) -> Classes:
     """With the splits left out that are no use against a perfect or an unwatchful opponent."""
-    return _counts(setup) if setup.name_questions else trait_classes(setup.board, True)
+    return _counts(setup) if setup.name_questions else trait_classes(setup.trait_board, True)
 
 
 @once_a_process

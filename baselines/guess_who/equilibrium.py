@@ -57,7 +57,7 @@ def solved_race(setup: GuessWhoSetup) -> Race:
 
 
 class Equilibrium(PureStrategy):
-    """Solves the race over both players' standing characters, so it gambles when behind."""
+    """Plays to win against perfect play, watching both boards, so it gambles when behind."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(setup)

@@ -144,7 +144,7 @@ def _questions_needed(setup: GuessWhoSetup, player: Player) -> Floats:
     """For each k, the chance that it narrows down to the secret with its kth question."""
     chances = np.zeros(setup.question_count + 1)
     if isinstance(player, Naive):
-        found = questions_needed(setup.board)
+        found = questions_needed(setup.trait_board)
     else:
         secrets = np.arange(len(setup.board))
         questions = play_out(

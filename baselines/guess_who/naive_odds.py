@@ -106,7 +106,7 @@ def questions_needed(board: Board) -> Floats:
 
 
 def forecast_naive(setup: GuessWhoSetup, observations: Array) -> Forecasts:
-    board = setup.board
+    board = setup.trait_board
     size, traits = board.has.shape
     sets, places = np.unique(as_sets(setup.opponent_standing(observations)), return_inverse=True)
     turns = np.minimum(setup.asked(observations).sum(axis=1), traits)

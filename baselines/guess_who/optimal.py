@@ -106,8 +106,8 @@ def shortest_trees(board: Board) -> ShortestTrees:
 
 
 def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
-    """`optimal`'s tree: {"question": trait, "yes": tree, "no": tree}, or {"name": character}."""
-    board = setup.board
+    """`optimal`'s tree: {"question": label, "yes": tree, "no": tree}, or {"name": character}."""
+    board = setup.trait_board
     with solving_for("optimal"):
         trees = shortest_trees(board)
     traits: list[int] = as_sets(board.has.T).tolist()
@@ -117,20 +117,22 @@ def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
             return {"name": board.names[standing.bit_length() - 1]}
         question = trees.question(standing)
         yes = standing & traits[question]
-        return {"question": board.traits[question], "yes": grow(yes), "no": grow(standing ^ yes)}
+        label = setup.action_labels[setup.trait_actions[question]]
+        return {"question": label, "yes": grow(yes), "no": grow(standing ^ yes)}
 
     return grow((1 << len(board)) - 1)
 
 
 class Optimal(PureStrategy):
-    """The tree with the fewest expected questions, computed from the board."""
+    """Follows the tree of trait questions that is shortest on average, and ignores the opponent."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(setup)
         with solving_for("optimal"):
-            shortest_trees(setup.board)
+            shortest_trees(setup.trait_board)
 
     def prefer(self, observations: Array) -> Ints:
-        trees = shortest_trees(self.setup.board)
+        trees = shortest_trees(self.setup.trait_board)
         sets, rows = np.unique(as_sets(self.setup.standing(observations)), return_inverse=True)
-        return np.array([trees.question(standing) for standing in sets.tolist()], np.int64)[rows]
+        questions = np.array([trees.question(standing) for standing in sets.tolist()], np.int64)
+        return self.setup.trait_actions[questions[rows]]

@@ -36,9 +36,9 @@ class Replies:
         # Each of my classes as the opponent's table numbers it.
         self._seen: Ints = np.arange(len(self.classes.sizes))
         if every_split:
-            self.classes = every = trait_classes(setup.board, False)
+            self.classes = every = trait_classes(setup.trait_board, False)
             self._seen = np.zeros(len(every.sizes), np.int64)
-            self._seen[every.labels] = trait_classes(setup.board, True).labels
+            self._seen[every.labels] = trait_classes(setup.trait_board, True).labels
         self._everyone = (1 << len(setup.board)) - 1
         self._budget: Budget | None = Budget(MOST_STEPS, "steps of search for the best replies")
         self.chance(True, own_character=True)

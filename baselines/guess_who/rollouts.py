@@ -123,9 +123,9 @@ def _let_move(state: GuessWhoState, opponent: Actor, games: Ints) -> None:
 
 def write_book(setup: GuessWhoSetup, opponent: Actor, strategies: Sequence[Actor]) -> Book:
     """A move for each observation that arises; none if the opponent turns out to be random."""
-    if len(setup.board) > MOST_CHARACTERS_IN_A_BOOK or not _repeats_itself(
-        setup, opponent, strategies[-1]
-    ):
+    # Tried on any board, so that a recurrent opponent is refused now, and not during a game.
+    deterministic = _repeats_itself(setup, opponent, strategies[-1])
+    if not deterministic or len(setup.board) > MOST_CHARACTERS_IN_A_BOOK:
         return {}
     state = every_deal(setup, first_movers=2)
     games = np.arange(state.count)

@@ -17,13 +17,14 @@ BLOCK = 32
 
 
 class Naive(RandomAgent[GuessWhoSetup]):
-    """A random trait not yet asked."""
+    """Asks about traits at random, never the same question twice."""
 
     def options(self, observations: Array) -> Bools:
         setup = self.setup
         allowed = setup.allowed(observations)
         options = allowed.copy()
-        options[:, len(setup.board.traits) :] = False
+        options[:, len(setup.board.traits) : setup.simple_question_count] = False
+        options[:, setup.question_count :] = False
         if setup.official:
             standing = setup.standing(observations)
             sure = standing.sum(axis=1) == 1
@@ -35,14 +36,14 @@ class Naive(RandomAgent[GuessWhoSetup]):
 
 
 class Greedy(PureStrategy):
-    """The trait that leaves the fewest characters, in expectation, of those standing."""
+    """Asks whatever about traits splits the characters still standing most evenly."""
 
     def prefer(self, observations: Array) -> Ints:
-        return _halve(self.setup, observations, slice(len(self.setup.board.traits)))
+        return _halve(self.setup, observations, by_name=False)
 
 
 class GreedyStatic(PureStrategy):
-    """Traits ranked once on the full board and asked in that order, useful or not."""
+    """Ranks the trait questions once, on the full board, and asks them in order, useful or not."""
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(setup)
@@ -54,7 +55,7 @@ class GreedyStatic(PureStrategy):
 
 
 class BinarySearch(PureStrategy):
-    """Name questions that halve those standing."""
+    """Halves the characters standing by asking where the name falls in the alphabet."""
 
     needs: ClassVar = {"name_questions": True}
 
@@ -64,27 +65,29 @@ class BinarySearch(PureStrategy):
         super().__init__(setup)
 
     def prefer(self, observations: Array) -> Ints:
-        traits = len(self.setup.board.traits)
-        return traits + _halve(self.setup, observations, slice(traits, None))
+        return _halve(self.setup, observations, by_name=True)
 
 
-def _halve(setup: GuessWhoSetup, observations: Array, questions: slice) -> Ints:
-    """The most even split leaves the fewest in expectation. Counted from the slice's start."""
+def _halve(setup: GuessWhoSetup, observations: Array, by_name: bool) -> Ints:
+    """The most even split leaves the fewest in expectation."""
     characters = len(setup.board)
     # Only on a board this small can a block reach past the end of a row.
     if observations.shape[1] < BLOCK:
         observations = np.pad(observations, ((0, 0), (0, BLOCK)))
     actions = np.empty(len(observations), np.int64)
-    _most_even(observations, _answer_blocks(setup)[questions], characters, actions)
+    _most_even(observations, *_answer_blocks(setup, by_name), characters, actions)
     return actions
 
 
 @kernel
-def _most_even(observations: Array, answers: Array, characters: int, actions: Ints) -> None:
+def _most_even(
+    observations: Array, answers: Array, numbers: Ints, characters: int, actions: Ints
+) -> None:
     """For each row, the first question that splits those standing most evenly.
 
-    `answers[question, block]` holds 32 characters a block. Rows are read a whole block at a time,
-    so they must be at least that wide. The games are the inner loop, which becomes vector code.
+    `answers[question, block]` holds 32 characters a block, and `numbers` each question's action.
+    Rows are read a whole block at a time, so they must be at least that wide. The games are the
+    inner loop, which becomes vector code.
     """
     games = len(observations)
     questions, blocks = answers.shape
@@ -116,14 +119,18 @@ def _most_even(observations: Array, answers: Array, characters: int, actions: In
             ranks[game] = min(ranks[game], rank)
             yeses[game] = 0
     for game in range(games):
-        actions[game] = ranks[game] & ((1 << shift) - 1)
+        actions[game] = numbers[ranks[game] & ((1 << shift) - 1)]
 
 
 @lru_cache(maxsize=32)
-def _answer_blocks(setup: GuessWhoSetup) -> Array:
-    return setup.answer_bits.view(np.uint32)[:, : -(-len(setup.board) // BLOCK)].copy()
+def _answer_blocks(setup: GuessWhoSetup, by_name: bool) -> tuple[Array, Ints]:
+    names = range(len(setup.board.traits), setup.simple_question_count)
+    actions = np.array(names if by_name else setup.trait_actions)
+    blocks = setup.answer_bits.view(np.uint32)[actions, : -(-len(setup.board) // BLOCK)]
+    return blocks.copy(), actions
 
 
 @lru_cache(maxsize=32)
 def _ranked_traits(setup: GuessWhoSetup) -> Ints:
-    return np.argsort(abs(2 * setup.board.has.sum(axis=0) - len(setup.board)), kind="stable")
+    unevenness = abs(2 * setup.trait_board.has.sum(axis=0) - len(setup.board))
+    return setup.trait_actions[np.argsort(unevenness, kind="stable")]

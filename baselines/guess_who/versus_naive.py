@@ -80,7 +80,7 @@ def beats_naive(
     """`ours`: the player is one of the baselines. `blind`: it ignores its own character."""
     from scipy.sparse import csr_array, diags_array
 
-    walk, size, traits = _walk(setup.board), *setup.board.has.shape
+    walk, size, traits = _walk(setup.trait_board), *setup.trait_board.has.shape
     positions = len(walk.sets)
     # Drops the positions where naive is sure, and so has won or will at its next turn.
     moving = diags_array(1.0 * (walk.members.sum(axis=1) > 1)[walk.sets], format="csr")

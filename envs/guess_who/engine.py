@@ -1,13 +1,14 @@
 """A batch of Guess Who games against an opponent, or alone."""
 
 import os
+from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
-from ..core.engine import Engine, FileArgument, Options
+from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options
 from ..core.players import Actor, Player
 from ..core.spec import find_game
 from .board_sources import BUNDLED, BoardSource, is_name, load_board
@@ -34,15 +35,17 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         opponent: Player | str | os.PathLike[str] | None = "greedy",
         rules: str = "narrow",
         name_questions: bool = False,
+        combine: int = 1,
     ) -> None:
         self.game = find_game("guess-who")
         needs = self.game.needs_of(opponent)
-        setup = guess_who_setup(board, rules, needs.get("name_questions", name_questions))
+        setup = guess_who_setup(board, rules, needs.get("name_questions", name_questions), combine)
         super().__init__(count, setup)
         self.state = GuessWhoState(count, setup)
         if isinstance(opponent, str | os.PathLike):
             opponent = self.game.opponent(opponent, setup)
         self.opponent = opponent
+        self._all = np.ones(count, np.bool_)
         self._turns = np.zeros(count, np.int64)
         self._questions = np.zeros(count, np.int64)
 
@@ -67,11 +70,19 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         moving = self._to_move()
         games = moving.nonzero()[0]
         self.state.move(AGENT, games, actions[games])
-        return self._end_turn(games, moving & (actions < self.setup.question_count))
+        return self._end_turn(games, moving & (actions < self.setup.question_count), self._all)
 
     def pass_turn(self) -> Floats:
-        moving = self._to_move()
-        return self._end_turn(moving.nonzero()[0], moving)
+        return self.play_moves([PASS] * self.count)
+
+    def play_moves(self, moves: Sequence[Move]) -> Floats:
+        actions = np.array(moves, np.int64)
+        playing = actions != WAIT
+        moving = self._to_move() & playing
+        games = (moving & (actions != PASS)).nonzero()[0]
+        self.state.move(AGENT, games, actions[games])
+        asking = moving & (actions < self.setup.question_count)
+        return self._end_turn(moving.nonzero()[0], asking, playing)
 
     def observations(self) -> Array:
         return np.array(self.state.observations[AGENT])
@@ -125,13 +136,13 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
     def _to_move(self) -> Bools:
         return np.asarray((self.state.winners == UNDECIDED) & ~self.truncated)
 
-    def _end_turn(self, moved: Ints, asking: Bools) -> Floats:
-        """Let the opponent reply in the games where the agent moved, and score all of them."""
+    def _end_turn(self, moved: Ints, asking: Bools, playing: Bools) -> Floats:
+        """Let the opponent reply in the games where the agent moved, and score those playing."""
         self._let_opponent_move(moved[self.state.undecided(moved)])
         rewards = np.empty(self.count)
         winners, limit, solitaire = self.state.winners, self.setup.turn_limit, self._actor is None
         progress = self._turns, self._questions, self.terminated, self.truncated, self.won
-        score_turn(asking, winners, limit, solitaire, *progress, rewards)
+        score_turn(playing, asking, winners, limit, solitaire, *progress, rewards)
         return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:

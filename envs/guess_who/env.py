@@ -39,9 +39,11 @@ class GuessWhoEnv(GameEnv[GuessWhoEngine], _Facts):
             `predict`, or None for solitaire.
         rules: "narrow" (default), won on narrowing down to one; or "official", won by naming.
         name_questions: also allow "does the name come after X?".
+        combine: also allow "A or B or ...?" of up to this many traits; 1 by default.
 
-    Actions: a question a trait, then any name questions, then under official rules a name a
-    character. `action_labels` spells them out. Questions already asked are masked.
+    Actions: a question a trait, then any name questions, then any compound questions, then under
+    official rules a name a character. `action_labels` spells them out, and `setup.question_for`
+    finds a compound question. Questions already asked are masked.
 
     Observation: flags for the characters that I have standing, those that my opponent has
     standing, my own character, and the questions that I have asked.

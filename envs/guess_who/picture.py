@@ -64,8 +64,12 @@ def _draw_turned_down(canvas: Canvas, name: str, x: float, y: float, size: float
 
 
 def _draw_side(canvas: Canvas, view: GuessWhoView) -> list[_Face]:
-    def write(y: float, text: str, colour: str, size: float = 12, bold: bool = True) -> None:
-        canvas.text(_SIDE, y, printable(text), size, colour, "ls", bold, _SIDE_ROOM)
+    def write(
+        y: float, text: str, colour: str, size: float = 12, bold: bool = True, indent: int = 0
+    ) -> None:
+        canvas.text(
+            _SIDE + indent, y, printable(text), size, colour, "ls", bold, _SIDE_ROOM - indent
+        )
 
     board = view.setup.board
     faces: list[_Face] = []
@@ -78,13 +82,16 @@ def _draw_side(canvas: Canvas, view: GuessWhoView) -> list[_Face]:
         write(192, f"{view.opponent_left} of {len(board)} standing", BLUE, 14, False)
         top = 224
     write(top, "ANSWERS", MUTED)
-    lines = [
-        (f"{'✓' if yes else '✗'} {label.replace('_', ' ')}", GREEN if yes else RED)
-        for label, yes in view.answers
-    ]
-    if len(lines) > _ANSWER_LINES:
-        lines[_ANSWER_LINES - 1 :] = [(f"and {len(lines) - _ANSWER_LINES + 1} more", MUTED)]
-    for index, (text, colour) in enumerate(lines):
-        write(top + 21 + 19 * index, text, colour, 14, False)
+    answers, line = view.answers, 0
+    for shown, (label, yes) in enumerate(answers):
+        first, *others = label.replace("_", " ").split(" or ", view.setup.combine - 1)
+        y, colour, left = top + 21 + 19 * line, GREEN if yes else RED, len(answers) - shown
+        line += 1 + len(others)
+        if line + (left > 1) > _ANSWER_LINES:
+            write(y, f"and {left} more", MUTED, 14, False)
+            break
+        write(y, f"{'✓' if yes else '✗'} {first}", colour, 14, False)
+        for below, other in enumerate(others, 1):
+            write(y + 19 * below, f"or {other}", colour, 14, False, indent=16)
     write(_HEIGHT - 24, view.verdict, GREEN if view.won else RED, 14)
     return faces

@@ -73,6 +73,7 @@ def _move(
 
 @kernel
 def score_turn(
+    playing: Bools,
     asking: Bools,
     winners: Ints,
     turn_limit: int,
@@ -86,12 +87,12 @@ def score_turn(
 ) -> None:
     """Count the turn that both seats have just had, and pay the agent for it."""
     for game, winner in enumerate(winners):
-        live = not (terminated[game] | truncated[game])
+        live = playing[game] & (not (terminated[game] | truncated[game]))
         turns[game] += live
         questions[game] += asking[game]
-        terminated[game] = winner != UNDECIDED
+        terminated[game] |= live & (winner != UNDECIDED)
         truncated[game] |= (winner == UNDECIDED) & (turns[game] >= turn_limit)
-        won[game] = winner == AGENT
+        won[game] |= live & (winner == AGENT)
         wins, loses = int(live & (winner == AGENT)), int(live & (winner == OPPONENT))
         # Alone, a wrong name costs more than any questions could, or naming at once would pay.
         rewards[game] = -int(asking[game]) - turn_limit * loses if solitaire else wins - loses

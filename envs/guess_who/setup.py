@@ -1,27 +1,35 @@
 """What both players know before a game of Guess Who starts. Agents are built from this alone."""
 
+import math
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate, combinations
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import MultiBinary
 
-from ..arrays import Array, Bits, Bools, bit_sets, frozen
+from ..arrays import Array, Bits, Bools, Ints, bit_sets, frozen
 from ..core.engine import Setup
-from ..errors import one_of, switch
-from .board import Board
+from ..errors import GuessGymError, one_of, switch, whole_number
+from .board import MOST_TRAITS, Board
 from .board_sources import BoardSource, load_board
 
 
 @dataclass(frozen=True)
 class GuessWhoSetup(Setup):
-    """The actions are the questions (traits, then any name questions), then any naming moves."""
+    """The actions are the questions, then any naming moves.
+
+    The questions are one a trait, then any name questions, then any compound questions.
+    """
 
     board: Board
     rules: str
     name_questions: bool
+    combine: int = 1
+    """The most traits that one question may join with "or"."""
 
     @cached_property
     def official(self) -> bool:
@@ -45,12 +53,53 @@ class GuessWhoSetup(Setup):
         if self.name_questions:
             ranks = np.argsort(self.alphabetical)
             answers = np.vstack([answers, ranks > np.arange(len(ranks) - 1)[:, None]])
-        return frozen(np.ascontiguousarray(answers))
+        joined = [answers[list(traits)].any(axis=0) for traits in self._traits[len(answers) :]]
+        return frozen(np.ascontiguousarray(np.vstack([answers, *joined])))
+
+    @cached_property
+    def _traits(self) -> tuple[tuple[int, ...], ...]:
+        """Those of each question."""
+        columns = range(len(self.board.traits))
+        names = [()] * (self.simple_question_count - len(columns))
+        sizes = range(2, min(self.combine, len(columns)) + 1)
+        joined = (traits for size in sizes for traits in combinations(columns, size))
+        return (*combinations(columns, 1), *names, *joined)
+
+    def traits_of(self, action: int) -> tuple[int, ...]:
+        """The columns of the traits that an action asks about; none if it is about a name."""
+        return self._traits[action] if action < self.question_count else ()
+
+    def question_for(self, traits: Iterable[int]) -> int:
+        """The action that asks for any of the traits with these column numbers, in any order."""
+        last = len(self.board.traits) - 1
+        columns = {whole_number("a trait's column", trait, 0, last) for trait in traits}
+        if not 1 <= len(columns) <= self.combine:
+            most = "one trait" if self.combine == 1 else f"1 to {self.combine} traits"
+            raise GuessGymError(
+                f"with combine={self.combine} a question has {most}, not {len(columns)}"
+            )
+        return self._traits.index(tuple(sorted(columns)))
+
+    @cached_property
+    def trait_actions(self) -> Ints:
+        """The questions about traits, compound or not."""
+        return frozen(np.flatnonzero(list(map(len, self._traits))))
+
+    @cached_property
+    def trait_board(self) -> Board:
+        """The board with a column for each of `trait_actions`, which is all that a solver needs."""
+        has = self.answers[self.trait_actions].T
+        return Board(self.board.names, map(str, range(has.shape[1])), has)
 
     @cached_property
     def answer_bits(self) -> Bits:
         """For each question, the bit set of the characters who answer yes."""
         return frozen(bit_sets(self.answers))
+
+    @property
+    def simple_question_count(self) -> int:
+        """The questions from here to `question_count` are compound."""
+        return len(self.board.traits) + self.name_questions * (len(self.board) - 1)
 
     @cached_property
     def question_count(self) -> int:
@@ -74,6 +123,8 @@ class GuessWhoSetup(Setup):
         labels = list(self.board.traits)
         if self.name_questions:
             labels += [f"name after {names[row]}" for row in self.alphabetical[:-1]]
+        for traits in self._traits[len(labels) :]:
+            labels.append(" or ".join(labels[trait] for trait in traits))
         if self.official:
             labels += [f"it is {name}" for name in names]
         return tuple(labels)
@@ -109,7 +160,7 @@ class GuessWhoSetup(Setup):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _shared_setup, (self.board, self.rules, self.name_questions)
+        return _shared_setup, (self.board, self.rules, self.name_questions, self.combine)
 
 
 def _unaccented(name: str) -> str:
@@ -118,13 +169,26 @@ def _unaccented(name: str) -> str:
 
 
 def guess_who_setup(
-    board: BoardSource = "classic", rules: str = "narrow", name_questions: bool = False
+    board: BoardSource = "classic",
+    rules: str = "narrow",
+    name_questions: bool = False,
+    combine: int = 1,
 ) -> GuessWhoSetup:
     """The setup of GuessWho-v0 with these arguments, for agents and solvers."""
     one_of("rules", rules, ("narrow", "official"))
-    return _shared_setup(load_board(board), rules, switch("name_questions", name_questions))
+    board, combine = load_board(board), whole_number("combine", combine, 1)
+    traits = len(board.traits)
+    counts = accumulate(math.comb(traits, size) for size in range(1, min(combine, traits) + 1))
+    for fitting, count in enumerate(counts):
+        if count > MOST_TRAITS:
+            raise GuessGymError(
+                f"combine={combine} makes more than the limit of {MOST_TRAITS:,} questions from "
+                f"{traits:,} traits; this board takes at most combine={fitting}"
+            )
+    return _shared_setup(board, rules, switch("name_questions", name_questions), combine)
 
 
 @lru_cache(maxsize=32)
-def _shared_setup(board: Board, rules: str, name_questions: bool) -> GuessWhoSetup:
-    return GuessWhoSetup(board, rules, name_questions)
+def _shared_setup(board: Board, *arguments: Any) -> GuessWhoSetup:
+    """Pickles name this function, and the older ones give no `combine`."""
+    return GuessWhoSetup(board, *arguments)
