@@ -1,14 +1,16 @@
 """One game as a Gymnasium environment, and what it shares with the other shells."""
 
+from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Generic, TypeVar
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ..arrays import Array, Bools
-from ..errors import one_of
-from .engine import Engine, Options, checked_actions, checked_options
+from ..arrays import Array, Bools, Floats, Ints
+from ..errors import one_of, whole_number
+from .engine import PASS, Engine, Move, Options, checked_actions, checked_options
 from .spec import find_game
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
@@ -71,11 +73,14 @@ class Shell(Generic[AnyEngine]):
     """Without one, the argument `game` gives it."""
     engine: AnyEngine
     render_mode: str | None
+    metadata: dict[str, Any]
+    _next_moves: Sequence[Move] | None = None
 
     def _open(self, count: int, render_mode: str | None, arguments: Options) -> None:
         self._display = Display(render_mode)
         self._dealt = False
         self.render_mode = render_mode
+        self.metadata = deepcopy(self.metadata)  # Gymnasium's wrappers write into it.
         arguments = dict(arguments)
         self.engine = find_game(self.game_name or arguments.pop("game")).make_engine(
             count, arguments
@@ -87,6 +92,14 @@ class Shell(Generic[AnyEngine]):
     def setup(self) -> Any:
         """What the players know before a game starts; agents are built from it."""
         return self.engine.setup
+
+    def replace_next_actions(self, moves: Sequence[Move]) -> None:
+        """Make the next step play these, as `Engine.play_moves` does. Wrappers see it go by."""
+        self._next_moves = moves
+
+    def _play(self, actions: Ints) -> Floats:
+        moves, self._next_moves = self._next_moves, None
+        return self.engine.play(actions) if moves is None else self.engine.play_moves(moves)
 
     def _require_reset(self) -> None:
         if not self._dealt:
@@ -109,17 +122,18 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
     metadata = RENDER_METADATA
 
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
+        if "frameskip" in arguments:  # TorchRL tries it, and goes without only on these words.
+            raise TypeError("got an unexpected keyword argument 'frameskip'")
         self._open(1, render_mode, arguments)
-        self._passing = False
         self.observation_space = self.setup.observation_space
         self.action_space = gym.spaces.Discrete(self.setup.action_count)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         only_game = np.arange(1)
+        super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         self.engine.streams.seed(seed, only_game)
-        super().reset(seed=None if seed is None else int(seed))
         self.engine.deal(only_game, checked_options(options, self.engine.reset_options))
-        self._dealt, self._passing = True, False
+        self._dealt, self._next_moves = True, None
         self._show_if_human()
         return self.engine.observations()[0], self._info()
 
@@ -127,8 +141,7 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
         self._require_reset()
         engine = self.engine
         actions = checked_actions(action, 1, engine.setup.action_count)
-        passing, self._passing = self._passing, False
-        reward = float((engine.pass_turn() if passing else engine.play(actions))[0])
+        reward = float(self._play(actions)[0])
         terminated, truncated = bool(engine.terminated[0]), bool(engine.truncated[0])
         info = self._info()
         if terminated or truncated:
@@ -140,7 +153,7 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
 
     def pass_next_turn(self) -> None:
         """Make the next step ignore its action. Wrappers still see the wasted turn go by."""
-        self._passing = True
+        self.replace_next_actions([PASS])
 
     def action_masks(self) -> Bools:
         """The allowed actions, as sb3-contrib asks for them."""

@@ -23,7 +23,9 @@ class RandomStreams:
         """One number seeds game i with `seed + i`, as Gymnasium does. None changes nothing."""
         if seed is None:
             return
-        if not isinstance(seed, Sequence | np.ndarray):
+        if isinstance(seed, np.ndarray):
+            seed = seed.tolist()
+        if not isinstance(seed, Sequence) or isinstance(seed, str):
             self.states[games] = games.astype(np.uint64) + _state(seed)
             return
         if len(seed) != len(self.states):

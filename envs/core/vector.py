@@ -8,14 +8,15 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..arrays import Array, Bools, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints, as_array
 from ..errors import GuessGymError, one_of, whole_number
-from .engine import checked_actions, checked_options
+from .engine import Options, checked_actions, checked_options
 from .env import RENDER_METADATA, AnyEngine, Shell
 
 Info = dict[str, Any]
 
 _MODES = {mode.value: mode for mode in AutoresetMode}
+_MOST_GAMES = 2**24
 
 
 class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
@@ -28,9 +29,14 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **arguments: Any,
     ) -> None:
-        self.num_envs = whole_number("num_envs", num_envs, 1)
+        self.num_envs = whole_number("num_envs", num_envs, 1, _MOST_GAMES)
+        self._limit: int | None = None
+        if max_episode_steps not in (None, -1):  # Both mean no limit to gym.make.
+            self._limit = whole_number("max_episode_steps", max_episode_steps, 1)
+        self._steps = np.zeros(self.num_envs, np.int64)
         if not isinstance(autoreset_mode, AutoresetMode):
             autoreset_mode = _MODES[one_of("autoreset_mode", autoreset_mode, _MODES)]
         self.autoreset_mode = autoreset_mode
@@ -48,10 +54,10 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
         options = dict(checked_options(options, (*self.engine.reset_options, "reset_mask")))
         games = self._games_to_reset(options.get("reset_mask"))
         self.engine.streams.seed(seed, games)
-        if isinstance(seed, int):
-            super().reset(seed=seed)
-        self.engine.deal(games, options)
-        self._dealt = True
+        if seed is not None and not np.iterable(seed):
+            super().reset(seed=whole_number("seed", seed, 0))
+        self._deal(games, options)
+        self._dealt, self._next_moves = True, None
         self._show_if_human()
         return self.engine.observations(), self._info()
 
@@ -60,17 +66,25 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
         engine, mode = self.engine, self.autoreset_mode
         actions = checked_actions(actions, self.num_envs, engine.setup.action_count)
         finished_before = engine.over.nonzero()[0]
-        rewards = engine.play(actions)
+        rewards = self._play(actions)
+        if self._limit is not None:
+            self._steps += 1
+            self._steps[finished_before] -= 1
         if mode is AutoresetMode.NEXT_STEP and len(finished_before):
-            engine.deal(finished_before)
+            self._deal(finished_before)
+        over = scored = engine.over
+        if self._limit is not None:  # As under TimeLimit, a game cut short has no result.
+            late = self._steps >= self._limit
+            scored = engine.terminated | (engine.truncated & ~late)
+            engine.truncated |= late
+            over = engine.over
         terminated, truncated = engine.terminated.copy(), engine.truncated.copy()
-        over = terminated | truncated
         info = self._info()
         for name, values in (
             ("is_success", engine.won.copy()),
             (engine.game.score, engine.scores()),
         ):
-            info[name], info["_" + name] = values, over.copy()
+            info[name], info["_" + name] = values, scored.copy()
         if mode is AutoresetMode.SAME_STEP:
             info = self._restart_now(over, info)
         self._show_if_human()
@@ -90,10 +104,15 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
     def close_extras(self, **kwargs: Any) -> None:
         self._display.close()
 
+    def _deal(self, games: Ints, options: Options | None = None) -> None:
+        self.engine.deal(games, options)
+        if self._limit is not None:
+            self._steps[games], self.engine.truncated[games] = 0, False
+
     def _games_to_reset(self, reset_mask: object) -> Ints:
         if reset_mask is None:
             return np.arange(self.num_envs)
-        mask = np.asarray(reset_mask)
+        mask = as_array("reset_mask", reset_mask)
         if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
             raise GuessGymError(f"reset_mask must be {self.num_envs:,} booleans, one a game")
         if not mask.all():
@@ -117,7 +136,7 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
             name: values & over if name.startswith("_") else values
             for name, values in last_info.items()
         }
-        self.engine.deal(finished)
+        self._deal(finished)
         return self._info() | {
             "final_obs": final_obs,
             "_final_obs": over,

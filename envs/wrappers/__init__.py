@@ -1,5 +1,6 @@
 """Wrappers for other libraries' observations, and for language models."""
 
+from .infos import EvenInfo
 from .observations import (
     DictObservation,
     OneHotObservation,
@@ -10,6 +11,7 @@ from .text import TextGame
 
 __all__ = [
     "DictObservation",
+    "EvenInfo",
     "OneHotObservation",
     "TextGame",
     "VectorDictObservation",

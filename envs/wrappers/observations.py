@@ -80,6 +80,7 @@ class _Single(gym.Wrapper[Any, Any, Any, Any]):
 class _Vector(VectorWrapper):
     def __init__(self, env: VectorEnv, space: gym.Space[Any], transform: Transform) -> None:
         super().__init__(env)
+        self.autoreset_mode = env.metadata.get("autoreset_mode")  # TorchRL asks the outermost.
         self.single_observation_space = space
         self.observation_space = batch_space(space, env.num_envs)
         self._transform = transform
