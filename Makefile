@@ -7,7 +7,7 @@ SOURCES := $(shell find *.py envs baselines agents experiments app -name __pycac
 	-o -type f ! -name '.*' ! -name '*~' -print | sort | cksum | cut -d ' ' -f 1)
 LISTING := build/sources-$(SOURCES)
 
-.PHONY: demo test test-mastermind lint typecheck
+.PHONY: demo test test-mastermind libraries lower-bounds lint typecheck
 
 # Run again, it finishes or shows the same run; `make demo OUT=...` starts another.
 OUT ?= runs/quickstart
@@ -23,6 +23,23 @@ test-mastermind: $(VENV)/.installed-dev
 	$(BIN)/pip install --quiet --no-deps --target build/mastermind ./examples/mastermind
 	PYTHONPATH="$(CURDIR)/build/mastermind" $(BIN)/pytest examples/mastermind/tests
 
+# Each library gets an environment of its own, since RLlib pins an older Gymnasium.
+NEEDS_torchrl := "torchrl>=0.15"
+NEEDS_minari := "minari[create,hdf5]>=0.5.4"
+NEEDS_rllib := "ray[rllib]==2.61.*"
+libraries: library-torchrl library-minari library-rllib
+
+library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev
+	$< install --quiet --no-compile --constraint constraints.txt $(NEEDS_$*)
+	$(<D)/python -P -m pytest tests/libraries/test_$*.py
+
+# Every "name>=version" of the dependencies and extras, as "name==version".
+TESTS ?= -n 2 --dist loadfile
+lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev
+	sed -n '/^dependencies/,/^dev =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
+		| xargs $< install --quiet --constraint constraints.txt
+	$(<D)/python -P -m pytest $(TESTS)
+
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -36,6 +53,13 @@ typecheck: $(VENV)/.installed-dev
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
+
+# An environment that holds what differs from the development one, and borrows the rest.
+.PRECIOUS: $(VENV)-%/bin/pip
+$(VENV)-%/bin/pip: | $(BIN)/pip
+	$(PYTHON) -m venv $(VENV)-$*
+	cd $(VENV)-$*/lib/*/site-packages && "$(abspath $(BIN))/python" > development.pth \
+		-c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")'
 
 $(LISTING):
 	mkdir -p build && rm -f build/sources-* && touch $@

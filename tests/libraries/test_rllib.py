@@ -1,0 +1,2 @@
+def test_the_example_learns(gains):
+    assert gains("rllib_ppo.py")["RLlib"] > 3
