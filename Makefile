@@ -27,16 +27,17 @@ test-mastermind: $(VENV)/.installed-dev
 NEEDS_torchrl := "torchrl>=0.15"
 NEEDS_minari := "minari[create,hdf5]>=0.5.4"
 NEEDS_rllib := "ray[rllib]==2.61.*"
-libraries: library-torchrl library-minari library-rllib
+NEEDS_fine_tuning := "datasets>=4" "openenv>=0.10"
+libraries: library-torchrl library-minari library-rllib library-fine_tuning
 
 library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev
 	$< install --quiet --no-compile --constraint constraints.txt $(NEEDS_$*)
 	$(<D)/python -P -m pytest tests/libraries/test_$*.py
 
-# Every "name>=version" of the dependencies and extras, as "name==version".
+# Every "name>=version" of the dependencies and of the extras that the tests use, as "name==version".
 TESTS ?= -n 2 --dist loadfile
 lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev
-	sed -n '/^dependencies/,/^dev =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
+	sed -n '/^dependencies/,/^llm =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
 		| xargs $< install --quiet --constraint constraints.txt
 	$(<D)/python -P -m pytest $(TESTS)
 
