@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ...experiments.runner import Run
 
 _MOST_FAILURES_SHOWN = 10
+_BAR_WIDTH = 24
 
 
 @app.command("run")
@@ -30,6 +31,7 @@ def run_config(
         bool,
         typer.Option("--allow-code", help="Run the Python files and .zip models the config names."),
     ] = False,
+    tables: Annotated[bool, typer.Option("--tables", help="Print the full tables too.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment, or finish one that was interrupted, and write its results and report."""
@@ -52,7 +54,7 @@ def run_config(
     if as_json:
         print_json(run.results)
     else:
-        _print_tables(run)
+        _show(run, tables)
     if not run.played:
         notify(f"{folder} already holds this run, so nothing was played again.")
     elif run.reused:
@@ -65,20 +67,30 @@ def run_config(
         raise typer.Exit(1)
 
 
-def _print_tables(run: "Run") -> None:
-    from ...experiments.reporting.tables import by_study, summary_tables
+def _show(run: "Run", tables: bool) -> None:
+    from ...experiments.reporting.summary import summaries
+    from ...experiments.reporting.tables import by_study, descriptions, summary_tables
 
     for study in by_study(run._comparisons):
         name = study[0].point.study.name
-        for table in summary_tables(study):
-            rows = ([_text(entry) for entry in row] for row in table.rows)
-            print_table(f"{name}. {table.title}" if table.title else name, table.columns, rows)
-            for note in table.notes:
-                say(note)
-            say()
+        for verdict, caption, bars in summaries(study):
+            chart = (
+                [row.rank, _text(row), _text(figure), "#" * round(_BAR_WIDTH * length)]
+                for row, figure, length, *_ in bars
+            )
+            print_table(f"{name}: {verdict}", ["", "agent", "", caption], chart, labels=4)
+        for table in summary_tables(study) if tables else ():
+            rows = ([row[0].rank, *map(_text, row)] for row in table.rows)
+            print_table(table.title or name, ["", *table.columns], rows, labels=2)
+            say("\n".join([*table.notes, ""]))
+        if tables:
+            print_table("Players", ["agent", ""], descriptions(study).items(), labels=2)
     say("± is the longer side of a 95% interval, and any other figure is exact.")
+    if not tables:
+        say("--tables prints the full tables, without playing again.")
 
 
 def _text(entry: "Entry") -> str:
-    figure = f"{entry.text} {entry.reach}" if entry.reach else entry.text
+    role = entry.role and f"({entry.role})"
+    figure = " ".join(filter(None, [entry.text, entry.reach, role]))
     return f"{figure}\n{entry.gap}" if entry.gap else figure

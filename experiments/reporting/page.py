@@ -17,11 +17,13 @@ from ..running.manifest import Manifest
 from ..running.plan import Plan
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
-from .results import BOUND, FEWEST_FOR_A_CURVE, Comparison
+from .ranking import agents_of
+from .results import FEWEST_FOR_A_CURVE, UPPER_BOUND, Comparison
+from .summary import summaries
 from .tables import (
-    agents_of,
     axis_of,
     by_study,
+    descriptions,
     full_table,
     place_text,
     setting_text,
@@ -85,6 +87,8 @@ def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]
     return {
         "study": study,
         "settings": settings,
+        "summaries": summaries(comparisons),
+        "players": descriptions(comparisons),
         "tables": summary_tables(comparisons),
         "details": list(map(full_table, comparisons)) if len(comparisons) > 1 else [],
         "charts": [
@@ -132,7 +136,7 @@ def _curves(comparison: Comparison) -> Iterator[Chart]:
 
 
 def _caveat(points: list[Comparison]) -> str:
-    bounded = [each.point.reference for each in points if each.reference_kind == BOUND]
+    bounded = [each.point.reference for each in points if each.reference_kind == UPPER_BOUND]
     return f"; the {bounded[0]} is only a bound" if bounded else ""
 
 

@@ -5,13 +5,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...baselines.scoring import WIN_RATE
 from ..intervals import Estimate, Sample, difference, mean
 from ..running.folder import RunFolder
 from ..running.plan import Plan, Point, published_keys
 from ..running.replays import Replay
 from .series import Series
 
-BOUND = "upper bound"
+UPPER_BOUND, LOWER_BOUND = "upper bound", "lower bound"
 # Fewer episodes than this give an interval that drowns a chart.
 FEWEST_FOR_A_CURVE = 10
 
@@ -22,8 +23,11 @@ class Result:
     episodes: int
     policies: int
     basis: str
+    kind: str
+    """What it is as a reference."""
     figures: dict[str, Estimate]
     gap: Estimate | None
+    """Its figure less the reference's."""
     published: float | None
     seen_test_words: int
     replay: Replay | None
@@ -44,8 +48,15 @@ class Comparison:
     point: Point
     measure: str
     results: dict[str, Result]
-    reference_kind: str
     differences: list[Difference]
+
+    @property
+    def reference_kind(self) -> str:
+        return (
+            self.reference.kind
+            if self.reference
+            else _kind(self.point, self.point.reference, False)
+        )
 
     @property
     def reference(self) -> Result | None:
@@ -61,6 +72,19 @@ class Comparison:
     def heading(self, figure: str) -> str:
         return self.point.scoring.figures()[figure].heading
 
+    def higher_is_better(self, figure: str) -> bool:
+        return figure.startswith(WIN_RATE) or self.point.scoring.engine.game.higher_is_better
+
+    def behind(self, agent: str, other: str | None = None) -> Estimate | None:
+        """How much worse it does than `other`, or than the reference. Below 0, it does better."""
+        found, negate = self.results[agent].gap, self.higher_is_better(self.measure)
+        for first, second, estimate in self.differences:
+            if {first, second} == {agent, other}:
+                found, negate = estimate, negate != (first == other)
+        if found is None or not negate:
+            return found
+        return Estimate(-found.value, -found.high, -found.low, found.exact)
+
 
 def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
     """The first point of each study gets the game's curves."""
@@ -74,7 +98,6 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
     published = point.study.published.figures if point.study.published else {}
     results: dict[str, Result] = {}
     samples: dict[str, Sample] = {}
-    proven = False
     for row in point.rows:
         if any(cell.key in failed for cell in row.flat()):
             continue
@@ -87,6 +110,7 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             episodes=series.episodes,
             policies=series.policies,
             basis=series.basis,
+            kind=_kind(point, row.agent, all(played.facts.proven for played in series.cells)),
             figures={name: mean(sample) for name, sample in taken.items()},
             gap=None,
             published=published[keys[0]] if keys else None,
@@ -99,8 +123,6 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
                 for x, figure in curve.points.items()
                 if series.has(figure) and _worth_charting(sample := series.sample(figure))
             }
-        if row.agent == point.reference:
-            proven = all(played.facts.proven for played in series.cells)
     if point.reference in samples:
         for name, result in results.items():
             itself = Estimate(0.0, 0.0, 0.0, exact=True)
@@ -108,16 +130,16 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             result.gap = itself if same else difference(samples[name], samples[point.reference])
     pairs = itertools.combinations([name for name in samples if name not in scoring.bounds], 2)
     differences = [Difference(a, b, difference(samples[a], samples[b])) for a, b in pairs]
-    return Comparison(point, measure, results, _reference_kind(point, proven), differences)
+    return Comparison(point, measure, results, differences)
 
 
 def _worth_charting(sample: Sample) -> bool:
     return not sample.drawn or sample.episodes >= FEWEST_FOR_A_CURVE
 
 
-def _reference_kind(point: Point, proven: bool) -> str:
-    if point.reference in point.scoring.bounds:
-        return point.scoring.bounds[point.reference] if proven else BOUND
+def _kind(point: Point, agent: str, proven: bool) -> str:
+    if kind := point.scoring.bounds.get(agent):
+        return kind if proven or kind == LOWER_BOUND else UPPER_BOUND
     if proven:
         return "optimum"
     return "chosen" if point.study.reference else "best known"

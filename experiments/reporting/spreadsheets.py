@@ -61,6 +61,7 @@ class Spreadsheets:
                     "gap_exact": result.gap and result.gap.exact,
                     "published": result.published,
                     "seen_test_words": result.seen_test_words,
+                    **_columns("behind", comparison.behind(result.agent)),
                 }
                 records.append(record)
         return records

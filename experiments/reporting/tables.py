@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 from ...baselines.scoring import WIN_RATE
 from ...envs.errors import a_few
 from ..intervals import Estimate
-from .results import BOUND, Comparison, Result
+from .ranking import Standing, agents_of, ranked
+from .results import LOWER_BOUND, UPPER_BOUND, Comparison, Result
 
-_KINDS = {
+KINDS = {
     "optimum": "the optimum",
     "best known": "the best known player",
     "chosen": "as the config asks",
-    "worst-case optimum": "the fewest mistakes that a guesser can guarantee against any cheater",
-    BOUND: "only a proven upper bound here, as the list was too hard to solve",
+    "worst-case optimum": "what a player can guarantee against any adversary",
+    UPPER_BOUND: "a guarantee against any adversary, and a better one may exist",
+    LOWER_BOUND: "proven: no player does better, and none may reach it",
 }
 _EXACT = "exact"
 
@@ -27,6 +29,9 @@ class Entry(NamedTuple):
     gap: str = ""
     heat: float | None = None
     """A win rate, for the colour of a round robin's square."""
+    rank: str = ""
+    role: str = ""
+    """In the entry that names a row, these two are its `Standing`'s."""
 
 
 class ResultTable(NamedTuple):
@@ -77,16 +82,16 @@ def full_table(comparison: Comparison) -> ResultTable:
     published = any(result.published is not None for result in results)
     columns = ["agent", "episodes", *(comparison.heading(name) for name in names), "gap"]
     rows = []
-    for row in point.rows:
+    for row in ranked([comparison]):
         if (result := comparison.results.get(row.agent)) is None:
-            rows.append([Entry(row.agent), Entry("failed")])
+            rows.append([name_entry(row), Entry("failed")])
             continue
-        figures = [_figure(comparison, result, name) for name in names]
+        figures = [figure_entry([comparison], row.agent, result.figures.get(n), n) for n in names]
         is_reference = result is comparison.reference
-        gap = Entry("reference") if is_reference else _entry(result.gap, measure, signed=True)
+        gap = Entry("reference") if is_reference else entry_of(row.behind, measure, signed=True)
         claim = "" if result.published is None else _claim(result.published, measure)
         episodes = "" if comparison.is_bound(row.agent) else f"{result.episodes:,}"
-        rows.append([Entry(row.agent), Entry(episodes), *figures, gap, *[Entry(claim)] * published])
+        rows.append([name_entry(row), Entry(episodes), *figures, gap, *[Entry(claim)] * published])
     notes = _notes([comparison])
     if published and point.study.published:
         notes.append(f"Published: {point.study.published.source}.")
@@ -104,18 +109,15 @@ def setting_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def agents_of(points: list[Comparison]) -> list[str]:
-    return list(dict.fromkeys(row.agent for each in points for row in each.point.rows))
-
-
 def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable:
     measures = " or ".join(dict.fromkeys(each.heading(each.measure) for each in points))
     along = "against each opponent" if axis == "opponent" else f"by {axis}"
     title = f"{measures.capitalize()} {along}" + (f" ({shared})" if shared else "")
-    rows = [
-        [Entry(agent), *(_square(comparison, agent, axis) for comparison in points)]
-        for agent in agents_of(points)
-    ]
+    rows = []
+    for row in ranked(points):
+        mean = figure_entry(points, row.agent, row.figure, points[0].measure)
+        mean = mean._replace(gap=_gap(points, row.agent, row.behind))
+        rows.append([name_entry(row), mean, *(_square(each, row.agent, axis) for each in points)])
     notes = _notes(points)
     claims = [
         f"{result.agent} at {place_text(each.point.place)}".replace("at opponent =", "against")
@@ -127,20 +129,26 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
     if claims and (published := points[0].point.study.published):
         notes.append(f"Published ({published.source}): {'; '.join(claims)}.")
     columns = [setting_text(comparison.point.place[axis]) for comparison in points]
-    return ResultTable(title, ["agent", *columns], rows, notes)
+    return ResultTable(title, ["agent", "overall", *columns], rows, notes)
 
 
 def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
     result, measure = comparison.results.get(agent), comparison.measure
     if result is None:
         return Entry("failed" if agent in agents_of([comparison]) else "")
-    figure, gap = result.figures[measure], ""
-    if result is comparison.reference:
-        gap = "" if comparison.is_bound(agent) else comparison.reference_kind
-    elif result.gap:
-        gap = f"gap {_number(result.gap.value, measure, True)} {_reach(result.gap, measure)}"
+    figure, gap = result.figures[measure], _gap([comparison], agent, comparison.behind(agent))
     heat = figure.value if axis == "opponent" and measure == WIN_RATE else None
-    return _figure(comparison, result, measure)._replace(gap=gap.strip(), heat=heat)
+    return figure_entry([comparison], agent, figure, measure)._replace(gap=gap, heat=heat)
+
+
+def _gap(points: list[Comparison], agent: str, behind: Estimate | None) -> str:
+    if behind is None or any(each.is_bound(agent) for each in points):
+        return ""
+    if all(each.point.reference == agent for each in points):
+        kinds = {each.reference_kind for each in points}
+        return kinds.pop() if len(kinds) == 1 else "reference"
+    measure = points[0].measure
+    return f"gap {_number(behind.value, measure, True)} {_reach(behind, measure)}".strip()
 
 
 def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
@@ -150,18 +158,24 @@ def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
     }
     for comparison in points:
         if mirror := comparison.results.get(comparison.point.opponent or ""):
-            figures = (_entry(mirror.figures.get(n), n) for n in seats)
+            figures = (entry_of(mirror.figures.get(n), n) for n in seats)
             rows.append([Entry(mirror.agent), *figures])
     title = "The first mover's advantage: wins against itself" + (f" ({shared})" if shared else "")
     return ResultTable(title, ["agent", *(figure.heading for figure in seats.values())], rows, [])
 
 
-def _notes(points: list[Comparison]) -> list[str]:
+def kinds_text(points: list[Comparison]) -> str:
+    """The references of these points, and what each is."""
     kinds: dict[str, dict[str, None]] = {}
     for each in points:
-        kinds.setdefault(each.point.reference, {})[_KINDS[each.reference_kind]] = None
-    references = " or ".join(f"{name} ({' or '.join(kind)})" for name, kind in kinds.items())
-    notes = [f"Gap: the paired difference from {references}."] * any(kinds)
+        kind = each.reference_kind
+        kinds.setdefault(each.point.reference, {})[KINDS.get(kind, kind)] = None
+    return " or ".join(f"{name} ({' or '.join(kind)})" for name, kind in kinds.items())
+
+
+def _notes(points: list[Comparison]) -> list[str]:
+    notes = [f"Gap: how far behind {kinds_text(points)}; a negative gap is a lead."]
+    notes *= any(each.point.reference for each in points)
     results: list[Result] = [result for each in points for result in each.players]
     bases: dict[str, dict[str, None]] = {}
     for result in results:
@@ -173,6 +187,11 @@ def _notes(points: list[Comparison]) -> list[str]:
     ]
     if covered:
         notes.append(f"95% intervals cover {'; '.join(covered)}.")
+    return notes + seen_words_notes(points)
+
+
+def seen_words_notes(points: list[Comparison]) -> list[str]:
+    notes, results = [], [result for each in points for result in each.players]
     for agent in dict.fromkeys(result.agent for result in results if result.seen_test_words):
         counts = sorted({result.seen_test_words for result in results if result.agent == agent})
         span = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (len(counts) > 1)
@@ -180,16 +199,31 @@ def _notes(points: list[Comparison]) -> list[str]:
     return notes
 
 
-def _figure(comparison: Comparison, result: Result, name: str) -> Entry:
-    entry = _entry(result.figures.get(name), name)
-    if not comparison.is_bound(result.agent) or comparison.reference_kind != BOUND:
+def descriptions(study: list[Comparison]) -> dict[str, str]:
+    """A line about each row, best first."""
+    lines = {row.agent: row.description for each in study for row in each.point.rows}
+    for each in study:
+        for name, kind in each.point.scoring.bounds.items():
+            lines[name] = f"No player: {KINDS.get(kind, kind)}."
+    return {row.agent: lines[row.agent] or "The config's own agent." for row in ranked(study)}
+
+
+def name_entry(standing: Standing) -> Entry:
+    return Entry(standing.agent, rank=str(standing.rank or ""), role=standing.role)
+
+
+def figure_entry(points: list[Comparison], agent: str, value: Estimate | None, name: str) -> Entry:
+    """Marked where it only bounds the figure that is sought."""
+    entry = entry_of(value, name)
+    kinds = {each.results[agent].kind for each in points if agent in each.results}
+    if value is None or not kinds & {UPPER_BOUND, LOWER_BOUND}:
         return entry
-    side = "≥" if name.startswith(WIN_RATE) else "≤"
+    side = "≥" if points[0].higher_is_better(name) == (UPPER_BOUND in kinds) else "≤"
     interval = "proven bound" if entry.interval == _EXACT else entry.interval
     return entry._replace(text=f"{side} {entry.text}", interval=interval)
 
 
-def _entry(estimate: Estimate | None, figure: str, signed: bool = False) -> Entry:
+def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> Entry:
     if estimate is None:
         return Entry("")
     value, low, high = (_number(number, figure, signed) for number in estimate[:3])

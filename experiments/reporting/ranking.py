@@ -1,0 +1,59 @@
+"""Who does best over some points of a grid, and by how much."""
+
+from collections.abc import Iterable
+from statistics import fmean
+from typing import NamedTuple
+
+from ..intervals import Estimate
+from .results import Comparison
+
+# Means of equal totals may differ in their last bits.
+DIGITS = 9
+
+
+class Standing(NamedTuple):
+    agent: str
+    rank: int | None
+    """Equal figures share one. Only the study's own players have one, if they have a figure."""
+    figure: Estimate | None
+    """None where it lacks a result at some point, or the points' measures differ."""
+    behind: Estimate | None
+    role: str
+    """Why a row that the study did not enter is there."""
+
+
+def overall(estimates: Iterable[Estimate | None]) -> Estimate | None:
+    """The mean over points.
+
+    They share their games, so their errors need not cancel. The mean of their intervals is wide
+    enough even where none do.
+    """
+    listed = list(estimates)
+    if None in listed:
+        return None
+    values, lows, highs, exact = zip(*filter(None, listed), strict=True)
+    return Estimate(fmean(values), fmean(lows), fmean(highs), all(exact))
+
+
+def agents_of(points: list[Comparison]) -> list[str]:
+    return list(dict.fromkeys(row.agent for each in points for row in each.point.rows))
+
+
+def ranked(points: list[Comparison]) -> list[Standing]:
+    """Every row of these points, best first."""
+    first, standings = points[0], []
+    sign = -1 if first.higher_is_better(first.measure) else 1
+    costs: dict[str, float] = {}
+    for agent in agents_of(points):
+        figure = behind = None
+        if all(agent in each.results and each.measure == first.measure for each in points):
+            figure = overall(each.results[agent].figures[first.measure] for each in points)
+            behind = overall(each.behind(agent) for each in points)
+        costs[agent] = round(sign * figure.value, DIGITS) if figure else float("inf")
+        role = "" if agent in first.point.study.agents else "added reference"
+        role = "no player" if any(each.is_bound(agent) for each in points) else role
+        standings.append(Standing(agent, None, figure, behind, role))
+    players = [standing.agent for standing in standings if standing.figure and not standing.role]
+    ranks = {one: 1 + sum(costs[other] < costs[one] for other in players) for one in players}
+    standings.sort(key=lambda standing: costs[standing.agent])
+    return [standing._replace(rank=ranks.get(standing.agent)) for standing in standings]
