@@ -43,5 +43,7 @@ def reachable_sets(board: Board) -> Bits:
         parts = np.sort(np.concatenate([sets, sets & trait, sets & ~trait]))
         sets = parts[np.diff(parts, prepend=np.uint64(0)) != 0]
         if len(sets) > most:
-            raise too_hard(most, "sets of characters that questions can leave standing")
+            raise too_hard(
+                most, f"sets that its {len(board.traits):,} questions can leave standing"
+            )
     return sets

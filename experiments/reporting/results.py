@@ -78,7 +78,7 @@ class Comparison:
     def behind(self, agent: str, other: str | None = None) -> Estimate | None:
         """How much worse it does than `other`, or than the reference. Below 0, it does better."""
         found, negate = self.results[agent].gap, self.higher_is_better(self.measure)
-        for first, second, estimate in self.differences:
+        for first, second, estimate in self.differences if other else ():
             if {first, second} == {agent, other}:
                 found, negate = estimate, negate != (first == other)
         if found is None or not negate:

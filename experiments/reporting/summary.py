@@ -103,7 +103,7 @@ def _sign(difference: Estimate) -> int:
 
 def _amount(difference: Estimate, measure: str) -> str:
     shown = entry_of(difference, measure, signed=True)
-    amount = shown.text.lstrip("+-")
-    if difference.exact and not float(amount.split()[0]):
-        amount = "under 0.1 pts" if measure == WIN_RATE else "under 0.01"
-    return f"{amount} {shown.reach}".strip()
+    amount, *unit = shown.text.lstrip("+-").split()
+    if difference.exact and not float(amount):
+        amount = "under 0.1" if measure == WIN_RATE else "under 0.01"
+    return " ".join(filter(None, [amount, shown.reach, *unit]))

@@ -113,11 +113,12 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
     measures = " or ".join(dict.fromkeys(each.heading(each.measure) for each in points))
     along = "against each opponent" if axis == "opponent" else f"by {axis}"
     title = f"{measures.capitalize()} {along}" + (f" ({shared})" if shared else "")
-    rows = []
+    rows, one_measure = [], len({each.measure for each in points}) == 1
     for row in ranked(points):
         mean = figure_entry(points, row.agent, row.figure, points[0].measure)
         mean = mean._replace(gap=_gap(points, row.agent, row.behind))
-        rows.append([name_entry(row), mean, *(_square(each, row.agent, axis) for each in points)])
+        squares = (_square(each, row.agent, axis) for each in points)
+        rows.append([name_entry(row), *[mean] * one_measure, *squares])
     notes = _notes(points)
     claims = [
         f"{result.agent} at {place_text(each.point.place)}".replace("at opponent =", "against")
@@ -129,7 +130,7 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
     if claims and (published := points[0].point.study.published):
         notes.append(f"Published ({published.source}): {'; '.join(claims)}.")
     columns = [setting_text(comparison.point.place[axis]) for comparison in points]
-    return ResultTable(title, ["agent", "overall", *columns], rows, notes)
+    return ResultTable(title, ["agent", *["overall"] * one_measure, *columns], rows, notes)
 
 
 def _square(comparison: Comparison, agent: str, axis: str) -> Entry:
@@ -201,7 +202,9 @@ def seen_words_notes(points: list[Comparison]) -> list[str]:
 
 def descriptions(study: list[Comparison]) -> dict[str, str]:
     """A line about each row, best first."""
-    lines = {row.agent: row.description for each in study for row in each.point.rows}
+    lines = {
+        row.agent: row.description.replace("`", "") for each in study for row in each.point.rows
+    }
     for each in study:
         for name, kind in each.point.scoring.bounds.items():
             lines[name] = f"No player: {KINDS.get(kind, kind)}."

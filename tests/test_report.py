@@ -1,0 +1,109 @@
+import re
+
+import pytest
+from experiment_files import gated_config, read_rows, write_config
+
+from guessgym.envs.core.spec import find_game
+from guessgym.experiments.intervals import Estimate
+from guessgym.experiments.reporting import page
+from guessgym.experiments.reporting.ranking import overall
+
+SOLITAIRE = 'game = "guess-who"\nenv.opponent = "none"\n'
+WORDS = 'game = "hangman"\nenv = { words = "words.txt", split = "all" }\n'
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    """Gives the terminal's text, the page's text and the rows of results.csv by agent."""
+    monkeypatch.setattr(page, "draw", lambda *chart: "data:,")
+
+    def run(body, *flags, config=None):
+        config = config or write_config(tmp_path, f'[[study]]\nname = "s"\n{body}')
+        shown = cli("run", config, "--out", tmp_path / "out", "--allow-code", *flags).out
+        report = (tmp_path / "out/report.html").read_text("utf-8").partition("<body>")[2]
+        texts = shown, re.sub("<[^>]*>", " ", report)
+        rows = {row["agent"]: row for row in read_rows(tmp_path / "out/results.csv")}
+        return *(" ".join(text.split()) for text in texts), rows
+
+    return run
+
+
+def test_a_tie_is_called_one_and_rows_are_ranked(run):
+    shown, report, _ = run(SOLITAIRE + 'agents = ["greedy-static", "greedy", "optimal"]')
+    verdict = (
+        "greedy and optimal tie for best, with 4.71 mean questions, 2.83 ahead of greedy-static. "
+        "No player can do better."
+    )
+    for text in (shown, report):
+        assert verdict in text
+        assert re.search("1 greedy 4.71 .*1 optimal 4.71 .*3 greedy-static 7.54", text)
+    assert report.index(verdict) < report.index("episodes mean questions")
+    assert "greedy-static Ranks the trait questions once" in report
+
+
+def test_the_terminal_shows_the_tables_only_on_request(run):
+    body = SOLITAIRE + 'agents = ["greedy-static"]'
+    brief, full = run(body)[0], run(body, "--tables")[0]
+    assert "That is 2.83 behind the added reference, optimal (the optimum)." in brief
+    for part in ("1 greedy-static 24 7.54 100.0% +2.83", "Ranks the trait questions once"):
+        assert part in full
+        assert part not in brief
+
+
+def test_a_grid_has_an_overall_column_and_fewer_wins_are_a_positive_gap(run):
+    _, report, rows = run(
+        'game = "guess-who"\nagents = ["greedy", "equilibrium"]\n'
+        'grid.opponent = ["greedy", "equilibrium"]'
+    )
+    # The means of 0.574653 and 0.5, of 0.5 and 0.425347, and of 0.669271 and 0.634549.
+    assert "equilibrium is best, with 53.7% wins, 7.5 pts ahead of greedy." in report
+    assert "best-response added reference 65.2% exact optimum 66.9%" in report
+    assert "2 greedy 46.3% exact gap +18.9 50.0% exact gap +16.9" in report
+    assert (rows["greedy"]["gap"], rows["greedy"]["behind"]) == ("-0.209201", "0.209201")
+
+
+def test_a_lead_inside_its_interval_names_no_winner(run):
+    body = 'game = "guess-who"\nagents = ["greedy", "equilibrium"]\nreference = "greedy"\n'
+    shown, _, rows = run(body + "episodes = 12")
+    assert float(rows["equilibrium"]["behind_low"]) < 0 < float(rows["equilibrium"]["behind_high"])
+    assert re.search("No clear winner: .* the lead over .* is within the margin of error", shown)
+    assert "is best" not in shown
+
+
+def test_a_guarantee_is_no_player(run):
+    shown, report, _ = run(
+        'game = "adversarial-hangman"\nagents = ["random"]\nenv.words = "words.txt"\n'
+        'reference = "minimax value"'
+    )
+    assert "random, the only player, has" in shown
+    assert re.search(r"minimax value \(no player\) [\d.]+ #+ 1 random", shown)
+    assert "minimax value No player: what a player can guarantee" in report
+
+
+def test_a_score_may_be_better_when_higher(run, monkeypatch):
+    monkeypatch.setitem(vars(find_game("hangman")), "higher_is_better", True)
+    shown, _, rows = run(WORDS + 'agents = ["unigram", "random"]\nreference = "unigram"')
+    assert "random is best" in shown
+    assert float(rows["random"]["behind_high"]) == -float(rows["random"]["gap_low"]) < 0
+
+
+def test_points_with_different_measures_are_ranked_apart(run):
+    shown, report, _ = run(
+        'game = "guess-who"\nagents = ["greedy-static", "greedy"]\nreference = "greedy"\n'
+        'grid.opponent = ["none", "greedy"]'
+    )
+    assert re.search("greedy is best, with 4.71 mean q.*greedy is best, with 50.0% wins", shown)
+    assert "agent none greedy" in report
+
+
+def test_a_player_with_a_failed_cell_gets_no_rank(run, tmp_path):
+    (tmp_path / "gate").touch()
+    shown, _, _ = run("", config=gated_config(tmp_path, tmp_path / "gate", fail="raise"))
+    assert "random, the only player" in shown
+    assert "Left out, as cells failed: dice." in shown
+
+
+def test_an_overall_interval_holds_even_if_the_points_err_alike():
+    point = Estimate(5, 4, 6, exact=False)
+    assert overall([point] * 9) == point
+    assert overall([point, Estimate(1, 1, 1, exact=True)]) == (3, 2.5, 3.5, False)
