@@ -34,7 +34,7 @@ REAL_DRAW = page.draw
 @pytest.fixture(autouse=True)
 def blank_charts(monkeypatch):
     """Drawing is most of a small run's time. The tests that look at charts put it back."""
-    monkeypatch.setattr(page, "draw", lambda chart, agents: "data:,")
+    monkeypatch.setattr(page, "draw", lambda *chart: "data:,")
 
 
 def run_study(folder, body, head=""):

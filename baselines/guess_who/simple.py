@@ -36,7 +36,7 @@ class Naive(RandomAgent[GuessWhoSetup]):
 
 
 class Greedy(PureStrategy):
-    """Asks whatever about traits splits the characters still standing most evenly."""
+    """Asks the trait question that splits the characters still standing most evenly."""
 
     def prefer(self, observations: Array) -> Ints:
         return _halve(self.setup, observations, by_name=False)

@@ -157,10 +157,11 @@ def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
     seats = {
         n: f for c in points for n, f in c.point.scoring.figures().items() if f.group is not None
     }
-    for comparison in points:
-        if mirror := comparison.results.get(comparison.point.opponent or ""):
+    mirrors = {each.point.opponent: each.results.get(each.point.opponent or "") for each in points}
+    for row in ranked(points):
+        if mirror := mirrors.get(row.agent):
             figures = (entry_of(mirror.figures.get(n), n) for n in seats)
-            rows.append([Entry(mirror.agent), *figures])
+            rows.append([name_entry(row), *figures])
     title = "The first mover's advantage: wins against itself" + (f" ({shared})" if shared else "")
     return ResultTable(title, ["agent", *(figure.heading for figure in seats.values())], rows, [])
 
