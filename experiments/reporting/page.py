@@ -149,7 +149,7 @@ def _learning_charts(
             curve = read_curve(folder.cell(training.key))
             measure = headline({name: value for name, value in curve[0].items() if value})
             agents = runs.setdefault((training.config.game, measure), {})
-            agents.setdefault(training.agent, []).append(curve)
+            agents.setdefault(training.label, []).append(curve)
     for (game, measure), agents in runs.items():
         lines = {agent: _mean_curve(curves, measure) for agent, curves in agents.items()}
         chart = Chart(

@@ -161,7 +161,7 @@ def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
     for row in ranked(points):
         if mirror := mirrors.get(row.agent):
             figures = (entry_of(mirror.figures.get(n), n) for n in seats)
-            rows.append([name_entry(row), *figures])
+            rows.append([Entry(row.agent), *figures])
     title = "The first mover's advantage: wins against itself" + (f" ({shared})" if shared else "")
     return ResultTable(title, ["agent", *(figure.heading for figure in seats.values())], rows, [])
 
