@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 import traceback
 import types
@@ -17,7 +18,7 @@ from ..envs.errors import GuessGymError, quoted
 from ..envs.readers.text import read_bytes
 
 _PREFIX = "guessgym_agent_"
-_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
+_opened: ContextVar[dict[Path, bool] | None] = ContextVar("opened", default=None)
 _neighbours: set[str] = set()
 
 
@@ -33,10 +34,20 @@ def require_consent(allowed: bool, what: str) -> None:
 def run_code(
     source: str, *arguments: Any, options: Mapping[str, Any] | None = None, **offered: Any
 ) -> Any:
-    """Call the class or function with `arguments`, `options`, and the `offered` that it names.
+    """Call the class or function with `arguments`, `options`, and the `offered` that it names."""
+    with _running(source) as factory:
+        taken = {key: offered[key] for key in keywords_of(factory, offered)}
+        return factory(*arguments, **{**taken, **(options or {})})
 
-    The file and the neighbours that it imports run afresh, so no call depends on an earlier one.
-    """
+
+def load_code(source: str) -> Any:
+    with _running(source) as factory:
+        return factory
+
+
+@contextmanager
+def _running(source: str) -> Iterator[Any]:
+    """The file and the neighbours that it imports run afresh, so no use depends on another."""
     place, _, name = source.rpartition(":")
     path = Path(os.path.expanduser(place)).absolute()  # noqa: PTH111
     content = read_bytes(path)
@@ -45,11 +56,9 @@ def run_code(
     try:
         with _importing_from(path.parent):
             exec(compile(content, path, "exec"), module.__dict__)
-            factory = getattr(module, name, None)
-            if not callable(factory):
+            if not callable(factory := getattr(module, name, None)):
                 raise GuessGymError(f"no class or function is called {quoted(name)}")
-            taken = {key: offered[key] for key in keywords_of(factory, offered)}
-            return factory(*arguments, **{**taken, **(options or {})})
+            yield factory
     except (Exception, SystemExit) as error:
         raise GuessGymError(f"{path.name}: {describe(error)}") from error
 
@@ -62,40 +71,53 @@ def describe(error: BaseException) -> str:
     places = [
         f" (line {line} of {Path(frame.f_code.co_filename).name})"
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if (name := frame.f_globals.get("__name__", "")).startswith(_PREFIX) or name in _neighbours
+        if _in_users_code(frame)
     ]
     return f"{type(error).__name__}: {text}{''.join(places[-1:])}"
 
 
 @contextmanager
 def files_read() -> Iterator[set[Path]]:
-    """Collects the files that Python opens for reading meanwhile, installed packages' aside."""
+    """Collects the user's own files that their code imports, or opens and does not write."""
     _listen()
     found: set[Path] = set()
-    token = _opened.set(found)
+    opened: dict[Path, bool] = {}
+    token = _opened.set(opened)
     try:
         yield found
     finally:
         _opened.reset(token)
-        found -= {path for path in found if not _is_users(path)}
+        found.update(path for path, written in opened.items() if not written and _is_users(path))
 
 
 @cache
 def _listen() -> None:
     def note(event: str, details: tuple[Any, ...]) -> None:
-        found = _opened.get() if event == "open" else None
-        if found is not None and not isinstance(details[0], int) and not details[2] & 3:
-            found.add(Path(os.path.abspath(os.fsdecode(details[0]))))  # noqa: PTH100
+        opened = _opened.get() if event == "open" else None
+        if opened is not None and not isinstance(details[0], int):
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+            if any(map(_in_users_code, frames)):
+                name = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100
+                # A module is imported from its cached bytecode, where it has any.
+                path = Path(re.sub(r"__pycache__.([^.]+)\..*", r"\1.py", name))
+                opened[path] = opened.get(path) or bool(details[2] & (os.O_WRONLY | os.O_RDWR))
 
     sys.addaudithook(note)
 
 
+def _in_users_code(frame: types.FrameType) -> bool:
+    name = frame.f_globals.get("__name__", "")
+    return bool(name.startswith(_PREFIX) or name in _neighbours)
+
+
 def _is_users(path: Path) -> bool:
-    ours = Path(__file__).parents[1]
-    installed = [sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc", "/usr/lib", "/usr/share"]
-    installed += [str(ours / layer) for layer in ("envs", "baselines", "agents", "experiments")]
-    outside = not any(map(path.is_relative_to, installed)) and "site-packages" not in path.parts
-    return outside and path.is_file() and not path.parent.name.endswith(("__pycache__", "-info"))
+    """Not of Python, the system or an installed package, and not in a cache."""
+    ours = Path(__file__).resolve().parents[1]
+    installed: list[Any] = [sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc", "/usr/share"]
+    installed += [ours / layer for layer in ("envs", "baselines", "agents", "experiments")]
+    kept_apart = ("site-packages", "dist-packages", ".cache", ".config", "Caches", "-info")
+    in_package = any(map(path.resolve().is_relative_to, installed))
+    return path.is_file() and not in_package and not any(p.endswith(kept_apart) for p in path.parts)
 
 
 @contextmanager
@@ -115,9 +137,7 @@ def _importing_from(folder: Path) -> Iterator[None]:
         sys.dont_write_bytecode = writes
         sys.path.remove(str(folder))
         sys.path += [] if str(folder) in sys.path else [str(folder)]
-        for name, module in list(sys.modules.items()):
-            path = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-            if path.is_relative_to(folder) and _is_users(path) and name != "__main__":
-                _neighbours.update({name} - before)
-                if name not in before and (found := _opened.get()) is not None:
-                    found.add(path)
+        for name in sys.modules.keys() - before:
+            path = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
+            if path.is_relative_to(folder) and _is_users(path):
+                _neighbours.add(name)

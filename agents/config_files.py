@@ -1,7 +1,9 @@
 """Reads a TOML config into a pydantic model, with one clear line for any mistake in it."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
@@ -80,11 +82,23 @@ def find_config(source: str | os.PathLike[str], bundled: Path, folder: Path = Pa
 def load_config(model: type[Model], source: str | os.PathLike[str], bundled: Path) -> Model:
     """The default of the model's `version` field is the newest version that can be read."""
     path = find_config(source, bundled)
+    text = read_text(path, _MOST_BYTES)
     try:
-        content = tomllib.loads(read_text(path, _MOST_BYTES))
+        content = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise GuessGymError(f"{source} is not valid TOML: {error}") from None
+        raise GuessGymError(
+            f"{source} is not valid TOML: {error}{_lookalike(text, error)}"
+        ) from None
     return validated(model, content, str(source), path.absolute().parent)
+
+
+def _lookalike(text: str, error: Exception) -> str:
+    """Pasted text brings characters that look like a space or a quotation mark."""
+    at = re.search(r"line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :][:1] if at else ""
+    return (
+        "" if found.isascii() else f"; retype the {unicodedata.name(found, 'sign').lower()} there"
+    )
 
 
 def overridden(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

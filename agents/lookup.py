@@ -1,6 +1,7 @@
 """Turns an agent's name or path into an agent, and tells which words it has met."""
 
 import os
+import pickle
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 import gymnasium as gym
 
 from ..baselines.agent import Agent
+from ..envs import wrappers
 from ..envs.core.engine import Engine, Options, Setup
-from ..envs.core.players import keywords_of
+from ..envs.core.players import bare, keywords_of
 from ..envs.core.spec import GameSpec
-from ..envs.errors import GuessGymError, GuessGymWarning, quoted, unknown, whole_number
+from ..envs.errors import GuessGymError, GuessGymWarning, one_of, quoted, unknown, whole_number
+from ..envs.readers.text import read_bytes
 from ..envs.storage import looks_like_a_path
-from .code import is_code, require_consent, run_code
+from .code import is_code, load_code, require_consent, run_code
 from .sb3_zip import is_zip, load_sb3_zip
 
 AgentSource = str | os.PathLike[str]
@@ -71,6 +74,22 @@ def build_agent(
     return load_policy(name, setup, game.name)
 
 
+def load_wrapper(source: Any, allow_code: bool) -> Any:
+    """One of ours by name, "FILE.py:NAME", or the .pkl that a VecNormalize saved."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    if not looks_like_a_path(source):
+        names = [n for n in wrappers.__all__ if n.endswith("Observation") and "Vector" not in n]
+        return getattr(wrappers, one_of("wrapper", source, names))
+    require_consent(allow_code, f"loads the wrapper {quoted(source)}, which runs code")
+    if is_code(source):
+        return load_code(str(source))
+    try:
+        return pickle.loads(read_bytes(source))
+    except (pickle.UnpicklingError, EOFError):
+        raise GuessGymError(f"{source} is not a file that VecNormalize saved") from None
+
+
 def can_oppose(game: GameSpec, name: str) -> bool:
     """An agent that is made for a given opponent cannot be one."""
     factory = game.baselines().get(name)
@@ -92,7 +111,7 @@ def engines_of(env: Any) -> list[Any]:
 def flag_seen_words(agent: Any, setup: Setup, name: str) -> int:
     """Warn of the test words in play that it has met, and count them; 0 where nobody can tell."""
     tested = setup.word_lists().tested
-    if seen := count_seen(agent, tested) if tested else 0:
+    if seen := count_seen(bare(agent), tested) if tested else 0:
         warnings.warn(
             f"{name} trained on {seen:,} of these {len(tested):,} "
             "test words, so they do not count as unseen",

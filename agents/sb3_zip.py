@@ -18,10 +18,11 @@ def is_zip(path: str | os.PathLike[str]) -> bool:
 
 
 def load_sb3_zip(path: str | os.PathLike[str]) -> Any:
-    """The MaskablePPO, PPO or DQN model saved at `path`. Call it only on a file that you trust."""
+    """The DQN or PPO model, maskable or recurrent too, saved at `path`, which must be trusted."""
     require_extra("train", "stable_baselines3", "sb3_contrib")
-    from sb3_contrib import MaskablePPO
+    from sb3_contrib import MaskablePPO, RecurrentPPO
     from stable_baselines3 import DQN, PPO
+    from stable_baselines3.common.save_util import load_from_zip_file
 
     content = read_bytes(path, _MOST_BYTES)
     try:
@@ -35,14 +36,10 @@ def load_sb3_zip(path: str | os.PathLike[str]) -> Any:
     )
     if algorithm is PPO and "clip_range" not in fields:
         raise GuessGymError(f"{path} holds no MaskablePPO, PPO or DQN model; load it yourself")
-    if algorithm is PPO and _is_maskable(content):
-        algorithm = MaskablePPO
+    if algorithm is PPO:
+        policy = (load_from_zip_file(io.BytesIO(content), device="cpu")[0] or {})["policy_class"]
+        for kind in (MaskablePPO, RecurrentPPO):
+            algorithm = (
+                kind if issubclass(policy, next(iter(kind.policy_aliases.values()))) else algorithm
+            )
     return algorithm.load(io.BytesIO(content), device="cpu")
-
-
-def _is_maskable(content: bytes) -> bool:
-    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-    from stable_baselines3.common.save_util import load_from_zip_file
-
-    data = load_from_zip_file(io.BytesIO(content), device="cpu")[0] or {}
-    return issubclass(data["policy_class"], MaskableActorCriticPolicy)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -15,7 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from ..agents.config_files import Section, load_config
+from ..agents.code import is_code
+from ..agents.config_files import Section, load_config, validated
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
 from ..envs.errors import quoted
@@ -38,33 +40,48 @@ def _listed(value: Any) -> Any:
 
 Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
 _Name = Annotated[str, Field(min_length=1, max_length=300)]
+_Files = Annotated[Several[_Name], BeforeValidator(_listed)]
 _Seeds = Several[Annotated[int, Field(ge=0, strict=True)]]
 
 
 class OwnAgent(Section):
     """An agent that the config names itself: saved policies, a training, or Python code."""
 
-    policy: Annotated[Several[_Name], BeforeValidator(_listed)] | None = None
+    policy: _Files | None = None
     train_config: _Name | None = None
     train: TrainConfig | None = None
     seeds: _Seeds = Field(default_factory=lambda: [0, 1, 2])
+    """A training runs with each. Code is called with each, where they are given."""
     code: _Name | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     description: str = ""
+    weights: _Files | None = None
+    """The code is called with each of these files."""
+    files: list[_Name] = Field(default_factory=list)
+    """Any more that the code reads."""
+    wrappers: list[_Name] = Field(default_factory=list)
+    grid: dict[str, Several[Any]] = Field(default_factory=dict)
+    """Training settings to choose among, by validation."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         training = self.train or self.train_config
         if [self.policy, self.train, self.train_config, self.code].count(None) != 3:
             raise ValueError("give exactly one of policy, train, train_config and code")
-        if "seeds" in self.model_fields_set and not training:
+        if "seeds" in self.model_fields_set and (self.policy or self.weights):
             raise ValueError("seeds are training seeds, and this agent is not trained here")
         if self.train and "seed" in self.train.model_fields_set:
             raise ValueError("list the training seeds in seeds, and leave out train.seed")
-        if self.options and not self.code:
-            raise ValueError("options are passed to code, and this agent has none")
-        if self.code and not self.code.rpartition(".py:")[2].isidentifier():
+        for key in ("options", "weights", "files"):
+            if getattr(self, key) and not self.code:
+                raise ValueError(f"{key} are passed to code, and this agent has none")
+        if self.code and not is_code(self.code):
             raise ValueError(f"code is 'FILE.py:NAME', not {quoted(self.code)}")
+        if self.grid and not training:
+            raise ValueError("grid sweeps training settings, and this agent is not trained here")
+        for key in self.grid.keys() - {"env.hard_rate"}:
+            if key.partition(".")[0] not in ("rl", "warm_start", "network", "start_from"):
+                raise ValueError(f"{quoted(key)} cannot be swept, as it may change validation")
         return self
 
 
@@ -140,5 +157,7 @@ class ExperimentConfig(Section):
         return self
 
 
-def load_experiment(source: str | os.PathLike[str]) -> ExperimentConfig:
+def load_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> ExperimentConfig:
+    if isinstance(source, Mapping):
+        return validated(ExperimentConfig, source, "config", Path.cwd())
     return load_config(ExperimentConfig, source, BUNDLED)

@@ -1,20 +1,21 @@
 """Scoring one agent in one environment."""
 
 import os
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agents.code import is_code
-from ..agents.lookup import AgentSource, build_agent, flag_seen_words
+from ..agents.lookup import AgentSource, build_agent, flag_seen_words, load_wrapper
 from ..agents.sb3_zip import is_zip
 from ..envs.arrays import Bools, Floats, Ints
 from ..envs.core.engine import Engine, Options
 from ..envs.core.players import Player, Watcher, play_out
 from ..envs.core.spec import GameSpec, find_game
-from ..envs.errors import whole_number
+from ..envs.core.wrapped import Wrapped
+from ..envs.errors import GuessGymError, quoted, whole_number
 
 _BATCH = 2048
 
@@ -88,15 +89,17 @@ def evaluate(
     seed: int = 0,
     allow_pickle: bool = False,
     allow_code: bool = False,
+    wrappers: Sequence[Any] = (),
     **env_arguments: Any,
 ) -> Evaluation:
     """Play `agent` (a name, a path, or anything with `predict`) in the environment `env_id`.
 
     With no `episodes`, every case is played once: each word of the split, or each pair of secrets
-    with each first mover. Agents given the same seed meet the same games.
+    with each first mover. Agents given the same seed meet the same games. `wrappers` are the
+    Gymnasium wrappers that the policy was trained under, innermost first.
     """
     engine = open_engine(find_game(env_id), env_arguments, allow_pickle, allow_code)
-    return Match(agent, engine, episodes, seed, allow_pickle, allow_code).evaluate()
+    return Match(agent, engine, episodes, seed, allow_pickle, allow_code, wrappers).evaluate()
 
 
 def open_engine(
@@ -124,6 +127,7 @@ class Match:
         seed: int = 0,
         allow_pickle: bool = False,
         allow_code: bool = False,
+        wrappers: Sequence[Any] = (),
     ) -> None:
         self.engine = engine
         """The games are batches like this one, which is itself never dealt."""
@@ -140,7 +144,10 @@ class Match:
             agent = build_agent(
                 agent, engine.game, engine.setup, seed, facing, "agent", allow_pickle, allow_code
             )
-        self.agent: Any = agent
+        if not isinstance(wrappers, list | tuple):
+            raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
+        loaded = [load_wrapper(wrapper, allow_code) for wrapper in wrappers]
+        self.agent: Any = Wrapped(agent, loaded) if loaded else agent
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)
 
     def evaluate(self, report: Callable[[int, int], None] | None = None) -> Evaluation:

@@ -1,6 +1,7 @@
 """Means and paired differences, each exact or with a 95% interval."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,13 @@ class Sample(NamedTuple):
     """Behind each row."""
     most: float
     """Values run from 0 to this."""
+    seed_means: Sequence[float] = ()
+    """Where the seed of the games also made the player: its mean with each."""
 
 
 def mean(sample: Sample) -> Estimate:
     values = sample.values
-    if values.dtype == np.bool_ and sample.drawn and len(values) == 1:
+    if values.dtype == np.bool_ and sample.drawn and len(values) == 1 and not sample.seed_means:
         wins = stats.binomtest(int(np.count_nonzero(values)), values.size)
         low, high = wins.proportion_ci(CONFIDENCE, method="wilson")
         return Estimate(float(wins.statistic), float(low), float(high), exact=False)
@@ -52,6 +55,7 @@ def _estimate(columns: Floats, samples: list[Sample], least: float, most: float)
     """Student's t over every source of chance at once, with Welch-Satterthwaite's freedom."""
     value = float(columns.mean())
     sources = [sample.values.mean(axis=1) for sample in samples if len(sample.values) > 1]
+    sources += [np.array(sample.seed_means) for sample in samples if sample.seed_means]
     if any(sample.drawn for sample in samples):
         sources.append(columns)
     if not sources:

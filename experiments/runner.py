@@ -1,8 +1,9 @@
 """Runs an experiment into a folder: finishes what is missing there, then writes the results."""
 
+import csv
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,11 +17,11 @@ from .reporting.results import Comparison, compare_all
 from .reporting.spreadsheets import Spreadsheets
 from .running.cells import Cell
 from .running.cluster import connect
-from .running.entrants import SavedFile, Untrained
+from .running.entrants import Attached, Attachment, Untrained
 from .running.folder import RunFolder
 from .running.manifest import Manifest
 from .running.plan import Plan
-from .running.trainings import read_trained
+from .running.trainings import read_trained, sweep_results
 from .running.workers import Outcome, Task, run_locally
 
 Progress = Callable[[int, int], None]
@@ -47,7 +48,7 @@ class Run:
 
 
 def run_experiment(
-    config: str | os.PathLike[str],
+    config: str | os.PathLike[str] | Mapping[str, Any],
     out: str | os.PathLike[str],
     *,
     jobs: int = 1,
@@ -55,7 +56,7 @@ def run_experiment(
     allow_code: bool = False,
     progress: Progress | None = None,
 ) -> Run:
-    """Run a bundled config by name, or another by path, in the folder `out`.
+    """Run a config (a bundled one's name, a path or a dictionary) in the folder `out`.
 
     Cells go to `jobs` local processes (-1 for one a core), or to the workers of the Dask
     `scheduler`. `allow_code` lets the config run the Python files and .zip models that it names.
@@ -74,7 +75,7 @@ def run_experiment(
         work.train(keep_checkpoints=scheduler is None)
         work.play()
         comparisons = compare_all(plan, folder, work.failures)
-        results = _write_outputs(plan, folder, manifest, comparisons, work.failures)
+        results = _write_outputs(plan, folder, manifest, comparisons, work)
     failures = list(dict.fromkeys(work.failures.values()))
     return Run(folder.path, results, failures, reused, work.done - reused, comparisons)
 
@@ -97,9 +98,10 @@ class _Work:
         tasks: list[Task] = [*plan.trainings, *plan.cells]
         self._missing = {task.key for task in tasks if not folder.has(task.key)}
         self._total = len(tasks)
-        self._policies: dict[str, SavedFile] = {}
+        self._policies: dict[str, Attached] = {}
         self._notices: set[str] = set()
         self.done = self._total - len(self._missing)
+        self.sweeps: list[dict[str, Any]] = []
         self.failures: dict[str, str] = {}
         (folder.path / ERRORS).unlink(missing_ok=True)
 
@@ -108,12 +110,20 @@ class _Work:
         if keep_checkpoints:
             trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
         self._do(trainings)
-        for key in [training.key for training in trainings if training.key not in self.failures]:
-            policy = read_trained(folder.cell(key))
-            self._policies[key] = SavedFile(key, policy)
-            if key in self._missing or not folder.policy(key).exists():
-                folder.save(folder.policy(key), policy.content)
-        folder.drop_checkpoints(self._policies)
+        trained = [training for training in trainings if training.key not in self.failures]
+        # A sweep that lost a training has nothing fair to choose from.
+        waiting = {t.agent for t in trainings if t.swept and t.key in self.failures}
+        sweeps = [t for t in trained if t.swept and t.agent not in waiting]
+        self.sweeps = sweep_results(sweeps, folder.cell)
+        chosen = {row["setting"] for row in self.sweeps if row["chosen"]}
+        for training in trained:
+            content, path = read_trained(folder.cell(training.key)), folder.policy(training.key)
+            if not path.is_file() or path.read_bytes() != content:
+                folder.save(path, content)
+            if not training.swept or training.label in chosen:
+                file = Attachment.of(str(path.absolute()), content)
+                self._policies[f"{training.agent} {training.seed}"] = Attached(file.path, (file,))
+        folder.drop_checkpoints(training.key for training in trained)
 
     def play(self) -> None:
         self._do([self._with_policies(cell) for cell in self._plan.cells])
@@ -154,16 +164,16 @@ def _write_outputs(
     folder: RunFolder,
     manifest: Manifest,
     comparisons: list[Comparison],
-    failures: dict[str, str],
+    work: _Work,
 ) -> list[dict[str, Any]]:
-    """A finished run's files are left as they are, and only those that have gone are written."""
+    """A finished run's files are left as they are, unless they have gone or been cut short."""
 
     def write_page(path: Path) -> None:
         from .reporting.page import render_page
 
         write_atomically(path, render_page(plan, comparisons, folder, manifest, failures))
 
-    sheets = Spreadsheets(plan)
+    sheets, failures = Spreadsheets(plan), work.failures
     results = sheets.results(comparisons)
     writers: dict[str, Callable[[Path], None]] = {
         "results.csv": lambda path: sheets.write_records(path, results),
@@ -171,9 +181,29 @@ def _write_outputs(
         "episodes.csv": lambda path: sheets.write_episodes(path, folder, failures),
         REPORT: write_page,
     }
-    for name, write in writers.items():
-        if not manifest.finished or not (failures or (folder.path / name).exists()):
+    episodes = sum(row["episodes"] for row in results)
+    rows = [len(results), sum(len(each.differences) for each in comparisons), episodes, None]
+    if work.sweeps:
+        writers["sweeps.csv"] = lambda path: sheets.write_records(path, work.sweeps)
+        rows.append(len(work.sweeps))
+    for (name, write), count in zip(writers.items(), rows, strict=True):
+        if not manifest.finished or not (failures or _is_whole(folder.path / name, count)):
             write(folder.path / name)
     if not manifest.finished and not failures:
         folder.write_manifest(manifest.model_copy(update={"finished": True}))
     return results
+
+
+def _is_whole(path: Path, rows: int | None) -> bool:
+    """Whether a table has its rows, or the page its end."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if any(b"\0" * 8 in block for block in iter(partial(file.read, 2**20), b"")):
+            return False
+        file.seek(max(file.tell() - 16, 0))
+        end = file.read()
+    if rows is None:
+        return b"</html>" in end
+    with path.open(encoding="latin-1", newline="") as text:
+        return end.endswith(b"\n") and sum(1 for _ in csv.reader(text)) > rows

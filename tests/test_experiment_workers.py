@@ -3,8 +3,9 @@
 import json
 import shutil
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -17,10 +18,11 @@ from experiment_files import (
     write_config,
 )
 
-from guessgym import GuessGymError
+from guessgym import GuessGymError, GuessGymWarning
 from guessgym.experiments.runner import run_experiment
 from guessgym.experiments.running import cluster
 from guessgym.experiments.running.manifest import package_versions
+from guessgym.experiments.running.workers import Outcome
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 EVERY_GAME = """
@@ -176,3 +178,45 @@ def test_a_scheduler_that_is_not_there_gets_one_line(cli, tmp_path, monkeypatch)
 def test_a_worker_with_other_versions_is_named(theirs, named):
     with pytest.raises(GuessGymError, match=f"worker w1 .*{named}"):
         cluster.check_versions("w1", package_versions() | theirs)
+
+
+class Blaming:
+    """A Dask client whose worker dies of one task, and takes the blame to all that it held."""
+
+    def __init__(self):
+        self.held, self.workers = [], [{"w": 1}, {}, {}]
+
+    def nthreads(self):
+        return self.workers.pop(0) if self.workers else {"w": 1}
+
+    def get_versions(self, packages):
+        return {"workers": {}}
+
+    as_current = ExitStack
+
+    def submit(self, attempt, task, key):
+        self.held.append((Future(), task))
+        return self.held[-1][0]
+
+    def wait(self, *unused):
+        from distributed import KilledWorker
+
+        for future, task in self.held:
+            if any(other.key == "crashing" for _, other in self.held):
+                future.set_exception(KilledWorker(task.key, None, 3))
+            else:
+                future.set_result(Outcome(task.key, b"played"))
+        self.held = []
+
+
+def test_only_the_cell_that_kills_a_clusters_worker_fails(monkeypatch):
+    client = Blaming()
+    monkeypatch.setattr("distributed.wait", client.wait)
+    tasks = [SimpleNamespace(key=key) for key in ("crashing", "beside it", "later")]
+    with pytest.warns(GuessGymWarning, match="has no worker; waiting"):
+        outcomes = list(cluster.Cluster(client, "here").run(tasks))
+    assert {o.key: o.content for o in outcomes} == {
+        "crashing": None,
+        "beside it": b"played",
+        "later": b"played",
+    }

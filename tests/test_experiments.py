@@ -309,8 +309,8 @@ def test_another_experiment_is_refused_the_folder(cli, tmp_path):
     assert "words.txt" in refusal()
     assert stamps(out) == before
     manifest = json.loads((out / "manifest.json").read_text())
-    (out / "manifest.json").write_text(json.dumps(manifest | {"version": 2}))
-    assert "version 2" in refusal()
+    (out / "manifest.json").write_text(json.dumps(manifest | {"version": 3}))
+    assert "version 3" in refusal()
 
 
 @pytest.mark.parametrize("name", ["results.csv", "manifest.json"])

@@ -21,7 +21,7 @@ from ..console import (
 @app.command("eval")
 def evaluate_agents(
     game: GameArgument,
-    agents: Annotated[list[str], typer.Argument(help="Names, or paths of saved policies.")],
+    agents: Annotated[list[str], typer.Argument(help="Names, saved policies, or FILE.py:NAME.")],
     settings: SetOption = None,
     episodes: Annotated[
         int | None, typer.Option(help="Draw this many games; by default every case is played once.")
@@ -30,13 +30,21 @@ def evaluate_agents(
     allow_pickle: Annotated[
         bool, typer.Option("--allow-pickle", help="Load .zip models, which runs code in them.")
     ] = False,
+    allow_code: Annotated[
+        bool, typer.Option("--allow-code", help="Run the Python files and .zip models named.")
+    ] = False,
+    wrappers: Annotated[
+        list[str] | None,
+        typer.Option("--wrapper", help="One that the agents were trained under; innermost first."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same games and compare them."""
     from ...experiments.evaluation import Match, open_engine
 
-    engine = open_engine(find_game(game), parse_settings(settings), allow_pickle)
-    matches = [Match(agent, engine, episodes, seed, allow_pickle) for agent in agents]
+    consent = allow_pickle, allow_code
+    engine = open_engine(find_game(game), parse_settings(settings), *consent)
+    matches = [Match(agent, engine, episodes, seed, *consent, wrappers or ()) for agent in agents]
     score = f"mean_{engine.game.score}"
     results: list[dict[str, Any]] = []
     for agent, match in zip(agents, matches, strict=True):

@@ -1,14 +1,17 @@
 """Asking any player for its moves: one of ours, a stable-baselines3 model or a user's own."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any, Protocol
 
 import numpy as np
+from gymnasium.spaces import Box
 
 from ..arrays import Array, Floats, Ints
-from ..errors import GuessGymError, quoted
+from ..errors import GuessGymError, GuessGymWarning, quoted
 from .engine import Engine, Setup, checked_actions
+from .wrapped import Wrapped, WrapperStacks
 
 Watcher = Callable[[Ints, Array, Ints], None]
 _KEYWORDS = ("state", "episode_start", "deterministic", "action_masks")
@@ -26,33 +29,29 @@ class Actor:
     It keeps a recurrent player's state, game by game.
     """
 
-    def __init__(self, player: Player, setup: Setup, role: str, space: Any = None) -> None:
-        """`space` is that of the observations, where wrappers have changed them."""
+    def __init__(self, player: Any, setup: Setup, role: str) -> None:
+        wrappers = player.wrappers if isinstance(player, Wrapped) else []
+        player = bare(player)
         if not callable(getattr(player, "predict", None)):
             raise GuessGymError(f"the {role} needs a predict method, and {quoted(player)} has none")
-        wrapped, space = space is not None, setup.observation_space if space is None else space
-        made_for = getattr(player, "observation_space", None)
-        if made_for is not None and made_for.shape != space.shape:
-            raise GuessGymError(
-                f"the {role} was made for observations of shape {made_for.shape or made_for}, "
-                f"but this game's have shape {space.shape or space}; "
-                "give the wrappers that it was trained under, if it had any"
-            )
+        own = getattr(player, "setup", None) if hasattr(player, "choose") else None
+        # Our kind of agent reads the game's own observations, whatever wraps the game.
+        self._stacks = WrapperStacks(wrappers, setup) if wrappers and own is None else None
+        _check_space(player, (self._stacks or setup).observation_space, wrappers, role)
         actions = getattr(getattr(player, "action_space", None), "n", setup.action_count)
         if actions != setup.action_count:
             raise GuessGymError(
                 f"the {role} was made for {actions} actions, but this game has {setup.action_count}"
             )
-        own = getattr(player, "setup", None) if hasattr(player, "choose") else None
         if getattr(own, "rulebook", setup.rulebook) != setup.rulebook:
             raise GuessGymError(
                 f"the {role} was made for another alphabet, board or rules; "
                 "give its name, or make it for this environment"
             )
-        self.player = player
+        self.player: Any = player
         self._setup = setup
         self._role = role
-        self._ours = own == setup and not wrapped
+        self._ours = own == setup
         self._takes = set() if self._ours else keywords_of(player.predict, _KEYWORDS, True)
         # Only sb3-contrib's state has a known layout, (layers, games, width), to take apart.
         self._splits_state = hasattr(getattr(player, "policy", player), "lstm_hidden_state_shape")
@@ -65,38 +64,35 @@ class Actor:
             self._states.pop(game, None)
 
     def act(
-        self,
-        observations: Any,
-        draws: Callable[[], Floats],
-        games: Ints | None = None,
-        masks: Array | None = None,
+        self, observations: Array, draws: Callable[[], Floats], games: Ints | None = None
     ) -> Ints:
         """An action a row. `games` numbers the rows; a solver's positions belong to no game.
 
         `draws` come from the games' own streams, so their seeds decide a random player.
         """
-        player: Any = self.player
+        player = self.player
         if self._ours:
             random = getattr(player, "choose_by_draws", None)
             actions = random(observations, draws()) if random else player.choose(observations)
             return self._checked(actions, len(observations))
-        masks = self._setup.allowed(observations) if masks is None else masks
-        if games is None:
-            actions, state = self._predict(observations, masks, None, np.ones(len(masks), np.bool_))
-            if state is not None:
-                raise GuessGymError(
-                    f"the {self._role} remembers earlier turns, so it cannot be asked about a "
-                    "position alone, as a solver does; use evaluate for its figures"
-                )
-            return actions
-        starts = np.array([game not in self._states for game in games.tolist()])
+        masks = self._setup.allowed(observations)
+        numbers = np.zeros(len(masks), np.int64) if games is None else games
+        starts = np.array([games is None or game not in self._states for game in numbers.tolist()])
+        seen = self._stacks.show(observations, numbers, starts) if self._stacks else observations
         if not self._recurrent:
-            actions, state = self._predict(observations, masks, None, starts)
-            if state is None:
-                self._states |= dict.fromkeys(games.tolist())
-                return actions
-            self._recurrent = True
-        return self._act_with_state(observations, masks, games, starts)
+            actions, state = self._predict(seen, masks, None, starts)
+            self._recurrent = state is not None
+            self._states |= {} if games is None else dict.fromkeys(games.tolist())
+        if games is None and (self._recurrent or (self._stacks and self._stacks.remembers)):
+            raise GuessGymError(
+                f"the {self._role} remembers earlier turns, so it cannot be asked about a "
+                "position alone, as a solver does; use evaluate for its figures"
+            )
+        if self._recurrent:
+            actions = self._act_with_state(seen, masks, numbers, starts)
+        if self._stacks:
+            self._stacks.note(numbers, actions)
+        return self._checked(actions, len(masks))
 
     def _act_with_state(self, observations: Any, masks: Array, games: Ints, starts: Array) -> Ints:
         actions = np.empty(len(games), np.int64)
@@ -123,6 +119,30 @@ class Actor:
 
     def _checked(self, actions: object, count: int) -> Ints:
         return checked_actions(actions, count, self._setup.action_count, f"{self._role} ")
+
+
+def bare(player: Any) -> Any:
+    return player.player if isinstance(player, Wrapped) else player
+
+
+def _check_space(player: Any, space: Any, wrappers: list[Any], role: str) -> None:
+    made_for = getattr(player, "observation_space", None)
+    if made_for is not None and made_for.shape != space.shape:
+        raise GuessGymError(
+            f"the {role} was made for observations of shape {made_for.shape or made_for}, "
+            f"but this game's have shape {space.shape or space}; "
+            "give the wrappers that it was trained under, if it had any"
+        )
+    normalizer = getattr(player, "get_vec_normalize_env", lambda: None)()
+    listed = any(hasattr(wrapper, "normalize_obs") for wrapper in wrappers)
+    unbounded = isinstance(made_for, Box) and not made_for.is_bounded() and not wrappers
+    if unbounded or (getattr(normalizer, "norm_obs", False) and not listed):
+        warnings.warn(
+            f"the {role} seems to have learned from normalised observations; unless the wrappers "
+            "given normalise them in the same way, its score is wrong",
+            GuessGymWarning,
+            stacklevel=2,
+        )
 
 
 def keywords_of(function: Any, offered: Collection[str], any_keyword: bool = False) -> set[str]:

@@ -1,6 +1,5 @@
 """A game's description, and the register of games. Importing this loads none of them."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,8 +77,7 @@ class GameSpec:
         """A line about one of the named agents: the first of its docstring."""
         if agent in self.policies:
             return "A learned policy that ships with the game."
-        factory = self.baselines().get(agent)
-        return ((factory and inspect.getdoc(factory)) or "").partition("\n")[0]
+        return first_line(self.baselines()[agent]) if agent in self.agent_names() else ""
 
     def needs_of(self, opponent: object) -> dict[str, Any]:
         """The arguments that naming this opponent switches on, as its class's `needs` states."""
@@ -94,6 +92,11 @@ class GameSpec:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (vars(self),)
+
+
+def first_line(factory: Any) -> str:
+    """Of its own docstring, and not of one that it inherits."""
+    return (factory.__doc__ or "").strip().partition("\n")[0]
 
 
 def _loaded(part: Any) -> Any:

@@ -21,6 +21,7 @@ class Series:
         self._splits = len(self._played[0])
         cell = row.flat()[0]
         self._exhaustive = cell.episodes is None
+        self._seeded = len(self._played[0][0]) > 1 and any(a.follows_seed for a in cell.attached)
         unseen = point.scoring.unseen
         one_game = len(point.scoring.alike_cases()) == 1
         whole = not cell.stochastic and (one_game or (self._exhaustive and not unseen))
@@ -35,7 +36,9 @@ class Series:
     def basis(self) -> str:
         """What the intervals cover; empty where the figures are exact."""
         columns = "episodes" if self._splits == 1 and not self._exhaustive else self._columns
-        return " and ".join(["training seeds"] * (self.policies > 1) + [columns] * self._drawn)
+        return " and ".join(
+            ["training seeds"] * (self.policies > 1 or self._seeded) + [columns] * self._drawn
+        )
 
     def has(self, figure: Figure) -> bool:
         return figure.group is None or any(figure.group in played.groups for played in self.cells)
@@ -47,7 +50,12 @@ class Series:
             episodes = sum(map(len, splits))
             means = (values.mean() for values in splits if len(values))
             rows.append(splits[0] if len(splits) == 1 else np.fromiter(means, np.float64))
-        return Sample(np.array(rows), self._drawn, episodes, figure.most)
+        by_seed = zip(*(split for policy in self._played for split in policy), strict=True)
+        pooled = (np.concatenate([self._pooled([p], figure) for p in seed]) for seed in by_seed)
+        seed_means = (
+            [float(values.mean()) for values in pooled if len(values)] if self._seeded else []
+        )
+        return Sample(np.array(rows), self._drawn, episodes, figure.most, seed_means)
 
     def _pooled(self, seeds: list[Played], figure: Figure) -> Array:
         parts = [figure.measure(played.won, played.scores) for played in seeds]

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from ...envs.errors import GuessGymError
 from ..evaluation import Episodes
 from .replays import Replay
 
+_PARTS = {"cases.jsonl", "outcomes.bin", "facts.json"}, {"policy.npz", "curve.csv"}
 _OUTCOME = np.dtype([("won", "?"), ("score", "<u2"), ("group", "u1")])
 
 
@@ -51,10 +51,12 @@ def pack(facts: CellFacts, batches: Iterable[Episodes], group: Callable[[str], i
 
 
 def is_sound(path: Path) -> bool:
+    """A damaged directory can hide a part, and the checksums of the rest would still hold."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None and bool(archive.namelist())
-    except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
+            names = set(archive.namelist())
+            return archive.testzip() is None and any(names >= parts for parts in _PARTS)
+    except Exception:  # zipfile has many errors for damaged bytes.
         return False
 
 

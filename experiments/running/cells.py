@@ -1,20 +1,24 @@
 """A cell: one agent playing one set of games. It is the unit that is sent, saved and retried."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ...agents.code import files_read
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
+from ...envs.errors import GuessGymWarning, a_few
 from ..config import Hardest
 from ..evaluation import Episodes, Match
 from ..hardest import hardest
 from .cell_files import CellFacts, pack
-from .entrants import Bound, Entrant
+from .entrants import Attached, Bound, Entrant
 from .replays import record_replay
 
 
@@ -39,6 +43,10 @@ class Cell:
         """Whether playing a case again may end otherwise."""
         return any(side and side.may_be_random(self.game) for side in (self.agent, self.rival))
 
+    @property
+    def attached(self) -> list[Attached]:
+        return [side for side in (self.agent, self.rival) if isinstance(side, Attached)]
+
     def match(self, *, checking: bool = False) -> Match:
         """With `checking`, the host draws fairly, as the hardest words take time to find."""
         game, arguments = self.game, dict(self.arguments)
@@ -60,6 +68,18 @@ class Cell:
         return Match(self.agent.player(engine, mine), engine, self.episodes, seed)
 
     def run(self) -> bytes:
+        with files_read() as paths:
+            content = self._play()
+        known = {Path(file.path).name for side in self.attached for file in side.files}
+        if unknown := sorted({path.name for path in paths} - known):
+            warnings.warn(
+                f"a change to {a_few(unknown)} would go unnoticed; list it in the agent's files",
+                GuessGymWarning,
+                stacklevel=1,
+            )
+        return content
+
+    def _play(self) -> bytes:
         match = self.match()
         scoring: Scoring = self.game.part("scoring")(match.engine)
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)

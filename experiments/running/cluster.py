@@ -3,13 +3,14 @@
 import platform
 import secrets
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
-from ...envs.errors import GuessGymError, quoted, require_extra
+from ...envs.errors import GuessGymError, GuessGymWarning, quoted, require_extra
 from .manifest import package_versions
 from .workers import Outcome, Task, attempt, crashed
 
@@ -35,19 +36,26 @@ class Cluster:
 
     def run(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         """Outcomes as they come. A task whose worker dies goes to another."""
+        # Dask also blames the tasks that only waited on a dying worker, so each is tried alone.
+        suspects: list[Task] = []
+        yield from self._run(tasks, suspects)
+        for task in suspects:
+            yield from list(self._run([task], [])) or [crashed(task)]
+
+    def _run(self, tasks: Sequence[Task], suspects: list[Task]) -> Iterator[Outcome]:
         from distributed import KilledWorker, wait
 
         waiting = iter(tasks)
         running: dict[Any, Task] = {}
         try:
             while True:
-                self._await_workers(_PATIENCE_SECONDS, ClusterLostError)
                 # A few at a time, since each carries its data.
                 for task in islice(waiting, max(0, 2 * self._threads - len(running))):
                     key = f"guessgym-{task.key}-{secrets.token_hex(4)}"
                     running[self._client.submit(attempt, task, key=key)] = task
                 if not running:
                     return
+                self._await_workers(_PATIENCE_SECONDS, ClusterLostError)
                 with suppress(TimeoutError), self._client.as_current():
                     wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
                 for future in [future for future in running if future.done()]:
@@ -56,7 +64,8 @@ class Cluster:
                     except TimeoutError:
                         continue  # Its worker died with the result, which is being made again.
                     except KilledWorker:
-                        outcome = crashed(running[future])
+                        suspects.append(running.pop(future))
+                        continue
                     del running[future]
                     yield outcome
         except ClusterLostError:
@@ -66,7 +75,10 @@ class Cluster:
 
     def _await_workers(self, seconds: float, failure: type[Exception]) -> None:
         deadline = time.monotonic() + seconds
-        while not (threads := self._client.nthreads()):
+        if not (threads := self._client.nthreads()):
+            notice = f"the scheduler at {self._address} has no worker; waiting {seconds} s for one"
+            warnings.warn(notice, GuessGymWarning, stacklevel=2)
+        while not (threads := threads or self._client.nthreads()):
             if time.monotonic() > deadline:
                 raise failure(
                     f"the scheduler at {self._address} has had no workers for {seconds} s; "

@@ -1,19 +1,25 @@
 """The agents of an experiment, in forms that can be sent to a worker with no shared disk."""
 
 import hashlib
+import os
+import shutil
 import tempfile
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from ...agents.code import run_code
-from ...agents.lookup import build_agent
+from ...agents.code import is_code, run_code
+from ...agents.lookup import build_agent, load_wrapper
 from ...agents.policies.archive import MOST_BYTES
 from ...agents.sb3_zip import is_zip
 from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
 from ...envs.core.spec import GameSpec
+from ...envs.core.wrapped import Wrapped
 from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
 
@@ -22,41 +28,76 @@ from ...envs.readers.text import read_bytes
 class Attachment:
     """A user's file."""
 
-    name: str
-    content: bytes = field(repr=False)
+    path: str
+    digest: str
+    content: bytes | None = field(repr=False, compare=False)
+    """None where it is too large to send, and must lie at the same path on every worker."""
 
     @classmethod
-    def of(cls, path: str) -> Self:
-        return cls(Path(path).name, read_bytes(path, MOST_BYTES))
+    def of(cls, path: str, content: bytes | None = None) -> Self:
+        if content is None and Path(path).is_file() and Path(path).stat().st_size > MOST_BYTES:
+            with Path(path).open("rb") as file:
+                return cls(path, hashlib.file_digest(file, "sha256").hexdigest(), None)
+        content = read_bytes(path) if content is None else content
+        return cls(path, hashlib.sha256(content).hexdigest(), content)
 
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
 
-    def unpack(self, scratch: str) -> Path:
-        path = Path(tempfile.mkdtemp(dir=scratch), self.name)
-        path.write_bytes(self.content)
-        return path
+class Copies:
+    """Attachments as files again, laid out as they were, under a folder that goes with this."""
+
+    def __init__(self, files: Iterable[Attachment]) -> None:
+        self._scratch = tempfile.mkdtemp(prefix="guessgym-")
+        weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        for file in files:
+            copy = self.place(file.path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if file.content is None:
+                copy.symlink_to(file.path)
+            else:
+                copy.write_bytes(file.content)
+
+    def place(self, path: str | Path) -> Path:
+        return Path(self._scratch, *Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100
+
+    def moved(self, value: Any) -> Any:
+        """A value of a config, with each absolute path to one of the files leading to its copy."""
+
+        def move(text: str) -> str:
+            path = text.rpartition(":")[0] if is_code(text) else text
+            copied = len(Path(path).parts) > 1 and Path(path).is_absolute()
+            copied = copied and os.path.exists(self.place(path))  # noqa: PTH110
+            return f"{self.place(path)}{text[len(path) :]}" if copied else text
+
+        return rewritten(value, move)
+
+
+_copies_of = lru_cache(maxsize=8)(Copies)
+
+
+def rewritten(value: Any, change: Callable[[str], str]) -> Any:
+    """With every text changed, keys included."""
+    if isinstance(value, dict):
+        return {rewritten(key, change): rewritten(inner, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [rewritten(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """An agent by its name, which is all that the other kinds have in common."""
+    """An agent by its name."""
 
     name: str
-
-    @property
-    def runs_code(self) -> bool:
-        return isinstance(self, Code) or (isinstance(self, SavedFile) and is_zip(self.file.name))
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         return self.name
 
+    def describe(self, game: GameSpec) -> str:
+        return game.describe(self.name)
+
     def may_be_random(self, game: GameSpec) -> bool:
         """Only our own kind of agent is known to be deterministic."""
-        if type(self) is not Entrant:
-            return isinstance(self, Code)
-        factory = game.baselines().get(self.name, Agent)
+        factory = game.baselines().get(self.name, Agent) if type(self) is Entrant else Agent
         ours = isinstance(factory, type) and issubclass(factory, Agent)
         return not ours or issubclass(factory, RandomAgent)
 
@@ -70,42 +111,66 @@ class Bound(Entrant):
 
 
 @dataclass(frozen=True)
-class SavedFile(Entrant):
-    file: Attachment
-
-    def player(self, engine: Engine[Any], seed: int) -> Any:
-        return _load(self.file, engine.game, engine.setup)
-
-
-@dataclass(frozen=True)
-class Code(Entrant):
-    """A class or a function in a user's file, which makes an agent from a setup."""
-
-    file: Attachment
-    options: dict[str, Any]
-
-    def player(self, engine: Engine[Any], seed: int) -> Any:
-        with tempfile.TemporaryDirectory() as scratch:
-            source = f"{self.file.unpack(scratch)}:{self.name}"
-            return run_code(source, engine.setup, options=self.options, seed=seed)
-
-
-@dataclass(frozen=True)
 class Untrained(Entrant):
-    """Stands for a policy until the training whose key is its name has made it."""
+    """Stands for a policy until it is trained. Its name is the agent's and the seed."""
 
-    check: Any
+    check: Any = field(repr=False)
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         raise GuessGymError("its training did not finish")
 
 
-@lru_cache(maxsize=8)
-def _load(file: Attachment, game: GameSpec, setup: Any) -> Any:
-    with tempfile.TemporaryDirectory() as scratch:
-        path = file.unpack(scratch)
+@dataclass(frozen=True)
+class Attached(Entrant):
+    """A saved policy or a user's code, named by its absolute path, with all the files it needs."""
+
+    files: tuple[Attachment, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    description: str = ""
+    follows_seed: bool = False
+    """Whether the study's seed makes it, so that another seed may make a better player."""
+    workdir: str | None = None
+    """Where the code ran when it opened files by their relative paths."""
+
+    @property
+    def runs_code(self) -> bool:
+        return is_code(self.name) or is_zip(self.name)
+
+    def describe(self, game: GameSpec) -> str:
+        return self.description
+
+    def may_be_random(self, game: GameSpec) -> bool:
+        return is_code(self.name)
+
+    def player(self, engine: Engine[Any], seed: int) -> Any:
+        with self.unpacked() as moved:
+            return self.made(engine, seed, moved)
+
+    @contextmanager
+    def unpacked(self) -> Iterator[Callable[[Any], Any]]:
+        """Yields what leads paths to copies of the files, which no later change can reach."""
+        copies = _copies_of(self.files)
+        if self.workdir:
+            copies.place(self.workdir).mkdir(parents=True, exist_ok=True)
         try:
-            # A .zip is attached only where the user has allowed code to run.
-            return build_agent(path, game, setup, allow_pickle=True)
+            with chdir(copies.place(self.workdir)) if self.workdir else nullcontext():
+                yield copies.moved
         except GuessGymError as error:
-            raise GuessGymError(str(error).replace(str(path), file.name)) from None
+            text = str(error).replace(f"{copies.place(self.name).parent}{os.sep}", "")
+            raise GuessGymError(text) from error.__cause__
+
+    def made(self, engine: Engine[Any], seed: int, moved: Callable[[Any], Any]) -> Any:
+        """Files are attached only where the user has allowed the code in them to run."""
+        source, offered = moved(self.name), engine.other_side() | {"seed": seed}
+        if is_code(source):
+            player = run_code(source, engine.setup, options=moved(self.options), **offered)
+        else:
+            player = _policy(source, self.files, engine.game, engine.setup)
+        wrappers = [load_wrapper(moved(wrapper), allow_code=True) for wrapper in self.wrappers]
+        return Wrapped(player, wrappers) if wrappers else player
+
+
+@lru_cache(maxsize=8)
+def _policy(path: str, files: tuple[Attachment, ...], game: GameSpec, setup: Any) -> Any:
+    return build_agent(path, game, setup, allow_code=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ...agents.config_files import validated
-from ...envs.errors import GuessGymError, a_few
+from ...envs.errors import GuessGymError, GuessGymWarning, a_few
 from ...envs.storage import clear_partial_files, write_atomically
 from .cell_files import is_sound
 from .manifest import FORMAT, Manifest
@@ -66,21 +67,26 @@ class RunFolder:
                 self.write_manifest(manifest)
             elif change := saved.first_change(manifest):
                 raise GuessGymError(f"{self.path} holds another run ({change}); {_ELSEWHERE}")
-            elif saved.version < manifest.version and not saved.finished:
-                self._migrate(plan, manifest)
-                saved = None
+            elif saved.version == 1:
+                saved = self._migrated(plan, saved, manifest)
             clear_partial_files(self.path)
             yield saved or manifest
 
-    def _migrate(self, plan: Plan, manifest: Manifest) -> None:
+    def _migrated(self, plan: Plan, saved: Manifest, manifest: Manifest) -> Manifest:
         """Release 0.1 dropped a recurrent player's state, and missed changes to what code reads.
 
         The rules and our own players are as they were, so every other cell stands.
         """
-        for cell in plan.cells:
-            if any(side and side.runs_code for side in (cell.agent, cell.rival)):
-                self.cell(cell.key).unlink(missing_ok=True)
+        doubtful = [cell for cell in plan.cells if any(side.runs_code for side in cell.attached)]
+        if saved.finished:
+            if doubtful:
+                notice = "release 0.1 misjudged players that keep a state or whose files changed"
+                warnings.warn(f"{notice}; to be sure, {_ELSEWHERE}", GuessGymWarning, stacklevel=2)
+            return saved
+        for cell in doubtful:
+            self.cell(cell.key).unlink(missing_ok=True)
         self.write_manifest(manifest)
+        return manifest
 
     def write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / _MANIFEST, manifest.model_dump_json(indent=2) + "\n")

@@ -1,25 +1,33 @@
 """Reads all that a config points to, so that it can travel with the work, and notes digests."""
 
 import hashlib
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...agents.code import require_consent
+from ...agents.code import is_code, require_consent
 from ...agents.config_files import is_path, read_settings
 from ...agents.policies.archive import read_policy
 from ...agents.sb3_zip import is_zip
 from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
-from ...envs.errors import quoted
-from ...envs.storage import located
-from .entrants import Attachment, Code, Entrant, SavedFile
+from ...envs.errors import GuessGymError, quoted
+from ...envs.storage import located, looks_like_a_path
+from .entrants import Attached, Attachment, Entrant, rewritten
+
+if TYPE_CHECKING:
+    from .manifest import Manifest
+
+_MOST_FILES = 1000
 
 
 class Inputs:
-    def __init__(self, folder: Path, allow_code: bool, saved: Mapping[str, str]) -> None:
-        """`saved` are the digests of the run that is being finished, if any."""
+    def __init__(self, folder: Path, allow_code: bool, saved: "Manifest | None") -> None:
+        """`saved` is the run that is being finished, if any."""
         self.digests: dict[str, str] = {}
         self.folder = folder
         self._allow_code = allow_code
@@ -43,25 +51,64 @@ class Inputs:
     def agent(self, name: str, game: GameSpec) -> Entrant:
         """A baseline, a shipped policy, or the path of another."""
         if is_path(name):
-            return self.policy(name)
+            return self.attached(name)
         if name in game.policies:
             # A run goes on with the policy that had this name when it began.
             label = f"weights {name} {game.name}"
-            if saved := self._saved.get(label):
+            if saved := self._saved and self._saved.digests.get(label):
                 name = next((n for n, p in game.policies.items() if _weights(p) == saved), name)
             self.note(label, _weights(game.policies[name]))
         return Entrant(name)
 
-    def policy(self, path: str) -> SavedFile:
-        if is_zip(path):
-            what = f"config loads the model {quoted(path)}, and a .zip can run code"
-            require_consent(self._allow_code, what)
-        return SavedFile("", self._file("policy", path))
+    def attached(
+        self, source: str, wrappers: Sequence[str] = (), options: Options | None = None
+    ) -> Attached:
+        """A policy or code, with the files that the config names for it."""
+        files: list[Attachment] = []
 
-    def code(self, place: str, options: dict[str, Any]) -> Code:
-        path, _, factory = place.rpartition(":")
-        require_consent(self._allow_code, f"config runs the Python file {quoted(path)}")
-        return Code(factory, self._file("code", path), options)
+        def attach(source: str) -> str:
+            path = source.rpartition(":")[0] if is_code(source) else source
+            if is_code(source):
+                require_consent(self._allow_code, f"config runs the Python file {quoted(path)}")
+            elif is_zip(path) or source in wrappers:
+                require_consent(
+                    self._allow_code, f"config loads {quoted(path)}, which can run code"
+                )
+            files.append(self._file("code" if is_code(source) else "policy", path))
+            return files[-1].path + source[len(path) :]
+
+        def resolve(text: str) -> str:
+            """Text that leads nowhere is left as it is, and so is a bare name of a folder."""
+            named = looks_like_a_path(text, self.folder) and os.path.exists(self._place(text))  # noqa: PTH110
+            if not named:
+                return text
+            files.extend(self.data_files(self._place(text)))
+            return str(self._place(text))
+
+        name = attach(source)
+        wrapped = tuple(attach(wrapper) if is_path(wrapper) else wrapper for wrapper in wrappers)
+        options = {key: rewritten(value, resolve) for key, value in (options or {}).items()}
+        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options)
+
+    def with_files(self, entrant: Attached, paths: Iterable[Path | str]) -> Attached:
+        """With the files that its code was seen to read, or is said to."""
+        places = sorted(self._place(str(path)) for path in paths)
+        if missing := [place for place in places if not place.exists()]:
+            raise GuessGymError(f"cannot read {missing[0]}: no such file")
+        files = dict.fromkeys([*entrant.files, *chain(*map(self.data_files, places))])
+        opens = any(not f.path.endswith(".py") and f not in entrant.files for f in files)
+        return replace(entrant, files=tuple(files), workdir=str(Path.cwd()) if opens else None)
+
+    def data_files(self, place: Path) -> list[Attachment]:
+        """A file, or those in a folder. One that is empty or newer than the run is an output."""
+        paths = list(islice(place.rglob("*"), _MOST_FILES + 1)) if place.is_dir() else [place]
+        if len(paths) > _MOST_FILES:
+            raise GuessGymError(f"{place} holds more than the limit of {_MOST_FILES:,} files")
+        return [
+            self._file("file", str(path))
+            for path in sorted(paths)
+            if path.is_file() and (path.suffix == ".py" or not self._is_output(path))
+        ]
 
     def note(self, what: str, digest: str) -> None:
         self.digests[what] = digest
@@ -71,8 +118,18 @@ class Inputs:
         inside = Path(path).is_relative_to(self.folder)
         return Path(path).relative_to(self.folder).as_posix() if inside else path
 
+    def _place(self, path: str) -> Path:
+        return Path(os.path.abspath(located(path, self.folder)))  # noqa: PTH100
+
+    def _is_output(self, path: Path) -> bool:
+        saved = self._saved
+        newer = (
+            saved and saved.version > 1 and f"file {self.relative(str(path))}" not in saved.digests
+        )
+        return bool(newer) or not path.stat().st_size
+
     def _file(self, kind: str, path: str) -> Attachment:
-        place = str(located(path, self.folder))
+        place = str(self._place(path))
         if place not in self._files:
             self._files[place] = Attachment.of(place)
             self.note(f"{kind} {self.relative(place)}", self._files[place].digest)

@@ -36,7 +36,7 @@ class Manifest(Section):
         studies = plan.config.study
         training: dict[str, list[int]] = {}
         for task in plan.trainings:
-            training.setdefault(task.agent, []).append(task.seed)
+            training.setdefault(task.label, []).append(task.seed)
         seeds = {
             "games": {study.name: study.seeds for study in studies},
             "splits": {study.name: study.split_seeds for study in studies if study.split_seeds},
@@ -45,7 +45,7 @@ class Manifest(Section):
         made = cls(
             config=plan.resolved(),
             seeds=seeds,
-            policies={f"{t.key}.npz": {"agent": t.agent, "seed": t.seed} for t in plan.trainings},
+            policies={f"{t.key}.npz": {"agent": t.label, "seed": t.seed} for t in plan.trainings},
             references={point.title: point.reference for point in plan.points},
             digests=plan.digests,
             packages=package_versions(),

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ...agents.code import is_code
+from ...agents.code import files_read, is_code, load_code
 from ...agents.lookup import can_oppose
-from ...agents.training.run import check_training
 from ...baselines.scoring import Scoring
-from ...envs.core.players import Actor
-from ...envs.core.spec import GAMES, GameSpec
+from ...envs.core.engine import Options
+from ...envs.core.players import Actor, keywords_of
+from ...envs.core.spec import GAMES, GameSpec, first_line
 from ...envs.errors import GuessGymError, one_of, quoted, unknown
 from ..config import ExperimentConfig, OwnAgent, Study
 from ..evaluation import Match
 from .cells import Cell
-from .entrants import Bound, Entrant, Untrained
+from .entrants import Attached, Bound, Entrant, Untrained
 from .inputs import Inputs
 from .trainings import Training, plan_trainings
 
@@ -72,7 +72,7 @@ class Plan:
         self.config = config
         self.trainings: list[Training] = []
         self.points: list[Point] = []
-        self._inputs = Inputs(config.folder, allow_code, saved.digests if saved else {})
+        self._inputs = Inputs(config.folder, allow_code, saved)
         self._numbers = itertools.count(1)
         self._check_size()
         self._own: dict[str, list[Entrant]] = {}
@@ -99,12 +99,17 @@ class Plan:
         config = self.config.model_dump(mode="json")
         for training in self.trainings:
             config["agents"][training.agent]["train"] = training.settings
+        for name, agent in self.config.agents.items():
+            if agent.code and "seeds" in agent.model_fields_set:  # The default seeds are not used.
+                config["agents"][name]["options"]["seed"] = agent.seeds
         return config
 
     def _check_size(self) -> None:
         own = self.config.agents.values()
-        policies = max((len(agent.policy or agent.seeds) for agent in own), default=1)
-        cells = 0
+        policies = max(
+            (len(agent.policy or agent.weights or agent.seeds) for agent in own), default=1
+        )
+        cells = sum(len(a.seeds) * math.prod(map(len, a.grid.values())) for a in own if a.grid)
         for study in self.config.study:
             repeats = len(study.seeds) * len(study.split_seeds or [0])
             points = math.prod(map(len, _axes(study).values()))
@@ -119,24 +124,51 @@ class Plan:
         # Release 0.1 let a config give this name to an agent of its own.
         if name in taken - {"pretrained-v1"}:
             raise GuessGymError("guessgym uses this name already; choose another")
-        if agent.code:
-            return [self._inputs.code(agent.code, agent.options)]
         if agent.policy:
-            return [self._inputs.policy(path) for path in agent.policy]
-        trainings = plan_trainings(name, agent, self._inputs, len(self.trainings) + 1)
+            return [self._inputs.attached(path, agent.wrappers) for path in agent.policy]
+        if agent.code:
+            variants: list[dict[str, Any]] = [{"weights": path} for path in agent.weights or ()]
+            variants += [
+                {"seed": seed} for seed in agent.seeds if "seeds" in agent.model_fields_set
+            ]
+            return [
+                self._inputs.attached(agent.code, agent.wrappers, agent.options | variant)
+                for variant in variants or [{}]
+            ]
+        if agent.wrappers:
+            raise GuessGymError(
+                "wrappers are for policies and code, and this agent is trained here"
+            )
+        trainings, check = plan_trainings(name, agent, self._inputs, len(self.trainings) + 1)
         self.trainings += trainings
-        check = check_training(trainings[0].config)
-        return [Untrained(training.key, check) for training in trainings]
+        return [Untrained(f"{name} {seed}", check) for seed in agent.seeds]
 
-    def _entrants(self, name: object, game: GameSpec) -> list[Entrant]:
+    def _entrants(self, name: object, game: GameSpec, arguments: Options) -> list[Entrant]:
         if not isinstance(name, str):
             raise GuessGymError(f"an agent is given by its name or path, not {quoted(name)}")
-        if name in self._own:
-            return self._own[name]
-        entrant = self._inputs.code(name, {}) if is_code(name) else self._inputs.agent(name, game)
-        if type(entrant) is Entrant and name not in game.agent_names():
+        entrants = self._own.get(name) or [self._inputs.agent(name, game)]
+        if type(entrants[0]) is Entrant and name not in game.agent_names():
             raise unknown(f"{game.name} agent", name, [*self._own, *game.agent_names()])
-        return [entrant]
+        more = self.config.agents[name].files if name in self._own else []
+        return [self._traced(entrant, game, arguments, more) for entrant in entrants]
+
+    def _traced(self, entrant: Any, game: GameSpec, arguments: Options, more: list[str]) -> Any:
+        """What code reads may depend on the game, so each point of a grid looks again."""
+        if not isinstance(entrant, Attached) or not any(
+            map(is_code, [entrant.name, *entrant.wrappers])
+        ):
+            return entrant
+        engine = game.make_engine(1, {k: v for k, v in arguments.items() if k != "hard_rate"})
+        with files_read() as paths:
+            player = entrant.made(engine, 0, lambda value: value)
+            if entrant.wrappers:
+                Actor(player, engine.setup, "agent")
+        entrant = self._inputs.with_files(entrant, [*paths, *more])
+        if not is_code(entrant.name):
+            return entrant
+        factory = load_code(entrant.name)
+        seeded = bool(keywords_of(factory, {"seed"} - entrant.options.keys()))
+        return replace(entrant, follows_seed=seeded, description=first_line(factory))
 
     def _add(self, study: Study) -> None:
         axes = _axes(study)
@@ -156,16 +188,16 @@ class Plan:
         settings, side = kind.for_scoring(study.env | place), kind.player_argument
         rival = settings.get(side, kind.default_of(side))
         races = side == "opponent" and str(rival).lower() != "none"
-        rivals: list[Any] = [None]
-        if races or is_code(rival) or str(rival) in self._own:
-            rivals = self._entrants(rival, game)
-            settings.pop(side, None)
-            settings |= {side: rivals[0].name} if type(rivals[0]) is Entrant else {}
+        is_player = races or is_code(rival) or str(rival) in self._own
+        settings = {k: v for k, v in settings.items() if k != side or not is_player}
+        arguments = self._inputs.arguments(settings, game, defaults=True)
+        rivals: list[Any] = self._entrants(rival, game, arguments) if is_player else [None]
+        arguments |= {side: rivals[0].name} if type(rivals[0]) is Entrant else {}
         blank = Cell(
             key="",
             title=_title(study, place),
             game=game,
-            arguments=self._inputs.arguments(settings, game, defaults=True),
+            arguments=arguments,
             agent=Bound(""),
             rival=rivals[0],
             episodes=study.episodes,
@@ -199,7 +231,9 @@ class Plan:
     def _row(self, study: Study, name: str, blank: Cell, rivals: list[Any], replay: bool) -> Row:
         game = blank.game
         is_bound = name in game.part("scoring").bounds
-        agents: list[Entrant] = [Bound(name)] if is_bound else self._entrants(name, game)
+        agents: list[Entrant] = (
+            [Bound(name)] if is_bound else self._entrants(name, game, blank.arguments)
+        )
         # Two learned sides meet seed for seed, so that the meetings are independent.
         single = min(len(agents), len(rivals)) == 1
         pairs = itertools.product(agents, rivals) if single else zip(agents, rivals, strict=False)
@@ -228,7 +262,7 @@ class Plan:
         for split in cells[0][1:]:
             _check(replace(split[0], agent=Bound("")))
         own = self.config.agents.get(name)
-        return Row(name, own.description if own else game.describe(name), cells)
+        return Row(name, (own and own.description) or agents[0].describe(game), cells)
 
 
 def published_keys(point: Point, agent: str) -> list[str]:

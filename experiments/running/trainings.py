@@ -2,19 +2,22 @@
 
 import csv
 import io
+import itertools
 import tempfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-from ...agents.config_files import find_config
+from ...agents.code import files_read
+from ...agents.config_files import find_config, overridden, validated
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
-from ...agents.training.run import train
-from ...envs.core.spec import GAMES
+from ...agents.training.run import check_training, train
+from ...envs.core.spec import GAMES, GameSpec
 from ..config import OwnAgent
-from .entrants import Attachment, SavedFile
+from .entrants import Attached, rewritten
 from .inputs import Inputs
 
 _POLICY, _CURVE = "policy.npz", "curve.csv"
@@ -25,58 +28,81 @@ class Training:
     key: str
     agent: str
     seed: int
+    swept: dict[str, Any]
+    """Its place on the agent's grid of settings."""
+    game: GameSpec
     config: TrainConfig
-    files: dict[str, Attachment]
-    """The policies that the config names, by their paths on the machine that read it."""
+    files: Attached
+    """All that the config names and its code reads."""
     settings: dict[str, Any]
     """The config for the manifest."""
     workspace: Path | None = None
     """Where checkpoints outlast an interruption. A cluster's workers have no such place."""
 
     @property
+    def label(self) -> str:
+        return self.agent + "".join(f", {key} {value}" for key, value in self.swept.items())
+
+    @property
     def title(self) -> str:
-        return f"training {self.agent} with seed {self.seed}"
+        return f"training {self.label} with seed {self.seed}"
 
     def run(self) -> bytes:
         content = io.BytesIO()
         with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(content, "w") as archive:
-            paths = {path: str(file.unpack(scratch)) for path, file in self.files.items()}
-            settings = _rewritten(self.config.model_dump(), lambda text: paths.get(text, text))
-            config = TrainConfig.model_validate(settings | {"seed": self.seed})
-            policy = train(config, self.workspace or Path(scratch, "training"))
+            folder = (self.workspace or Path(scratch, "training")).absolute()
+            with self.files.unpacked() as moved:
+                settings = moved(self.config.model_dump()) | {"seed": self.seed}
+                # Code is attached only where the user has allowed it to run.
+                policy = train(TrainConfig.model_validate(settings), folder)
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
         return content.getvalue()
 
 
-def plan_trainings(name: str, agent: OwnAgent, inputs: Inputs, number: int) -> list[Training]:
-    """One for each seed, numbered from `number`."""
+def plan_trainings(
+    name: str, agent: OwnAgent, inputs: Inputs, number: int
+) -> tuple[list[Training], Callable[[Any], object]]:
+    """One for each setting and seed, numbered from `number`; and a check of a game's setup."""
     source = agent.train_config or ""
-    config = agent.train or load_train_config(find_config(source, BUNDLED, inputs.folder))
-    settings = _rewritten(config.model_dump(mode="json", exclude={"seed"}), inputs.relative)
-    entrants = {player: inputs.agent(player, GAMES[config.game]) for player in config.players()}
-    files = {path: e.file for path, e in entrants.items() if isinstance(e, SavedFile)}
-    config = config.model_copy(
-        update={"env": inputs.arguments(config.env, GAMES[config.game], defaults=False)}
-    )
-    return [
-        Training(f"training-{number + index:03}", name, seed, config, files, settings)
-        for index, seed in enumerate(agent.seeds)
-    ]
+    base = agent.train or load_train_config(find_config(source, BUNDLED, inputs.folder))
+    settings = rewritten(base.model_dump(mode="json", exclude={"seed"}), inputs.relative)
+    game, trainings = GAMES[base.game], list[Training]()
+    for values in itertools.product(*agent.grid.values()):
+        swept = dict(zip(agent.grid, values, strict=True))
+        table = overridden(base.model_dump(exclude_unset=True), swept)
+        config = validated(TrainConfig, table, "grid", inputs.folder) if swept else base
+        entrants = [inputs.agent(player, game) for player in config.players()]
+        named = Attached("", tuple(f for e in entrants if isinstance(e, Attached) for f in e.files))
+        config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
+        with files_read() as paths:
+            check = check_training(config)
+        files = inputs.with_files(named, paths)
+        for seed in agent.seeds:
+            key = f"training-{number + len(trainings):03}"
+            trainings.append(Training(key, name, seed, swept, game, config, files, settings))
+    return trainings, check
 
 
-def read_trained(path: Path) -> Attachment:
+def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> list[dict[str, Any]]:
+    """A row for each setting of a sweep. The best in validation, over all seeds, is chosen."""
+    rows: list[dict[str, Any]] = []
+    for _, group in itertools.groupby(trainings, lambda training: training.label):
+        seeds = list(group)
+        curves = [read_curve(cell(training.key)) for training in seeds]
+        reward = fmean(max(float(row["mean_reward"]) for row in curve) for curve in curves)
+        rows.append({"agent": seeds[0].agent, "setting": seeds[0].label})
+        rows[-1] |= {"seeds": len(seeds), "validation_reward": round(reward, 4), "chosen": False}
+    for _, settings in itertools.groupby(rows, lambda row: row["agent"]):
+        max(settings, key=lambda row: row["validation_reward"])["chosen"] = True
+    return rows
+
+
+def read_trained(path: Path) -> bytes:
     with zipfile.ZipFile(path) as archive:
-        return Attachment(f"{path.stem}.npz", archive.read(_POLICY))
+        return archive.read(_POLICY)
 
 
 def read_curve(path: Path) -> list[dict[str, str]]:
     with zipfile.ZipFile(path) as archive:
         return list(csv.DictReader(archive.read(_CURVE).decode().splitlines()))
-
-
-def _rewritten(value: Any, change: Callable[[str], str]) -> Any:
-    """With every text changed, keys included."""
-    if isinstance(value, dict):
-        return {change(key): _rewritten(inner, change) for key, inner in value.items()}
-    return change(value) if isinstance(value, str) else value

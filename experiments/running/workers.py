@@ -1,14 +1,18 @@
 """Doing tasks in this process or in local ones, and telling how each ended."""
 
+import atexit
 import os
+import tempfile
 import threading
-import time
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple, Protocol
+
+from filelock import FileLock
 
 from ...agents.code import describe
 from ...envs.errors import GuessGymWarning
@@ -75,23 +79,33 @@ def _in_processes(tasks: list[Task], jobs: int) -> Iterator[Outcome]:
     from joblib import Parallel, delayed
 
     pool = Parallel(jobs, backend="loky", return_as="generator_unordered", batch_size=1)
-    yield from pool(delayed(_attempt_for)(os.getpid(), task) for task in tasks)
+    yield from pool(delayed(_attempt_for)(os.getpid(), _lifeline()[0], task) for task in tasks)
 
 
-def _attempt_for(runner: int, task: Task) -> Outcome:
+def _attempt_for(runner: int, lifeline: str, task: Task) -> Outcome:
     # joblib falls back on the runner's own process where it cannot start others.
     if os.getpid() != runner:
-        _end_with(runner if os.name == "posix" else os.getppid())
+        _end_with(lifeline)
     return attempt(task)
 
 
 @cache
-def _end_with(parent: int) -> None:
+def _lifeline() -> tuple[str, object]:
+    """A lock that this process holds for life. Any system frees it, however the process ends."""
+    scratch = tempfile.TemporaryDirectory(prefix="guessgym-", ignore_cleanup_errors=True)
+    atexit.register(scratch.cleanup)
+    lock = FileLock(Path(scratch.name, "running"), thread_local=False)
+    return lock.lock_file, lock.acquire()
+
+
+@cache
+def _end_with(lifeline: str) -> None:
     """A worker that outlived a killed run would go on training in the next run's folder."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
+        try:
+            FileLock(lifeline).acquire(poll_interval=0.2)
+        finally:
+            os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

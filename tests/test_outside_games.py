@@ -1,0 +1,142 @@
+"""A game and an agent that a user's script registers. examples/mastermind tests entry points."""
+
+import ast
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import guessgym
+from guessgym.envs.core.spec import GAMES
+
+ROOT = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Dice(guessgym.Setup):
+    action_count = 4
+    observation_space = gym.spaces.MultiDiscrete([4])
+
+
+class Copying(guessgym.Engine):
+    """One move: three points for naming the number shown."""
+
+    def __init__(self, count, *, points=3):
+        super().__init__(count, Dice())
+        self.shown, self.points = np.zeros(count, np.int64), points
+
+    def deal(self, games, options=None):
+        self.shown[games] = self.streams.below(4, games)
+        self.terminated[games] = self.won[games] = False
+
+    def play(self, actions):
+        right = ~self.over & (actions == self.shown)
+        self.won |= right
+        self.terminated[:] = True
+        return right * float(self.points)
+
+    def observations(self):
+        return self.shown[:, None].copy()
+
+    def scores(self):
+        return self.won * self.points
+
+
+class Copier(guessgym.Agent):
+    def choose(self, observations):
+        return observations[:, 0]
+
+
+class Zero(guessgym.Agent):
+    def choose(self, observations):
+        return np.zeros(len(observations), np.int64)
+
+
+def forget(spec):
+    del GAMES[spec.name], gym.registry[spec.env_id]
+
+
+@pytest.fixture
+def copying():
+    spec = guessgym.GameSpec(
+        name="copying",
+        env_id="test/Copying-v0",
+        score="points",
+        higher_is_better=True,
+        engine=Copying,
+        agents={"copier": Copier},
+    )
+    guessgym.register_game(spec)
+    guessgym.register_agent("copying", "zero", Zero)
+    yield spec
+    forget(spec)
+
+
+def test_it_is_played_and_scored_under_its_own_names(copying):
+    result = guessgym.evaluate("copier", "test/Copying-v0", episodes=9, points=5)
+    assert (result.mean_points, result.mean_mistakes) == (5, None)
+    env = gym.make("test/Copying-v0")
+    shown, _ = env.reset(seed=0)
+    assert env.step(shown[0])[4]["points"] == 3
+
+
+def test_an_experiment_needs_no_reference_and_no_picture(copying, tmp_path):
+    (tmp_path / "c.toml").write_text(
+        '[[study]]\nname = "s"\ngame = "copying"\nagents = ["zero", "copier"]\nepisodes = 400'
+    )
+    run = guessgym.run_experiment(tmp_path / "c.toml", tmp_path / "run")
+    points = {row["agent"]: row["mean_points"] for row in run.results}
+    assert points == {"zero": pytest.approx(0.75, abs=0.2), "copier": 3}
+    assert "mean points" in (run.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_worker_learns_of_the_game_and_its_agents(copying):
+    sent = pickle.dumps(copying)
+    forget(copying)
+    assert pickle.loads(sent) is GAMES["copying"]
+    assert guessgym.evaluate("zero", "copying", episodes=2).episodes == 2
+
+
+def test_what_it_lacks_is_named(copying):
+    env = gym.make("test/Copying-v0", render_mode="ansi")
+    env.reset()
+    for attempt, message in [
+        (lambda: guessgym.evaluate("copier", "copying"), "copying has no list of cases"),
+        (lambda: guessgym.make_agent("unigram", env), "unknown copying agent"),
+        (env.render, "copying has no text"),
+        (lambda: copying.part("play"), "copying has no play part"),
+        (lambda: guessgym.register_agent("copying", "zero", Zero), "already"),
+        (lambda: guessgym.register_game("copying"), "takes a GameSpec"),
+    ]:
+        with pytest.raises(guessgym.GuessGymError, match=message):
+            attempt()
+
+
+@pytest.mark.parametrize("layer", ["envs/core", "agents", "experiments", "app"])
+def test_shared_code_imports_no_game(layer):
+    def names_a_game(text):
+        return any(word in text for word in ("hangman", "guess_who", "games"))
+
+    guilty = [
+        f"{path.relative_to(ROOT)}: {node.module}"
+        for path in (ROOT / layer).rglob("*.py")
+        if not names_a_game(str(path.relative_to(ROOT))) and path.stem not in ONE_GAMES_OWN
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and names_a_game(node.module or "")
+    ]
+    assert not guilty
+
+
+# An old import path, the command that shows a word list or a board, and the Hangman peer.
+ONE_GAMES_OWN = ("entry_points", "inspect_data", "sections")
+
+
+@pytest.mark.parametrize("env_id", [game.env_id for game in GAMES.values()])
+def test_help_explains_an_environment(env_id):
+    for env in (gym.make(env_id).unwrapped, gym.make_vec(env_id)):
+        assert all(f"{part}:" in env.__doc__ for part in ("Actions", "Observation", "Rewards"))
+    documented = env.__doc__ + gym.make("guessgym/Hangman-v0").unwrapped.__doc__
+    assert all(name in documented for name in env.engine.argument_names())
