@@ -3,6 +3,7 @@ import re
 import pytest
 from experiment_files import gated_config, read_rows, write_config
 
+from guessgym.baselines.hangman.scoring import HangmanScoring
 from guessgym.envs.core.spec import find_game
 from guessgym.experiments.intervals import Estimate
 from guessgym.experiments.reporting import page
@@ -107,3 +108,13 @@ def test_an_overall_interval_holds_even_if_the_points_err_alike():
     point = Estimate(5, 4, 6, exact=False)
     assert overall([point] * 9) == point
     assert overall([point, Estimate(1, 1, 1, exact=True)]) == (3, 2.5, 3.5, False)
+
+
+def test_a_lower_bound_is_never_shown_as_exact(run, monkeypatch):
+    monkeypatch.setattr(HangmanScoring, "bounds", {"minimax value": "lower bound"})
+    shown, report, _ = run(
+        'game = "adversarial-hangman"\nagents = ["random"]\nenv.words = "words.txt"\n'
+        'reference = "minimax value"'
+    )
+    assert "minimax value (no player) ≥" in shown
+    assert re.search(r"≥ [\d.]+ proven bound", report)
