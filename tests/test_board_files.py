@@ -253,6 +253,94 @@ def test_inspect_board(tmp_path, cli):
     assert (content["characters"], content["questions"]["beard"]) == (NAMES, ["Dan"])
 
 
+GROUPED = "Question,Attribute,Ada,Ben,Cy\nHair,Red,X,,\nHair,Black,,X,X\nOther,Hat,,X,"
+
+
+def with_totals(text):
+    return "\n".join(f"{row},{row.count('X') or 'Total'}" for row in text.split("\n"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GROUPED,
+        with_totals(GROUPED),
+        with_totals(GROUPED) + "\nTotal,,1,2,1,4",
+        with_totals(GROUPED.replace("Attribute", "Which")),
+        GROUPED.replace("Attribute", ""),
+        GROUPED.replace("Question", "Category"),
+        GROUPED.replace("Hair,Black", ",Black"),
+        GROUPED.replace("Hair,", ",").replace("\n", "\nHair,,,,\n", 1),
+        "Class 4B\n\n," + GROUPED.replace("\n", "\n,"),
+        with_totals("Trait,Ada,Ben,Cy\nHair Red,X,,\nHair Black,,X,X\nOther Hat,,X,"),
+    ],
+)
+def test_characters_as_columns_beside_grouped_traits(read, text):
+    traits, has = ["Hair Red", "Hair Black", "Other Hat"], [[1, 0, 0], [0, 1, 1], [0, 1, 0]]
+    with pytest.warns(GuessGymWarning, match="columns for characters"):
+        assert read(text) == Board(["Ada", "Ben", "Cy"], traits, has)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("Hat,,X,", "Hat,no,yes,maybe", r"row 6, column 5 .'Cy'.: 'maybe' is neither"),
+        ("Cy", "ada", "name 'ada' in columns 3 and 5"),
+        ("Ben", "", "column 4 has no name in row 3"),
+        ("Black", "Red", "2 rows are headed 'hair red'"),
+    ],
+)
+def test_messages_give_the_files_own_rows_and_columns(read, old, new, message):
+    with pytest.raises(GuessGymError, match=message):
+        read("Class 4B\n\n" + GROUPED.replace(old, new))
+
+
+@pytest.mark.parametrize("style", [(1, 0), (True, False), ("yes", "no"), ("X", None)])
+def test_a_list_of_answers_gives_a_question_a_position(tmp_path, style):
+    listed = {name: answers for name, *answers in rows(*style)[1:]}
+    records = [{"name": name, "traits": answers} for name, answers in listed.items()]
+    for content in (listed, records):
+        board = load_board(write_json(tmp_path / "board.json", content))
+        assert board == Board(NAMES, ["traits 1", "traits 2", "traits 3"], HAS)
+
+
+@pytest.mark.parametrize(
+    ("lists", "traits"),
+    [
+        ([[170, 3], [180, 3], [170, 5]], ("traits 1 > 170", "traits 2 > 3")),
+        ([["red", True], ["red", False], ["grey", False]], ("traits 1 = grey", "traits 2")),
+        ([[7], [7, 12], []], ("7", "12")),
+    ],
+)
+def test_other_lists_without_traits_names(tmp_path, lists, traits):
+    path = write_json(tmp_path / "board.json", dict(zip(NAMES, lists, strict=False)))
+    assert load_board(path).traits == traits
+
+
+def test_a_list_of_answers_that_stops_short_is_refused(tmp_path):
+    path = write_json(tmp_path / "board.json", {"Al": [1, 0], "Bo": [0], "Cy": [0, 1]})
+    with pytest.raises(GuessGymError, match="row 2, column 'traits 2': blank"):
+        load_board(path)
+
+
+def test_characters_in_groups(tmp_path):
+    records = [{"name": name, **row} for name, row in RECORDS.items()]
+    content = {"title": "4B", "front": records[:2], "back": records[2:]}
+    assert load_board(write_json(tmp_path / "board.json", content)) == CLEAN
+
+
+def test_every_set_of_identical_characters_is_named():
+    expected = "apart: 'a', 'c', 'e', 'g', 'i', 'k'; 'b', 'd', 'f', 'h', 'j', 'l'$"
+    with pytest.raises(GuessGymError, match=expected):
+        Board("abcdefghijkl", ["hat"], [[0], [1]] * 6)
+
+
+def test_a_name_keeps_the_joiners_that_show(read):
+    persian = "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627"
+    board = read(f"na\u200dme,hat\n{persian}\u200c,yes\nJö\u200cö\u200brg,no")
+    assert board.names == (persian, "Jöörg")
+
+
 def test_an_x_beside_ticks_is_a_no(read):
     assert read(delimited(rows("✓", "X"))) == CLEAN
 

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import unicodedata
+import warnings
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -292,3 +293,77 @@ def test_words_in_groups_are_played_and_the_groups_names_are_not(tmp_path, conte
     guessed = pytest.warns(GuessGymWarning, match="from the lists under")
     with guessed if isinstance(content, dict) else nullcontext():
         assert load_words(path) == load_words(WORDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "3\ncat/SM\ndog/SM\nslowly"),
+        ("a.dic", "900\n\tMade in March\n# by us\n/ all\ncat/1,20,3\ndog/4,5\t2\nslowly po:adv\n"),
+        ("a.dic", "3\r\ncat\r\nDog/ po:noun\r\ndog/S\r\nslowly\t\r\n"),
+        ("a.dic", "cat\ndog\nslowly"),
+    ],
+)
+def test_hunspell_dictionaries(tmp_path, name, text):
+    assert words_in(write(tmp_path / name, text)) == {"cat", "dog", "slowly"}
+
+
+@pytest.mark.parametrize("text", ["2024\ncat\nand/or\ndog", "3\ncat/S\nand\\/or/S\ndog"])
+def test_a_slash_that_starts_no_flags_makes_no_word(tmp_path, text):
+    with pytest.warns(GuessGymWarning, match="skipped"):
+        assert words_in(write(tmp_path / "a.txt", text)) == {"cat", "dog"}
+
+
+CATEGORIES = "Animals,Fruits\notter,plum\nyak,fig\nmole,lime"
+SIX = {"otter", "yak", "mole", "plum", "fig", "lime"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CATEGORIES,
+        CATEGORIES.lower(),
+        CATEGORIES.title(),
+        "Week 3,\n,\n" + CATEGORIES,
+        "TIERE;OBST\nOtter;Plum\nYak;Fig\nMole;Lime",
+        "Wild,Sweet,Sour\notter,plum,lime\nyak,fig,\nmole,,",
+        "Long words,Other words\notter,plum\n,yak\n,fig\n,mole\n,lime",
+        "Animals,Fruits,Remarks\notter,plum,from week 1\nyak,fig,\nmole,lime,too easy",
+    ],
+)
+def test_a_column_a_category(tmp_path, text):
+    with pytest.warns(GuessGymWarning, match="took the words under"):
+        assert words_in(write(tmp_path / "words.csv", text)) == SIX
+
+
+@pytest.mark.parametrize("header", ["Animal,Clue", "EN,NL", "Front,Back", "Animal,In Polish"])
+def test_a_column_about_another_is_no_category(tmp_path, header):
+    path = write(tmp_path / "words.csv", CATEGORIES.replace("Animals,Fruits", header))
+    with pytest.warns(GuessGymWarning, match="took column 1;"):
+        assert words_in(path) == {"otter", "yak", "mole"}
+
+
+OTTER, YAK = {"word": "otter", "hint": "It swims"}, {"word": "yak", "hint": "It grunts"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"Wet": [OTTER], "Dry": [YAK]},
+        {"title": "Pets", "Wet": [{"term": "otter"}], "Dry": [{"term": "yak"}]},
+        {"Wet": [OTTER], "Dry": [{"word": "yak"}]},
+        {"easy": {"Wet": [OTTER]}, "hard": {"Dry": [YAK]}},
+        [{"name": "Wet", "words": [OTTER]}, {"name": "Dry", "words": [YAK]}],
+        [{"language": "en", "categories": [{"category": "Pets", "words": ["otter", "yak"]}]}],
+        {"packs": [{"levels": [{"items": [OTTER | {"like": [{"word": "mink"}]}, YAK]}]}]},
+    ],
+)
+def test_records_inside_groups(tmp_path, content):
+    warnings.filterwarnings("ignore", ".*from the lists under")
+    assert words_in(write_json(tmp_path / "words.json", content)) == {"otter", "yak"}
+
+
+def test_what_a_word_holds_is_not_played_in_its_place(tmp_path):
+    path = write_json(tmp_path / "words.json", [OTTER | {"like": [{"word": "mink"}]}])
+    with pytest.raises(GuessGymError, match="expected a single value"):
+        load_words(path)

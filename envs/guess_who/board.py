@@ -42,9 +42,8 @@ class Board:
         alike: dict[bytes, list[str]] = {}
         for name, row in zip(self.names, self.has, strict=True):
             alike.setdefault(row.tobytes(), []).append(name)
-        for group in alike.values():
-            if len(group) > 1:
-                raise GuessGymError(f"no question tells these characters apart: {a_few(group)}")
+        if sets := [a_few(group, len(group)) for group in alike.values() if len(group) > 1]:
+            raise GuessGymError(f"no question tells these characters apart: {'; '.join(sets)}")
 
     @cached_property
     def digest(self) -> str:

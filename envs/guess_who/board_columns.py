@@ -3,19 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 
 from ..errors import GuessGymError, quoted
+from ..readers.table import NO, TICKS, YES, YES_OR_NO
 from .board import check_size
 
 Questions = list[tuple[str, list[bool]]]
-
-_TICKS = frozenset("✓✔✅☑")
-_YES = _TICKS | {"true", "t", "yes", "y", "1", "x", "ja", "wahr", "oui"}
-_YES |= {"vrai", "sí", "si", "sì", "sim", "verdadero", "vero", "waar", "да", "истина", "ναι"}
-_NO = frozenset({"false", "f", "no", "n", "0", "-", "–", "—", "✗", "✘", "❌", "☐", "nein", "non"})
-_NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь", "όχι"}
-YES_OR_NO = _YES | _NO
 
 _DECLARED = re.compile(r"(.+?) ?\((category|number)\)", re.IGNORECASE)
 _PADDED_BIT = re.compile(r"^([01])[.,]00?$")
@@ -33,22 +28,22 @@ def _value(cell: str) -> str:
 
 
 class Column:
-    def __init__(self, heading: str, rows: list[int], cells: list[str]) -> None:
+    def __init__(self, heading: str, cells: list[str], where: Callable[[int], str]) -> None:
+        """`where` gives a cell's place in the file."""
         self.heading = heading
-        self.rows = rows
+        self._where = where
         declared = _DECLARED.fullmatch(heading)
         self.label = declared[1] if declared else heading
         self.declared = declared[2].lower() if declared else None
         spellings = {cell: _value(cell) for cell in set(cells)}
-        if not _TICKS.isdisjoint(spellings.values()):  # Beside a tick, an X is a cross.
+        if not TICKS.isdisjoint(spellings.values()):  # Beside a tick, an X is a cross.
             spellings |= {cell: "✗" for cell, value in spellings.items() if value in ("x", "×")}
         self.values = [spellings[cell] for cell in cells]
         self.counts = Counter(self.values)
         self.blanks = self.counts.pop("", 0)
 
     def error(self, value: str, problem: str) -> GuessGymError:
-        row = self.rows[self.values.index(value)]
-        return GuessGymError(f"row {row}, column {quoted(self.heading)}: {problem}")
+        return GuessGymError(f"{self._where(self.values.index(value))}: {problem}")
 
     @property
     def only_bits(self) -> bool:
@@ -89,21 +84,21 @@ def _are_initials(column: Column) -> bool:
         return False
     if values >= {"m", "f"} and "t" not in values:
         return True
-    return not column.blanks and (values <= _YES or values <= _NO)
+    return not column.blanks and (values <= YES or values <= NO)
 
 
 def _yes_no(column: Column) -> Questions:
-    spelt_no = next((value for value in column.counts if value in _NO), None)
+    spelt_no = next((value for value in column.counts if value in NO), None)
     if column.blanks and spelt_no:
         raise column.error("", f"blank, where other rows say {quoted(spelt_no)}; is it yes or no?")
-    return [(column.label, [value in _YES for value in column.values])]
+    return [(column.label, [value in YES for value in column.values])]
 
 
 def _refuse_strays(column: Column) -> None:
     counts = column.counts
     others = [value for value in column.values if value and value not in YES_OR_NO]
     mostly_answers = 2 * len(others) <= counts.total()
-    says_yes, says_no = counts.keys() & _YES, counts.keys() & _NO
+    says_yes, says_no = counts.keys() & YES, counts.keys() & NO
     if says_yes & {"yes", "true"}:
         stray = True
     elif says_yes and (says_no or column.blanks):

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import GuessGymError, a_few, quoted
-from ..readers.table import TOTALS, Row, Table, heading_key, tidy
+from ..readers.table import MOST_CELLS, TOTALS, YES_OR_NO, Row, Table, heading_key, tidy, visible
 from .board import MOST_CHARACTERS, MOST_TRAITS, Board, check_size
-from .board_columns import YES_OR_NO, Column, Questions, questions_of
+from .board_columns import Column, Questions, questions_of
 
 _NAME_HEADING = re.compile(
     r"(what( is|['’]s) )?(your )?(character |first |given |full |student )?names?\??"
@@ -17,12 +20,29 @@ _NAME_HEADING = re.compile(
 )
 _SURNAME_HEADING = re.compile(r"(your )?(last ?name|family name|surname)|nachname|apellidos?")
 _TRAIT_HEADING = re.compile(r"(trait|question|feature|attribute)s?")
+_GROUP_HEADING = re.compile(r"category|group|type|value|option|answer")
 _INDEX_HEADING = re.compile(r"|#|id|no|nr|index|row|unnamed: 0")
 _REMARK_HEADING = re.compile(
     r"(note|comment|remark)s?|description|e-?mail( address)?|url|link"
     r"|(image|img|photo|picture)( \w+)?|timestamp|(start|completion) time"
 )
 _MOST_TITLE_ROWS = 20
+
+
+class _Places(NamedTuple):
+    """What the file calls the lines of characters and traits, and its numbers for the traits'."""
+
+    character: str = "row"
+    trait: str = "column"
+    numbers: Sequence[int] = range(1, MOST_CELLS)
+
+    def of_trait(self, place: int) -> str:
+        return f"{self.trait} {self.numbers[place]}"
+
+    def of_cell(self, header: Row, body: list[Row], place: int, at: int) -> str:
+        if self.character == "row":
+            return f"row {body[at].number}, column {quoted(header.cell(place))}"
+        return f"{self.of_trait(place)}, column {body[at].number} ({quoted(body[at].cells[0])})"
 
 
 def board_in(table: Table) -> tuple[Board, list[Row]]:
@@ -34,18 +54,18 @@ def board_in(table: Table) -> tuple[Board, list[Row]]:
         body = [row for row in body if row.cells != header.cells]
     if not table.typed:
         _refuse_ragged(header, body)
-    if _TRAIT_HEADING.fullmatch(heading_key(header.filled[0])):
-        header, *body = _transposed([header, *body])
-        table.notices.append("took the columns for characters, and numbered them as rows")
+    places = _Places()
+    if labels := _label_columns(header, body):
+        (header, *body), places = _transposed([header, *body], labels, table.notices)
     check_size(len(body), 0)
     if len(body) < 2:
         raise GuessGymError("a board needs a header and at least two characters")
     width = max(len(row.cells) for row in [header, *body])
     names_at = _name_column(header, body, width)
     surnames_at = _headed(header, _SURNAME_HEADING) - {names_at}
-    names = _names(body, names_at, sorted(surnames_at))
+    names = _names(body, names_at, sorted(surnames_at), places)
     others = set(range(width)) - {names_at} - surnames_at
-    columns = _trait_columns(header, body, others, table.notices)
+    columns = _trait_columns(header, body, others, places, table.notices)
     questions = _questions(columns, table)
     has = np.array([answers for _, answers in questions], np.bool_).reshape(-1, len(names)).T
     return Board(names, [label for label, _ in questions], has), rows[:start]
@@ -124,10 +144,44 @@ def _refuse_ragged(header: Row, body: list[Row]) -> None:
             )
 
 
-def _transposed(rows: list[Row]) -> list[Row]:
-    width = max(len(row.cells) for row in rows)
-    turned = (Row(column + 1, [row.cell(column) for row in rows]) for column in range(width))
-    return [row for row in turned if row.filled]
+def _label_columns(header: Row, body: list[Row]) -> list[int]:
+    """Where characters are columns, the one that names the traits, after any that groups them."""
+    first = header.cells.index(header.filled[0])
+    traits, groups = _headed(header, _TRAIT_HEADING), _headed(header, _GROUP_HEADING)
+    rest = {cell for row in body for cell in row.cells[first + 2 :] if cell}
+    marked = bool(rest) and all(map(_is_mark, rest))
+    second = {row.cell(first + 1) for row in body} - {""}
+    if first in traits:
+        # Whatever their heading, traits' names show by being no marks where all the rest are.
+        named = marked and second and not any(map(_is_mark, second))
+        return [first, first + 1] if named or first + 1 in traits | groups else [first]
+    grouped = first in groups and first + 1 in traits and not _headed(header, _NAME_HEADING)
+    return [first, first + 1] if grouped and marked else []
+
+
+def _is_mark(cell: str) -> bool:
+    return cell.lower() in YES_OR_NO or cell.isdigit()
+
+
+def _transposed(
+    rows: list[Row], labels: list[int], notices: list[str]
+) -> tuple[list[Row], _Places]:
+    notices.append("took the columns for characters")
+    # A group holds down its rows, as a merged cell does, and may have a row to itself.
+    group, headings = "", {rows[0].number: rows[0].filled[0]}
+    for row in rows[1:]:
+        group = (row.cell(labels[0]) or group) if len(labels) > 1 else ""
+        if any(row.cells[labels[-1] :]):
+            headings[row.number] = f"{group} {row.cell(labels[-1])}".strip()
+    rows = [row for row in rows if row.number in headings]
+    turned = [Row(labels[-1] + 1, [*headings.values()])]
+    for column in range(labels[-1] + 1, max(len(row.cells) for row in rows)):
+        cells = [row.cell(column) for row in rows]
+        if heading_key(cells[0]) in {*TOTALS, "count"}:
+            notices.append(f"left out the column {quoted(cells[0])}")
+        elif any(cells):
+            turned.append(Row(column + 1, cells))
+    return turned, _Places("column", "row", [*headings])
 
 
 def _name_column(header: Row, body: list[Row], width: int) -> int:
@@ -154,24 +208,27 @@ def _headed(header: Row, heading: re.Pattern[str]) -> set[int]:
     return {at for at, cell in enumerate(header.cells) if heading.fullmatch(heading_key(cell))}
 
 
-def _names(body: list[Row], column: int, surname_columns: list[int]) -> list[str]:
+def _names(body: list[Row], column: int, surname_columns: list[int], places: _Places) -> list[str]:
     names = [tidy(" ".join(map(row.cell, [column, *surname_columns]))) for row in body]
     seen: dict[str, int] = {}
+    line = places.character
     for row, name in zip(body, names, strict=True):
         if not name:
-            raise GuessGymError(f"row {row.number} has no name in column {column + 1}")
-        if (first := seen.setdefault(name.casefold(), row.number)) != row.number:
-            raise GuessGymError(f"duplicate name {quoted(name)} in rows {first} and {row.number}")
+            raise GuessGymError(f"{line} {row.number} has no name in {places.of_trait(column)}")
+        if (first := seen.setdefault(visible(name).casefold(), row.number)) != row.number:
+            raise GuessGymError(
+                f"duplicate name {quoted(name)} in {line}s {first} and {row.number}"
+            )
     return names
 
 
 def _trait_columns(
-    header: Row, body: list[Row], places: set[int], notices: list[str]
+    header: Row, body: list[Row], others: set[int], places: _Places, notices: list[str]
 ) -> list[Column]:
-    numbers = [row.number for row in body]
     columns, ignored = [], []
-    for place in sorted(places):
-        column = Column(header.cell(place), numbers, [row.cell(place) for row in body])
+    for place in sorted(others):
+        where = partial(places.of_cell, header, body, place)
+        column = Column(header.cell(place), [row.cell(place) for row in body], where)
         key, distinct = heading_key(column.heading), column.counts.keys()
         counts_rows = len(distinct) == len(body) and all(map(str.isdigit, distinct))
         answers = bool(distinct) and distinct <= YES_OR_NO
@@ -182,16 +239,16 @@ def _trait_columns(
         elif column.heading:
             columns.append(column)
         elif distinct:
-            value = next(iter(distinct))
+            value, line = next(iter(distinct)), places.character
             raise GuessGymError(
-                f"row {numbers[column.values.index(value)]} has {quoted(value)} in column "
-                f"{place + 1}, which has no heading in row {header.number}"
+                f"{line} {body[column.values.index(value)].number} has {quoted(value)} in "
+                f"{places.of_trait(place)}, which has no heading in {line} {header.number}"
             )
     if any(ignored):
         notices.append(f"made no questions of {a_few(filter(None, ignored))}")
     for heading, count in Counter(column.heading.casefold() for column in columns).items():
         if count > 1:
-            raise GuessGymError(f"{count} columns are headed {quoted(heading)}")
+            raise GuessGymError(f"{count} {places.trait}s are headed {quoted(heading)}")
     return columns
 
 

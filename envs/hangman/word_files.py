@@ -21,6 +21,13 @@ _OTHER_HEADING = re.compile(
     r"|english|german|spanish|french|italian|greek|russian|latin"
     r"|deutsch|englisch|español|inglés|français|anglais|ελληνικά|русский|английский"
 )
+# Like those, these head a column that says something about another, and so is no category.
+_PAIRED_HEADING = re.compile(
+    r"\w\w|(hint|clue|question|answer|synonym|antonym|opposite|example)s?|front|back|singular|plural"
+    r"|past|present|infinitive|source|target|pos|type|topic|theme|level|hinweis|tipp"
+    r"|dutch|polish|portuguese|swedish|turkish|czech|chinese|japanese|korean|arabic|hindi"
+)
+_PLURAL = re.compile(r"\w+[^\Wisu]s", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(#$€£]?\s?[.,]?\d[\d\s.,'’/:-]*(e[-+]?\d+)?\s?[%)$€£]?", re.IGNORECASE)
 _NO_NUMBER = ("", "-", "–", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
 _SAMPLE_ROWS = 200
@@ -99,7 +106,7 @@ class WordTable:
                 return not any(other.number in bold for other in rest)
         if len(row.filled) > 1:
             named = any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
-            return named or self._cased_apart(row, rest)
+            return named or self._cased_apart(row, rest) or self._marked_apart(row, rest)
         return self._one_column and self._heads_plain_list(row, rest)
 
     def _is_second_header(self, index: int) -> bool:
@@ -134,6 +141,12 @@ class WordTable:
         words = [cell for other in rest for cell in other.filled if _is_word(cell)]
         capitals = all(cell != cell.lower() for cell in row.filled)
         return capitals and bool(words) and all(map(str.islower, words))
+
+    def _marked_apart(self, row: Row, rest: list[Row]) -> bool:
+        """Whether the first row is all plurals, or all in capitals, and no word below it is."""
+        words = [cell for other in rest for cell in other.filled if _is_word(cell)]
+        marks = (_PLURAL.fullmatch, str.isupper) if len(words) > 3 else ()
+        return any(all(map(mark, row.filled)) and not any(map(mark, words)) for mark in marks)
 
     def _stands_apart(self, index: int) -> bool:
         """Whether a header is plainly one, though rows above it could pass for data."""
@@ -179,6 +192,14 @@ class WordTable:
         columns = _word_columns(body)
         named = [column for column, cell in enumerate(header.cells) if _names_words(cell)]
         named = named if len(header.filled) > 1 else []
+        if not (named or self._counts or self._table.headed) and (
+            kinds := _categories(header, body)
+        ):
+            headings = a_few(map(header.cell, kinds))
+            self._table.notices.append(
+                f"took the words under {headings}; to play one column, head it 'word'"
+            )
+            return [cell for row in rows for cell in map(row.cell, kinds) if cell]
         grid = len(columns) > 2 or len(body) == 1
         if grid and len(columns) > 1 and len(header.filled) < 2 and not self._counts:
             if len(body) > 1:
@@ -218,6 +239,18 @@ def _grouped_words(table: Table) -> list[str]:
     if not all(map(_names_words, groups)):
         table.notices.append(f"took the words from the lists under {a_few(groups)}")
     return [cell for cells in groups.values() for cell in cells if cell]
+
+
+def _categories(header: Row, body: list[Row]) -> list[int]:
+    """The headed columns of different words, however short, where each is a list of its own."""
+    columns = []
+    for column, heading in enumerate(header.cells[:_SAMPLE_ROWS]):
+        cells = [row.cell(column) for row in body if row.cell(column)]
+        if heading and 2 * len(set(filter(_is_word, cells))) > len(cells):
+            columns.append(column)
+    keys = (key for column in columns for key in heading_key(header.cells[column]).split())
+    paired = any(_OTHER_HEADING.fullmatch(key) or _PAIRED_HEADING.fullmatch(key) for key in keys)
+    return columns if len(columns) > 1 and not paired else []
 
 
 def _word_columns(rows: list[Row]) -> list[int]:

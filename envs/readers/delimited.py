@@ -12,12 +12,20 @@ from .table import Row, Table, check_size
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=\n)', re.IGNORECASE)
 _WORD_AND_COUNT = re.compile(r"\S+ +\d[\d.,]*|\d[\d.,)]* +\S+")
+_STEM = re.compile(r"^[^\s/#](?:\\/|[^/\t\n ]| (?!\w\w:))*+", re.MULTILINE)
 _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_LINES = 200
 
 
-def delimited_table(text: str, encoding: str) -> Table:
-    check_size(text.count("\n"))
+def delimited_table(text: str, suffix: str) -> Table:
+    check_size(rows := text.count("\n"))
+    # A Hunspell dictionary opens with about the number of its entries, and flags follow a slash.
+    count = re.match(r"\s*(\d{1,9})(\s+#.*)?\s*\n", text)
+    if count and (suffix == ".dic" or ("/" in text and abs(int(count[1]) - rows) <= 1 + rows / 10)):
+        stems = (
+            Row(at, [stem.strip()]) for at, stem in enumerate(_STEM.findall(text, count.end()))
+        )
+        return Table("Hunspell dictionary", stems, headed=False)
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
@@ -25,11 +33,12 @@ def delimited_table(text: str, encoding: str) -> Table:
     delimiter = hint[1] if hint else _delimiter(sample)
     if delimiter:
         check_size(0, text.count(delimiter))
-        form = f"{encoding} text, split at {_DELIMITERS[delimiter]}"
-        return Table(form, _records(text.split("\n"), delimiter))
+        return Table(
+            f"text, split at {_DELIMITERS[delimiter]}", _records(text.split("\n"), delimiter)
+        )
     if 2 * sum(bool(_WORD_AND_COUNT.fullmatch(line.strip())) for line in sample) > len(sample):
-        return Table(f"{encoding} text, split at spaces", _lines(text, most_splits=2))
-    return Table(f"{encoding} text, one entry a line", _lines(text, most_splits=0))
+        return Table("text, split at spaces", _lines(text, most_splits=2))
+    return Table("text, one entry a line", _lines(text, most_splits=0))
 
 
 def _delimiter(sample: list[str]) -> str | None:
@@ -54,13 +63,10 @@ def _records(lines: list[str], delimiter: str) -> Iterator[Row]:
     done = 0
     try:
         for record in reader:
-            if reader.line_num > done + 1 or reader.line_num == len(lines):
-                # A stray quotation mark would swallow the rows after it.
-                spanned = lines[done : reader.line_num]
-                if any("\n" in cell for cell in record):
-                    list(csv.reader(spanned, reader.dialect, strict=True))
-            cells = [cell.strip() for cell in record]
-            if any(cells):
+            spans = reader.line_num > done + 1 or reader.line_num == len(lines)
+            if spans and "\n" in "".join(record):  # A stray quotation mark swallows later rows.
+                list(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+            if any(cells := [cell.strip() for cell in record]):
                 yield Row(done + 1, cells)
             done = reader.line_num
     except csv.Error:

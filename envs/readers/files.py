@@ -6,6 +6,7 @@ import re
 import stat
 import time
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -59,25 +60,21 @@ class FileReader(Generic[Result]):
         content = read_bytes(path, self._most_bytes)
         key = path.resolve(), hashlib.sha256(content).digest()
         if key not in self._by_content:
-            text = None if content.startswith(b"PK\x03\x04") else _decode(content, path)
             try:
-                table = workbook_table(content) if text is None else _text_table(*text, path)
-                result = self._interpret(table, str(path))
+                result = self._interpret(_table(content, path.suffix.lower()), str(path))
             except GuessGymError as error:
                 raise GuessGymError(f"{path}: {error}") from None
             self._by_content = dict([*self._by_content.items(), (key, result)][-_FILES_KEPT:])
         return self._by_content[key]
 
 
-def _decode(content: bytes, path: Path) -> tuple[str, str, list[str]]:
+def _table(content: bytes, suffix: str) -> Table:
+    if content.startswith(b"PK\x03\x04"):
+        return workbook_table(content)
     for start, kind in _UNREAD_FORMATS.items():
         if content.startswith(start):
-            raise GuessGymError(f"{path} is {kind}; save it as plain text, CSV or .xlsx")
-    return decode(content, str(path))
-
-
-def _text_table(text: str, encoding: str, notices: list[str], path: Path) -> Table:
-    is_json = path.suffix.lower() in (".json", ".jsonl") or _JSON_START.match(text)
-    table = (json_table if is_json and text.strip() else delimited_table)(text, encoding)
-    table.notices += notices
-    return table
+            raise GuessGymError(f"this is {kind}; save it as plain text, CSV or .xlsx")
+    text, encoding, notices = decode(content, "this")
+    is_json = text.strip() and (suffix in (".json", ".jsonl") or _JSON_START.match(text))
+    table = json_table(text) if is_json else delimited_table(text, suffix)
+    return replace(table, form=f"{encoding} {table.form}", notices=notices)

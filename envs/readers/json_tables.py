@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import GuessGymError, a_few, quoted
-from .table import Row, Table, check_size
+from .table import YES_OR_NO, Row, Table, check_size
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NUMBER = re.compile(r"-?[\d.]+")
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
 
 
@@ -21,18 +22,18 @@ class _Shape(NamedTuple):
     """What may be words in groups, by the group's name."""
 
 
-def json_table(text: str, encoding: str) -> Table:
+def json_table(text: str) -> Table:
     containers, commas = text.count("{") + text.count("["), text.count(",")
     check_size(commas if containers <= 2 else containers - 2, commas)
+    groups: dict[str, list[str]] = {}
     try:
         rows, headed, lists = _shape(_parse(text))
+        for name, members in lists:
+            if isinstance(members, list) and _all(members, str):
+                groups.setdefault(name, []).extend(map(_text, members))
     except RecursionError:
         raise GuessGymError("the JSON is nested too deeply") from None
-    groups: dict[str, list[str]] = {}
-    for name, members in lists:
-        if isinstance(members, list) and _all(members, str):
-            groups.setdefault(name, []).extend(map(_text, members))
-    return Table(f"{encoding} JSON", _as_text(rows, headed), headed, typed=True, groups=groups)
+    return Table("JSON", _as_text(rows, headed), headed, typed=True, groups=groups)
 
 
 def _parse(text: str) -> Any:
@@ -96,20 +97,32 @@ def _object_shape(content: dict[str, Any]) -> _Shape:
     wrappers = wrappers or [key for key, value in nested.items() if _is_records(value)]
     if len(wrappers) == 1:  # {"title": "Week 3", "words": []}
         return _shape(content[wrappers[0]])
+    if all(map(_is_records, values)) and len({frozenset(value[0]) for value in values}) == 1:
+        return _shape([record for value in values for record in value])  # {"pets": [{}], ...}
     if len(nested) == len(content) and _all(values, dict):  # {"Alex": {"hat": true}}
         rows = _records([{"name": key, **value} for key, value in nested.items()])
         only_lists = all(_all(value.values(), list) for value in values)
-        inner = (pair for value in values for pair in value.items())
-        return _Shape(rows, True, inner if only_lists else _word_lists(values))
+        inner = [pair for value in values for pair in value.items() if only_lists]
+        return _Shape(rows, True, [*inner, *_word_lists(values)])
     if len(nested) == len(content) and _all(values, list):  # {"Alex": ["hat"]}
         rows = _records([{"name": key, "traits": value} for key, value in nested.items()])
-        return _Shape(rows, True, nested.items())
+        return _Shape(rows, True, [*nested.items(), *_word_lists(nested)])
     raise GuessGymError(f"cannot tell which of {a_few(nested)} holds the data; keep only one")
 
 
-def _word_lists(records: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """[{"topic": "fruit", "words": []}]"""
-    return (pair for record in records for pair in record.items() if pair[0].lower() == "words")
+def _word_lists(content: Any, group: str = "") -> Iterator[tuple[str, Any]]:
+    """[{"topic": "fruit", "words": []}] at any depth, and [{"word": "fig"}] inside a group."""
+    for record in content if isinstance(content, list) else [content]:
+        if not isinstance(record, dict):
+            continue
+        own = {key.lower(): value for key, value in record.items()}
+        if isinstance(own.get("words"), list) and not _is_records(own["words"]):
+            yield group or "words", own["words"]
+        elif "word" not in own:
+            for key, value in record.items():
+                yield from _word_lists(value, key)
+        elif group and isinstance(content, list):
+            yield group, [own["word"]]
 
 
 def _is_records(value: Any) -> bool:
@@ -117,7 +130,13 @@ def _is_records(value: Any) -> bool:
 
 
 def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
-    flat = [_flatten(record) for record in records]
+    lists: dict[str, list[list[Any]]] = {}
+    for record in records:
+        for key, value in record.items():
+            if isinstance(value, list):
+                lists.setdefault(key, []).append(value)
+    by_position = {key for key, values in lists.items() if _are_values(values)}
+    flat = [_flatten(record, by_position) for record in records]
     keys = list(dict.fromkeys(key for record in flat for key in record))
     check_size(len(flat), len(flat) * len(keys))
     yield keys
@@ -125,8 +144,15 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
         yield [record.get(key) for key in keys]
 
 
-def _flatten(record: dict[str, Any]) -> dict[str, Any]:
-    """The keys of an inner object become columns, and so do the members of a list of traits."""
+def _are_values(lists: list[list[Any]]) -> bool:
+    """Whether they give a value a position, as [1, 0] does, and do not name what is true."""
+    members = {_text(member).lower() for each in lists for member in each} - {""}
+    numbers = len(set(map(len, lists))) == 1 and any(map(_NUMBER.fullmatch, members))
+    return numbers or members <= YES_OR_NO or not members.isdisjoint(("true", "false"))
+
+
+def _flatten(record: dict[str, Any], by_position: set[str]) -> dict[str, Any]:
+    """The keys of an inner object become columns, and so do a list's members or positions."""
     if _all(record.values(), str):
         return record
     pairs: list[tuple[str, Any]] = []
@@ -134,10 +160,12 @@ def _flatten(record: dict[str, Any]) -> dict[str, Any]:
         prefix = "" if key.lower() in ("traits", "attributes", "features") else f"{key} "
         if isinstance(value, dict):
             pairs += [(prefix + inner, cell) for inner, cell in value.items()]
-        elif isinstance(value, list):
-            pairs += [(prefix + member, True) for member in dict.fromkeys(map(_text, value))]
-        else:
+        elif not isinstance(value, list):
             pairs.append((key, value))
+        elif key in by_position:
+            pairs += [(f"{key} {position}", cell) for position, cell in enumerate(value, 1)]
+        else:
+            pairs += [(prefix + member, True) for member in dict.fromkeys(map(_text, value))]
     return _object(pairs)
 
 
@@ -154,6 +182,5 @@ def _text(value: Any) -> str:
 def _as_text(rows: Iterable[list[Any]], headed: bool | None) -> Iterator[Row]:
     for number, values in enumerate(rows, 0 if headed else 1):
         check_size(number)
-        cells = [_text(value) for value in values]
-        if any(cells):
+        if any(cells := [_text(value) for value in values]):
             yield Row(number, cells)

@@ -14,8 +14,18 @@ MOST_CELLS = 10_000_000
 # What the last row is called where it sums the others.
 TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "итого", "σύνολο"})
 
+TICKS = frozenset("✓✔✅☑")
+YES = TICKS | {"true", "t", "yes", "y", "1", "x", "ja", "wahr", "oui"}
+YES |= {"vrai", "sí", "si", "sì", "sim", "verdadero", "vero", "waar", "да", "истина", "ναι"}
+NO = frozenset({"false", "f", "no", "n", "0", "-", "–", "—", "✗", "✘", "❌", "☐", "nein", "non"})
+NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь", "όχι"}
+YES_OR_NO = YES | NO
+
 # Soft hyphens, joiners and direction marks, which come along with text pasted from the web.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+# Between letters of a script such as Persian, or between emoji, a joiner changes how they look.
+_SHAPED = r"[^\0-\u05ff\s\u200b-\u200f]"
+_JOINER = re.compile(rf"(?<={_SHAPED})([\u200c\u200d])(?={_SHAPED})")
 
 
 class Row(NamedTuple):
@@ -53,12 +63,15 @@ def visible(text: str) -> str:
 
 
 def tidy(cell: str) -> str:
-    return " ".join(visible(cell).split())
+    """With single spaces, and no invisible characters but the joiners that show."""
+    parts = [cell] if cell.isascii() else _JOINER.split(cell)
+    parts[::2] = map(visible, parts[::2])
+    return " ".join("".join(parts).split())
 
 
 def heading_key(cell: str) -> str:
     """A heading in the form that the lists of known headings hold."""
-    return tidy(cell.lower().replace("_", " ")).strip(".:* ")
+    return tidy(visible(cell).lower().replace("_", " ")).strip(".:* ")
 
 
 def check_size(rows: int, cells: int = 0) -> None:

@@ -15,7 +15,6 @@ MOST_BYTES = 128 * 2**20
 _UNICODE = {"ascii": "UTF-8", "utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32"}
 _UNICODE |= {"utf_16_le": "UTF-16LE", "utf_16_be": "UTF-16BE"}
 _EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in (1251, 1252, 1253)}
-_EIGHT_BIT |= {"iso8859_7": "ISO-8859-7"}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SAMPLE = 2**16
 

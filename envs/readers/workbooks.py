@@ -89,8 +89,7 @@ def _rows(sheet: Any, content: bytes) -> Iterator[Row]:
                 saved = next(cells for at, cells in results if at == number)
                 _check_computed(row, saved)
                 row = saved
-            cells = [_text(cell.value) for cell in row]
-            if any(cells):
+            if any(cells := [_text(cell.value) for cell in row]):
                 yield Row(number, cells)
 
 
