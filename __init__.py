@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .games import register_all as _register_all
 
 if TYPE_CHECKING:
+    from .agents.advice import advise
     from .agents.lookup import make_agent
     from .agents.training.run import train
     from .baselines.agent import Agent, RandomAgent
@@ -32,6 +33,7 @@ __all__ = [
     "RandomAgent",
     "Scoring",
     "Setup",
+    "advise",
     "evaluate",
     "hardest",
     "make_agent",
@@ -42,6 +44,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "agents.advice": ["advise"],
     "agents.lookup": ["make_agent"],
     "agents.training.run": ["train"],
     "baselines.agent": ["Agent", "RandomAgent"],

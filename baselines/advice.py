@@ -1,0 +1,36 @@
+"""Advice on a position, in the one form that all games give it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+__all__ = ["Advice"]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What `advise` finds. `guessgym advise --json` has the same keys."""
+
+    moves: list[dict[str, Any]]
+    """The useful moves, best first: each one's `move` and `action`, then the game's figures."""
+    fitting: list[str]
+    """All the secrets that are still possible."""
+    agent: str
+    choice: str | None = None
+    """The agent's move; None where nothing is left to find out."""
+
+
+def texts(given: object) -> list[str]:
+    """An argument that is one text, several, or None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]
+
+
+def figures(move: dict[str, Any]) -> dict[str, str]:
+    """A ranked move's figures, as a person reads them."""
+    return {
+        name: f"{value:.1%}" if isinstance(value, float) else f"{value:,}"
+        for name, value in move.items()
+        if name not in ("move", "action")
+    }

@@ -1,0 +1,93 @@
+"""Reads Guess Who's questions as a person types them, and ranks those that are left."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...envs.arrays import Array
+from ...envs.core.spec import GameSpec
+from ...envs.errors import GuessGymError, quoted, unknown
+from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.hangman.spelling import normalize
+from ..advice import Advice, texts
+
+
+def advise(
+    game: GameSpec, position: object, yes: object = (), no: object = (), **arguments: Any
+) -> tuple[Any, Array, Advice]:
+    """The engine, the position as its observation, and the ranking."""
+    if position is not None:
+        raise GuessGymError(f"give the answers as yes and no, not as {quoted(position)}")
+    engine = game.make_engine(1, {"opponent": None} | arguments)
+    setup: GuessWhoSetup = engine.setup
+    labels = setup.action_labels[: setup.simple_question_count]
+    observation = np.zeros(3 * len(setup.board) + setup.question_count, np.int8)
+    fits: dict[str, Array] = {}
+    for answer, given in (("yes", yes), ("no", no)):
+        for text in texts(given):
+            whole = find(text, labels) is not None
+            for one in [text] if whole else filter(str.strip, text.split(",")):
+                parts = parts_of(one, labels)
+                said = f"{answer} to “{' or '.join(labels[part] for part in parts)}”"
+                fits[said] = setup.answers[parts].any(axis=0) == (answer == "yes")
+                # Asked elsewhere, it may join more than this game's own questions can.
+                with suppress(GuessGymError):
+                    setup.asked(observation)[joined(setup, parts)] = 1
+    if not np.all(list(fits.values()), axis=0).any():
+        for said in list(fits):  # Leave only the answers that the contradiction needs.
+            if not np.all([fit for other, fit in fits.items() if other != said], axis=0).any():
+                del fits[said]
+        raise GuessGymError(f"contradiction: nobody on the board answers {' and '.join(fits)}")
+    setup.standing(observation)[:] = np.all(list(fits.values()), axis=0)
+    setup.opponent_standing(observation)[:] = setup.own_character(observation)[0] = 1
+    return engine, observation, rank(setup, observation)
+
+
+def rank(setup: GuessWhoSetup, observation: Array) -> Advice:
+    """The questions that split those standing, the most even first."""
+    rows = np.flatnonzero(setup.standing(observation))
+    yes, size, labels = setup.answers[:, rows].sum(axis=1).tolist(), len(rows), setup.action_labels
+    moves = [
+        {"move": labels[action], "action": action, "yes": count, "no": size - count}
+        for action, count in sorted(enumerate(yes), key=lambda split: abs(2 * split[1] - size))
+        if 0 < count < size
+    ]
+    return Advice(moves, [setup.board.names[row] for row in rows], "greedy")
+
+
+def parts_of(text: str, labels: Sequence[str]) -> list[int]:
+    """The questions in "hat or glasses", each by its label or its number."""
+    numbers, parts = [str(number + 1) for number in range(len(labels))], []
+    pieces = re.split(r"(?i)\s+or\s+", text)
+    while pieces:
+        # The longest run first, as a trait's own name may hold an "or".
+        for size in range(min(len(pieces), 8), 0, -1):
+            if (part := find(" or ".join(pieces[:size]), labels)) is not None:
+                break
+        if part is None and (part := find(pieces[0], numbers)) is None:
+            raise unknown("question", pieces[0].strip(), labels)
+        parts.append(part)
+        del pieces[:size]
+    return parts
+
+
+def joined(setup: GuessWhoSetup, parts: Sequence[int]) -> int:
+    """The action that asks these questions as one."""
+    if len(parts) > 1 and not all(0 <= part < len(setup.board.traits) for part in parts):
+        raise GuessGymError("only traits can be joined in a question")
+    return parts[0] if len(parts) == 1 else setup.question_for(parts)
+
+
+def find(text: str, choices: Sequence[str]) -> int | None:
+    """An exact match, or else the first that differs only in case, spacing or a question mark."""
+    if text in choices:
+        return choices.index(text)
+    loose = [_loosely(choice) for choice in choices]
+    return loose.index(_loosely(text)) if _loosely(text) in loose else None
+
+
+def _loosely(text: str) -> str:
+    return " ".join(normalize(text).casefold().replace("_", " ").rstrip("?").split())

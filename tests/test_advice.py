@@ -1,0 +1,121 @@
+import json
+import string
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from play_helpers import word_file
+
+from guessgym import GuessGymError, advise
+from guessgym.envs.guess_who.board import Board
+from guessgym.envs.guess_who.board_sources import load_board
+
+WORDS = ["banana", "bazaar", "canvas", "casual", "manual", "carpet", "cat"]
+CLASSIC = load_board("classic")
+
+
+@given(st.sampled_from(WORDS), st.sets(st.sampled_from(string.ascii_lowercase), max_size=8))
+def test_hangman_figures_are_plain_counts(secret, guessed):
+    def board(word):
+        return "".join(letter if letter in guessed else "_" for letter in word)
+
+    advice = advise("hangman", board(secret), missed=guessed - set(secret), words=WORDS)
+    fitting = [word for word in sorted(WORDS) if board(word) == board(secret)]
+    counts = {c: sum(c in word for word in fitting) for c in sorted({*"".join(fitting)} - guessed)}
+    assert advice.fitting == fitting
+    assert [(move["move"], move["words"], move["chance"]) for move in advice.moves] == [
+        (c, counts[c], counts[c] / len(fitting)) for c in sorted(counts, key=lambda c: -counts[c])
+    ]
+    assert advice.choice == (advice.moves[0]["move"] if counts else None)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["_a__a_", "--missed", "e,t"],
+        ["? A ? ? A ?", "--missed", "E T"],
+        [*".a..a.", "--missed", "et"],
+        ["_A-*a_", "--missed", "t, e,", "--missed", "é"],
+    ],
+)
+def test_a_position_is_taken_as_people_type_it(cli, tmp_path, typed):
+    words = "--set", f"words={word_file(tmp_path, WORDS)}"
+    found = json.loads(cli("advise", "hangman", *typed, *words, "--json").out)
+    assert found["fitting"] == ["canvas", "casual", "manual"]
+    assert found["moves"][0] == {"move": "c", "action": 2, "chance": 2 / 3, "words": 2}
+
+
+def test_capitals_mean_a_lists_own_letters():
+    assert advise("hangman", "ΑΣ_Σ", words=["ασος", "οδος"]).fitting == ["ασος"]
+    assert advise("hangman", "I_I_", words=["ılık", "ilik"]).fitting == ["ılık"]
+
+
+def test_the_whole_list_counts_and_bayes_advises_beyond_it():
+    words = [a + b + "ng" for a in "bdfhklprstw" for b in "aiou"]
+    assert len(advise("hangman", "____", words=words).fitting) == len(words)
+    advice = advise("hangman", "zin_", words=words)
+    assert (advice.fitting, advice.agent, advice.choice) == ([], "bayes", "g")
+    assert advice.moves[0]["move"] == "g"
+    assert 0.5 < advice.moves[0]["chance"] <= 1
+
+
+def test_any_agent_gives_its_move():
+    class Last:
+        def predict(self, observations):
+            return np.array([25]), None
+
+    assert advise("hangman", "___", words=WORDS, agent="unigram").choice == "a"
+    advice = advise("hangman", "___", words=WORDS, agent=Last())
+    assert (advice.agent, advice.choice) == ("Last", "z")
+
+
+@given(st.integers(0, 23), st.sets(st.sampled_from(CLASSIC.traits), max_size=4))
+def test_guess_who_figures_are_plain_counts(secret, asked):
+    has = [{t for t, yes in zip(CLASSIC.traits, row, strict=True) if yes} for row in CLASSIC.has]
+    advice = advise("guess-who", yes=asked & has[secret], no=asked - has[secret])
+    rows = [row for row in range(24) if has[row] & asked == has[secret] & asked]
+    assert advice.fitting == [CLASSIC.names[row] for row in rows]
+    yes = {trait: sum(trait in has[row] for row in rows) for trait in CLASSIC.traits}
+    splits = [(t, n, len(rows) - n) for t, n in yes.items() if 0 < n < len(rows)]
+    splits.sort(key=lambda split: abs(split[1] - split[2]))
+    assert [(move["move"], move["yes"], move["no"]) for move in advice.moves] == splits
+    assert advice.choice == (splits[0][0] if splits else None)
+
+
+def test_questions_are_taken_as_people_type_them(cli):
+    out = cli("advise", "guess-who", "--yes", "Hat or BALD?", "--no", "glasses, big nose").out
+    assert "Still fitting (5): Bill, Eric, George, Maria, Richard" in out
+    odd = Board("ABC", ["tea or coffee", "tall, very", "tea"], np.eye(3))
+    assert advise("guess-who", yes="tea or coffee", no="tall, very", board=odd).fitting == ["A"]
+    best = advise("guess-who", combine=2).moves[0]
+    assert (best["yes"], best["no"], " or " in best["move"]) == (12, 12, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("hangman", "give the word so far"),
+        (f"hangman {'_' * 33}", "1 to 32 places"),
+        ("hangman _a_ --missed e,a", "'a' cannot be both missed and shown"),
+        ("hangman _é_ --missed 3", "'3', 'é'"),
+        (f"hangman _a --missed {string.ascii_lowercase[1:]}", "none fits a blank"),
+        ("hangman __ --missed et --set lives=2", "lost the game already"),
+        ("hangman __ --yes hat", "unknown argument 'yes'"),
+        ("hangman __ --agent nobody", "unknown hangman agent"),
+        ("hangman __ --set agent=bayes", "not an environment argument"),
+        ("guess-who hat", "as yes and no"),
+        ("guess-who --yes hatt", "did you mean 'hat'"),
+        ("guess-who --yes hat --no hat", "answers yes to “hat” and no to “hat”\n"),
+        ("guess-who --yes female,beard --no sad", "answers yes to “female” and yes to “beard”\n"),
+    ],
+)
+def test_a_slip_or_a_contradiction_is_named(cli, arguments, cause):
+    status, out, err = cli("advise", *arguments.split())
+    assert (status, out) == (2, "")
+    assert cause in err
+
+
+def test_a_position_that_is_not_text_is_refused():
+    with pytest.raises(GuessGymError, match="give the word so far"):
+        advise("hangman", 5)
