@@ -35,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if message := error.format_message():
             notify(f"error: {message}")
         status = 2
-    except typer.Abort:
+    except typer.Abort as error:  # typer raises this for any EOFError, as from a file cut short.
+        notify(f"error: a file or the input ended too soon: {error.__cause__!r}")
         status = 1
     except GuessGymError as error:
         notify(f"error: {error}")

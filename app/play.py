@@ -1,5 +1,6 @@
 """What a game gives so that a person can play it, in the terminal or in a browser."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..agents.lookup import build_agent
+from ..baselines.advice import Advice
 from ..envs.arrays import Array, Ints
 from ..envs.core.engine import Engine, Options, checked_actions
 from ..envs.core.players import Actor
@@ -39,6 +41,7 @@ class Session(ABC, Generic[AnyEngine]):
         # Apart from the game's own stream, so that asking for a hint changes nothing.
         self._generator = np.random.default_rng(seed)
         self._actors: dict[str, Actor] = {}
+        self.lock = threading.Lock()
 
     @property
     def over(self) -> bool:
@@ -69,7 +72,20 @@ class Session(ABC, Generic[AnyEngine]):
         """How the finished game ended, secret included."""
 
     @abstractmethod
+    def rank(self, observation: Array) -> Advice:
+        """The figures that `advise` gives."""
+
+    @abstractmethod
     def _play(self, actions: Ints) -> None: ...
+
+    def parts(self, action: int) -> list[int]:
+        """The simple actions that a person picks to make this one."""
+        return [action]
+
+    def joined(self, parts: list[int]) -> int:
+        if len(parts) != 1:
+            raise GuessGymError("a move is one action")
+        return parts[0]
 
     def move(self, action: int) -> None:
         self.require_unfinished()
@@ -175,8 +191,9 @@ def taken_by(game: GameSpec, settings: Options) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name in names}
 
 
-def choice(label: str, values: list[Any], default: object) -> Json:
-    return {"label": label, "values": values, "default": default}
+def choice(label: str, values: list[Any], default: object, about: Options | None = None) -> Json:
+    """A menu on the page. `about` explains its values."""
+    return {"label": label, "values": values, "default": default, "about": about or {}}
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,12 +4,19 @@ import os
 import re
 import shutil
 import signal
+import threading
+import time
 from contextlib import contextmanager
 from subprocess import PIPE
 
 import pytest
 from play_helpers import MARKUP_NAME, MARKUP_TRAIT, board_file, start_program, word_file
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
+
+from guessgym.app.web.lobby import Lobby
+from guessgym.app.web.server import create_app
+from guessgym.envs.guess_who.board import Board
 
 QUIET_FLAGS = [
     "--disable-gpu",
@@ -19,7 +26,7 @@ QUIET_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-DESKTOP = {"viewport": {"width": 1200, "height": 800}}
+DESKTOP = {"viewport": {"width": 1366, "height": 660}}
 PHONE = {"viewport": {"width": 340, "height": 700}, "has_touch": True}
 LONG_WORD = "abcdefghijklmnopqrstuvwxyzabcdef"
 
@@ -49,6 +56,18 @@ def serving(*arguments):
             server.kill()
     assert server.returncode == 0
     assert "Traceback" not in err
+
+
+@contextmanager
+def serving_here(port=0, **settings):
+    """In a thread, which starts quicker than the program."""
+    server = make_server("127.0.0.1", port, create_app(Lobby(None, settings, None, 0)), True)
+    threading.Thread(target=server.serve_forever, args=[0.02]).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/", server.port
+    finally:
+        server.shutdown()
+        server.server_close()
 
 
 @pytest.fixture(scope="module")
@@ -93,10 +112,19 @@ def ghost_of(page):
     return "".join(settled(page).locator(".box .ghost").all_text_contents())
 
 
+def ask_hint(page):
+    """Asks again where the server gave up, as it may while kernels compile."""
+    for _ in range(8):
+        page.keyboard.press("?")
+        expect(page.locator(".advice")).to_contain_text(re.compile("would try|again later"))
+        if page.locator(".hinted").count():
+            break
+    expect(page.locator(".hinted")).to_be_focused()
+
+
 def follow_hints(page):
     while not settled(page).locator(".over").count():
-        page.keyboard.press("?")
-        expect(page.locator(".hinted")).to_be_focused()
+        ask_hint(page)
         page.keyboard.press("Enter")
 
 
@@ -128,6 +156,8 @@ def test_watching_the_cheater_lie(site, visit):
     third = ghost_of(page)
     assert third != second
     assert second not in page.locator("main").inner_text()
+    boxes[1].check()
+    expect(settled(page).locator(".swaps s")).to_have_text([first])
 
     boxes[0].uncheck()
     page.keyboard.type("".join(dict.fromkeys(third)))
@@ -163,6 +193,7 @@ def test_hangman_by_keyboard_and_each_tab_its_own_game(site, visit):
 
     follow_hints(page)
     expect(page.get_by_role("button", name="Play again")).to_be_focused()
+    expect(page.get_by_role("button", name="Play again")).to_be_enabled()
     page.keyboard.press("Enter")
     expect(tried).to_have_count(0)
 
@@ -170,10 +201,11 @@ def test_hangman_by_keyboard_and_each_tab_its_own_game(site, visit):
 def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
     page = visit(site, "guess-who")
     choose(page, opponent="naive", rules="official")
-    page.get_by_label("Hints from").select_option("binary-search")
-    page.keyboard.press("?")
-    expect(page.locator(".advice")).to_contain_text("name questions")
-    page.get_by_label("Hints from").select_option("greedy")
+    expect(page.locator(".hints option[value=binary-search]")).to_be_disabled()
+    expect(page.locator(".choices option[value=binary-search]")).to_be_enabled()
+    page.get_by_role("button", name="Explain").click()
+    expect(page.locator(".about")).to_contain_text("a wrong one loses")
+    page.get_by_role("button", name="Explain").press("Enter")
 
     question = page.get_by_role("button", name="hat: 5 yes, 19 no")
     question.focus()
@@ -182,6 +214,9 @@ def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
     yes = settled(page).locator(".asked .split").inner_text() == "yes"
     expect(page.locator(".card.down")).to_have_count(19 if yes else 5)
     assert page.locator(".card img").first.evaluate("image => image.naturalWidth") > 0
+    page.locator(".card.down").first.click()
+    expect(page.locator(".traits")).to_contain_text("Your answers rule")
+    expect(page.get_by_role("button", name="anyway")).to_be_in_viewport(ratio=1)
     follow_hints(page)
     expect(page.locator(".verdict")).to_contain_text(page.locator(".sought .name").inner_text())
 
@@ -190,9 +225,7 @@ def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
     words, board = word_file(tmp_path, [LONG_WORD]), board_file(tmp_path)
     with serving("guess-who", "--set", f"board={board}", "--set", f"words={words}") as address:
         page = visit(address, "", PHONE)
-        choose(page, opponent="pretrained")
-        expect(page.get_by_role("alert")).to_be_visible()
-        expect(page.get_by_role("combobox", name="Opponent")).to_have_value("greedy")
+        expect(page.locator("option[value=pretrained]:disabled")).to_have_count(2)
         choose(page, opponent="nobody", rules="official")
         page.get_by_role("button", name=MARKUP_TRAIT).tap()
         expect(page.locator(".answer")).to_contain_text(MARKUP_TRAIT)
@@ -203,8 +236,91 @@ def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
         expect(page.locator("img[src=x], .label b, .turns bdi b")).to_have_count(0)
 
         page.get_by_role("link", name="Cheating Hangman").tap()
-        page.get_by_role("button", name="a", exact=True).tap()
+        settled(page).get_by_role("button", name="a", exact=True).tap()
         expect(page.locator(".box .found")).to_have_count(2)
         assert fits(page)
     page.get_by_role("button", name="New game").tap()
     expect(page.get_by_role("alert")).to_contain_text("the server does not answer")
+
+
+def tried_keys(page):
+    return page.locator(".key.hit, .key.miss")
+
+
+def test_a_game_outlives_back_a_failed_reload_and_a_lost_reply(site, visit):
+    page = visit(site, "hangman")
+    page.get_by_label("Hints from").select_option("unigram")
+    page.keyboard.press("q")
+    settled(page).goto(f"{site}static/icon.svg")
+    page.go_back()
+    expect(tried_keys(page)).to_have_text(["q"])
+
+    page.route(re.compile("/api/games/[^/]+$"), lambda route: route.abort(), times=1)
+    page.reload()
+    expect(tried_keys(page)).to_have_text(["q"])
+    expect(page.get_by_label("Hints from")).to_have_value("unigram")
+
+    page.route("**/moves", lambda route: (route.fetch(), route.abort()), times=1)
+    page.keyboard.press("z")
+    expect(tried_keys(page)).to_have_text(["q", "z"])
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+    page.get_by_label("Hints from").focus()
+    page.keyboard.press("x")
+    expect(tried_keys(settled(page))).to_have_text(["q", "z"])
+
+
+def test_after_a_restart_the_page_takes_the_new_servers_letters(visit):
+    with serving_here(words=["tree"]) as (address, port):
+        page = visit(address, "hangman")
+        page.keyboard.press("t")
+        expect(tried_keys(page)).to_have_text(["t"])
+    with serving_here(port, words=["кот", "дом"]):
+        page.get_by_role("button", name="b", exact=True).click()
+        expect(page.get_by_role("alert")).to_contain_text("this is a new one")
+        expect(page.locator(".key")).to_have_text(list("дкмот"))
+        expect(tried_keys(page)).to_have_count(0)
+
+
+def test_fingers_and_a_held_enter_play_only_what_was_chosen(visit):
+    names = ["Maximilian", "Ann", "Bob", "Cy"]
+    board = Board(names, ["hat", "tall", "old"], [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    with serving_here(words=["aa"], board=board, opponent=None) as (address, _):
+        page = visit(address, "hangman", PHONE)
+        key = page.get_by_role("button", name="a", exact=True)
+        key.focus()
+        page.keyboard.down("Enter")
+        again = page.get_by_role("button", name="Play again")
+        expect(again).to_be_enabled()
+        page.keyboard.down("Enter")
+        page.keyboard.up("Enter")
+        expect(settled(page).locator(".verdict")).to_contain_text("Won")
+
+        # The keys come up under the finger once the result has gone.
+        box = again.bounding_box()
+        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        now, finger = time.time(), page.context.new_cdp_session(page)
+        for delay in (0, 0.2):
+            for kind, points in ("touchStart", [{"x": spot[0], "y": spot[1]}]), ("touchEnd", []):
+                touch = {"type": kind, "touchPoints": points, "timestamp": now + delay}
+                finger.send("Input.dispatchTouchEvent", touch)
+            expect(again).to_be_hidden()
+        assert page.evaluate("at => document.elementFromPoint(...at).className", spot) == "key"
+        expect(tried_keys(settled(page))).to_have_count(0)
+
+        page.get_by_role("link", name="Guess Who").tap()
+        name = settled(page).locator(".name").first
+        assert name.evaluate("n => n.scrollWidth <= n.clientWidth && n.clientHeight < 20")
+        choose(page, combine=2, name_questions="true")
+        expect(page.get_by_role("button", name="name after Ann")).to_be_visible()
+        page.get_by_role("button", name="tall:").tap()
+        page.get_by_role("button", name="hat:").tap()
+        expect(page.locator(".would-yes")).to_have_count(2)
+        page.get_by_role("button", name="Ask “tall or hat?” 2 / 2").tap()
+        expect(page.locator(".answer")).to_have_text(re.compile("hat or tall.*leaves 2"))
+        follow_hints(page)
+        expect(page.locator(".verdict")).to_contain_text("You got down to one character")
+        again.tap()
+        expect(again).to_be_hidden()
+        page.keyboard.press("Enter")
+        expect(settled(page).locator(".down, .would-no")).to_have_count(0)

@@ -1,14 +1,19 @@
 import importlib.util
 import socket
 import string
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from experiment_files import wait_for
 from hypothesis import given
 from hypothesis import strategies as st
 from play_helpers import board_file, word_file
 from tiny_policies import save_random_policy
 
+import guessgym
+from guessgym.app.web import hints
 from guessgym.app.web.lobby import MOST_GAMES, Lobby
 from guessgym.app.web.server import create_app
 from guessgym.envs.core.spec import GAMES
@@ -16,6 +21,12 @@ from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.games import GUESS_WHO
 
 CHEATER = "adversarial-hangman"
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """A first hint may wait for kernels to compile."""
+    monkeypatch.setattr(hints, "SECONDS_WAITED", 120)
 
 
 def client_of(*arguments, **more):
@@ -82,7 +93,7 @@ def test_the_switches_work_mid_game():
     assert rarest not in now
     off = dict.fromkeys(["cheat", "transparent", "ghost"], False)
     state = client.post(f"{path}/switches", json={"switches": off}).json
-    assert words_in(state, "held") == words_in(state, "given_up") == []
+    assert (words_in(state, "held"), words_in(state, "given_up")) == ([], [held])
     for letter in dict.fromkeys(now):
         state = client.post(f"{path}/moves", json={"text": letter}).json
     assert state["verdict"] == f"Won with 1 mistake: the word was “{now}”."
@@ -133,7 +144,12 @@ def test_a_bad_request_says_why_and_changes_nothing(client, what, body, cause):
     st.sampled_from(["moves", "switches", "hints"]),
     st.dictionaries(
         st.sampled_from(["action", "text", "agent", "switches"]),
-        st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+        st.none()
+        | st.booleans()
+        | st.integers()
+        | st.floats()
+        | st.text()
+        | st.lists(st.integers()),
         max_size=2,
     ),
 )
@@ -236,3 +252,47 @@ def test_a_policy_named_on_the_command_line_is_offered_by_its_file_name(tmp_path
     game = deal(client, "guess-who", opponent="mine.npz")
     assert client.post(f"{game}/hints", json={"agent": "mine.npz"}).status_code == 200
     assert client.post(f"{game}/hints", json={"agent": path}).status_code == 400
+
+
+def test_a_hint_has_the_figures_of_advise(client):
+    path = deal(client, "hangman", length=5)
+    turn = client.post(f"{path}/moves", json={"text": "e"}).json["turns"][-1]
+    hint = client.post(f"{path}/hints", json={"agent": "candidates"}).json
+    advice = guessgym.advise(
+        "hangman", "".join(turn["shown"]), missed=turn["misses"], words="common"
+    )
+    assert (hint["label"], hint["fitting_count"]) == (advice.choice, len(advice.fitting))
+    assert [(label, figures["chance"]) for _, label, figures in hint["moves"]] == [
+        (move["move"], f"{move['chance']:.1%}") for move in advice.moves
+    ]
+
+
+def test_slow_hints_delay_nothing_and_give_up(client, monkeypatch):
+    """`time.sleep` stands for an agent that would think for an hour."""
+    slow, other = deal(client, "hangman"), deal(client, "hangman")
+    result = hints._result
+    monkeypatch.setattr(hints, "_JOBS", {})
+    monkeypatch.setattr(hints, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(hints, "_result", lambda key, *task: result(key, time.sleep, 3600))
+
+    def hint(agent):
+        return client.application.test_client().post(f"{slow}/hints", json={"agent": agent}).json
+
+    monkeypatch.setattr(hints, "SECONDS_WAITED", 3)
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(hint, "minimax")
+        wait_for(lambda: any(job.awaited_until for job in list(hints._JOBS.values())))
+        [first] = hints._JOBS
+        assert "other hints are awaited" in hint("bayes")["error"]
+        for path in (other, slow):
+            assert client.get(path).status_code == 200
+        assert client.post(f"{other}/moves", json={"text": "e"}).status_code == 200
+        assert not waiting.done()
+        assert "minimax found no move in 3 seconds" in waiting.result()["error"]
+
+    # A hint that nobody awaits makes way for the next, which is stopped in its turn.
+    monkeypatch.setattr(hints, "SECONDS_WAITED", 0)
+    monkeypatch.setattr(hints, "SECONDS_ALLOWED", 0.5)
+    assert "bayes found no move" in hint("bayes")["error"]
+    assert first not in hints._JOBS
+    wait_for(lambda: not hints._JOBS)

@@ -252,3 +252,20 @@ def test_undo_goes_back_to_a_random_guessers_question(play):
 def test_a_character_is_named_in_a_sentence(play):
     out = play(["Is it max?"], "guess-who", "--set", "rules=official", "--seed", 1)
     assert "it is Max?" in out
+
+
+def test_traits_are_joined_with_or(play):
+    lines = ["hat or bald or sad", "hat or name after Tom", "Glasses OR 12", "hat or glasses"]
+    alone = "--set", "opponent=none", "--set", "name_questions=true"
+    out = play(lines, "guess-who", *alone, "--set", "combine=2", "--seed", 1)
+    assert "You: hat or glasses?" in out
+    causes = ["1 to 2 traits, not 3", "unknown question", "“hat or glasses” has been tried"]
+    slips = re.findall("! (.*)", out)
+    assert all(cause in slip for cause, slip in zip(causes, slips, strict=True))
+
+
+def test_a_ruled_out_name_costs_nothing_and_a_verdict_says_why(play, tmp_path):
+    table = "--set", f"board={board_file(tmp_path)}", "--set", "opponent=none", "--seed", 0
+    out = play(["hat", "Ann", "Cy", "Bob"], "guess-who", *table, "--set", "rules=official")
+    assert "your answers have ruled Ann out" in out
+    assert re.search("You named Cy, which was (right|wrong)", out.splitlines()[-1])

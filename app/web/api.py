@@ -1,8 +1,5 @@
 """The requests that the page makes."""
 
-import threading
-from collections.abc import Callable
-from functools import wraps
 from typing import Any, TypeVar
 
 from flask import Blueprint, Response, abort, request, send_from_directory
@@ -28,7 +25,7 @@ class _Switches(_Body):
 
 
 class _Move(_Body):
-    action: int | None = None
+    action: int | list[int] | None = None
     text: str | None = None
 
 
@@ -41,17 +38,6 @@ Body = TypeVar("Body", bound=_Body)
 
 def routes(lobby: Lobby) -> Blueprint:
     api = Blueprint("api", __name__)
-    lock = threading.Lock()
-
-    def in_turn(view: Callable[..., Any]) -> Callable[..., Any]:
-        """Games share agents and solver tables, which are not safe to use from two threads."""
-
-        @wraps(view)
-        def locked(**parts: Any) -> Any:
-            with lock:
-                return view(**parts)
-
-        return locked
 
     def find(key: str) -> Session[Any]:
         gone = f"no such game: a server keeps its last {MOST_GAMES} while it runs; start a new one"
@@ -62,42 +48,43 @@ def routes(lobby: Lobby) -> Blueprint:
         return lobby.menu()
 
     @api.post("/api/games")
-    @in_turn
     def start() -> tuple[Json, int]:
         body = _read(_NewGame)
         key = lobby.start(body.game, body.choices, body.switches)
         return lobby.state(key, find(key)), 201
 
     @api.get("/api/games/<key>")
-    @in_turn
     def show(key: str) -> Json:
-        return lobby.state(key, find(key))
+        with (session := find(key)).lock:
+            return lobby.state(key, session)
 
     @api.post("/api/games/<key>/moves")
-    @in_turn
     def move(key: str) -> Json:
         session, body = find(key), _read(_Move)
-        if body.action is not None and body.text is None:
-            session.move(body.action)
-        elif body.text is not None and body.action is None:
-            session.move(session.action_for(body.text))
-        else:
-            raise GuessGymError("a move has either an action or a text")
-        return lobby.state(key, session)
+        with session.lock:
+            if body.action is not None and body.text is None:
+                session.move(
+                    session.joined(body.action) if isinstance(body.action, list) else body.action
+                )
+            elif body.text is not None and body.action is None:
+                session.move(session.action_for(body.text))
+            else:
+                raise GuessGymError("a move has either an action or a text")
+            return lobby.state(key, session)
 
     @api.post("/api/games/<key>/switches")
-    @in_turn
     def switch(key: str) -> Json:
-        session = find(key)
-        session.switch(_read(_Switches).switches)
-        return lobby.state(key, session)
+        with (session := find(key)).lock:
+            session.switch(_read(_Switches).switches)
+            return lobby.state(key, session)
 
     @api.post("/api/games/<key>/hints")
-    @in_turn
     def hint(key: str) -> Json:
-        session, agent = find(key), _read(_Hint).agent
-        action = lobby.hint(session, agent)
-        return {"agent": agent, "action": action, "label": session.label(action)}
+        return lobby.hint(find(key), _read(_Hint).agent)
+
+    @api.get("/api/games/<key>/refusals")
+    def refusals(key: str) -> Json:
+        return lobby.refusals(find(key))
 
     @api.get("/games/<game>/<name>")
     def asset(game: str, name: str) -> Response:

@@ -2,6 +2,7 @@
 
 import itertools
 import secrets
+import threading
 from collections import OrderedDict
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from ...envs.core.engine import Options
 from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymError, one_of, unknown
 from ..play import Json, Page, Session, choice, taken_by
+from . import hints
 
 MOST_GAMES = 200
 
@@ -42,14 +44,16 @@ class Lobby:
             self._add_adviser(adviser, required=first is not None)
         self._seeds = itertools.repeat(None) if seed is None else itertools.count(seed)
         self._sessions: OrderedDict[str, Session[Any]] = OrderedDict()
+        self._refusals: dict[object, dict[str, bool]] = {}
+        self._lock, self._inquiring = threading.Lock(), threading.Lock()
 
     def menu(self) -> Json:
         """For each game, what can be chosen and what never changes."""
-        games = {
-            name: menu
-            | {"hints": choice("Hints", [*self._advisers[name]], self._default_advisers[name])}
-            for name, menu in self._menus.items()
-        }
+        games = {}
+        for name, menu in self._menus.items():
+            about = {agent: GAMES[name].describe(agent) for agent in GAMES[name].agent_names()}
+            advisers = choice("Hints", [*self._advisers[name]], self._default_advisers[name], about)
+            games[name] = menu | {"hints": advisers}
         return {"first": self._first, "games": games}
 
     def start(self, game: str, choices: Options, switches: Options) -> str:
@@ -66,15 +70,17 @@ class Lobby:
         session.switch(switches)
         session.start(options)
         key = secrets.token_urlsafe(16)
-        self._sessions[key] = session
-        if len(self._sessions) > MOST_GAMES:
-            self._sessions.popitem(last=False)
+        with self._lock:
+            self._sessions[key] = session
+            if len(self._sessions) > MOST_GAMES:
+                self._sessions.popitem(last=False)
         return key
 
     def find(self, key: str) -> Session[Any] | None:
-        if key in self._sessions:
-            self._sessions.move_to_end(key)
-        return self._sessions.get(key)
+        with self._lock:
+            if key in self._sessions:
+                self._sessions.move_to_end(key)
+            return self._sessions.get(key)
 
     def state(self, key: str, session: Session[Any]) -> Json:
         return self.pages[session.game.name].state(session) | {
@@ -85,9 +91,36 @@ class Lobby:
             "switches": session.switches,
         }
 
-    def hint(self, session: Session[Any], label: str) -> int:
+    def hint(self, session: Session[Any], label: str) -> Json:
         advisers = self._advisers[session.game.name]
-        return session.hint(advisers[one_of("agent", label, advisers)])
+        try:
+            return dict(hints.hint(session, advisers[one_of("agent", label, advisers)]))
+        except TimeoutError as cause:
+            raise GuessGymError(f"{label} {cause}. Try again later, or another agent.") from None
+
+    def refusals(self, session: Session[Any]) -> Json:
+        """The agents that the menus should not offer for this game, as far as is known yet."""
+        game, engine, advisers = session.game, session.engine, self._advisers[session.game.name]
+        other_side = engine.arguments.get(engine.player_argument)
+        known = self._refusals.setdefault((game, engine.setup, other_side), {})
+        # Solvers can take long to refuse, so policies and agents with needs are asked first.
+        order = sorted(advisers, key=lambda one: one in game.baselines() and not game.needs_of(one))
+        if self._inquiring.acquire(blocking=False):  # One at a time leaves processes for hints.
+            try:
+                for label in (label for label in order if label not in known):
+                    known[label] = hints.refuses(session, advisers[label])
+                    if known[label]:
+                        break  # The page hears of each refusal at once, and asks again.
+            except TimeoutError:
+                pass
+            finally:
+                self._inquiring.release()
+        complete = len(known) == len(advisers)
+        refusing = [label for label, refuses in list(known.items()) if refuses]
+        # An opponent switches on what it needs.
+        opponents = [label for label in refusing if not game.needs_of(label)]
+        menus = {"hints": refusing, engine.player_argument or "": opponents}
+        return {"complete": complete, "menus": menus}
 
     def _add_adviser(self, agent: str, required: bool) -> None:
         """Make it the first choice in each game that it can play; `required` in the first."""

@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+import secrets
 import socket
 from contextlib import suppress
 
@@ -17,6 +18,8 @@ from .lobby import Lobby
 
 HOST = "127.0.0.1"
 _MOST_BODY_BYTES = 4096
+# Most only wait, for hints and slow hosts.
+_THREADS = 32
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -39,6 +42,8 @@ def create_app(lobby: Lobby) -> Flask:
     app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=_MOST_BODY_BYTES)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.register_blueprint(routes(lobby))
+    # A page that sees this change knows that its letters and cards may be another server's.
+    headers = _HEADERS | {"Guessgym-Run": secrets.token_urlsafe(8)}
 
     @app.get("/")
     def page() -> str:
@@ -55,7 +60,7 @@ def create_app(lobby: Lobby) -> Flask:
 
     @app.after_request
     def protect(response: Response) -> Response:
-        for name, value in _HEADERS.items():
+        for name, value in headers.items():
             response.headers.setdefault(name, value)
         return response
 
@@ -82,7 +87,10 @@ def serve(lobby: Lobby, port: int) -> None:
     # A board's portraits arrive all at once, and a queue of them is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
-        create_app(lobby), sockets=[listener], max_request_body_size=256 * _MOST_BODY_BYTES
+        create_app(lobby),
+        sockets=[listener],
+        threads=_THREADS,
+        max_request_body_size=256 * _MOST_BODY_BYTES,
     )
     with listener, suppress(KeyboardInterrupt):
         say(f"Play at http://{HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops the server)")

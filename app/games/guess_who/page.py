@@ -1,15 +1,23 @@
 """What a browser is told about Guess Who."""
 
 import io
+from contextlib import suppress
 from pathlib import Path
 
 from ....agents.lookup import can_oppose
 from ....envs.core.engine import Options
+from ....envs.errors import GuessGymError
 from ....envs.guess_who.portrait import portrait
 from ...play import Json, Page, choice
 from .session import GuessWhoSession
 
 _PORTRAIT_PIXELS = 240
+_RULES = {
+    "narrow": "The first to have one card standing wins.",
+    "official": "Naming a character takes a turn: the right name wins, and a wrong one loses.",
+}
+_NAMES = {"on": "You may also ask whether the name comes after another in the alphabet."}
+_COMBINE = {"2 or more": "Pick several traits to ask for any of them, as in “hat or glasses?”."}
 
 
 class GuessWhoPage(Page[GuessWhoSession]):
@@ -36,9 +44,20 @@ class GuessWhoPage(Page[GuessWhoSession]):
             }
             for row, name in enumerate(setup.board.names)
         ]
+        game, sizes = self.sample.game, {1, setup.combine}
+        with suppress(GuessGymError):  # The board's limit on questions.
+            for size in (2, 3):
+                game.make_engine(1, {"board": setup.board, "opponent": None, "combine": size})
+                sizes.add(size)
+        about = {
+            name: game.describe(name) for name in game.agent_names() if name in self._opponents
+        }
+        about["nobody"] = "You play alone, in as few questions as you can."
         choices = {
-            "opponent": choice("Opponent", list(self._opponents), self._opponent),
-            "rules": choice("Rules", ["narrow", "official"], setup.rules),
+            "opponent": choice("Opponent", list(self._opponents), self._opponent, about),
+            "rules": choice("Rules", list(_RULES), setup.rules, _RULES),
+            "name_questions": choice("Name questions", [False, True], setup.name_questions, _NAMES),
+            "combine": choice("Traits a question", sorted(sizes), setup.combine, _COMBINE),
         }
         return {"title": "Guess Who", "choices": choices, "characters": characters}
 
@@ -65,6 +84,9 @@ class GuessWhoPage(Page[GuessWhoSession]):
         }
         return {
             "official": setup.official,
+            "combine": setup.combine,
+            "traits": len(setup.board.traits),
+            "first_naming": setup.question_count,
             "standing": view.standing,
             "sought": view.sought,
             "questions": questions,

@@ -1,19 +1,19 @@
 """A person's game of Guess Who, and the record of both players' turns."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ....envs.arrays import Ints
+from ....baselines.advice import Advice
+from ....baselines.guess_who.advice import find, joined, parts_of, rank
+from ....envs.arrays import Array, Ints
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError, unknown
 from ....envs.guess_who.engine import GuessWhoEngine
 from ....envs.guess_who.rules import AGENT, GuessWhoState
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.guess_who.view import GuessWhoView
-from ....envs.hangman.word_sources import normalize
 from ...play import ONLY_GAME, Session, counted
 
 
@@ -59,34 +59,43 @@ class GuessWhoSession(Session[GuessWhoEngine]):
 
     def label(self, action: int) -> str:
         setup = self.engine.setup
-        label = setup.action_labels[action]
-        if action >= len(setup.board.traits):
-            return label
-        return label.replace("_", " ").rstrip("?") or label
+        traits = [setup.board.traits[trait] for trait in setup.traits_of(action)]
+        spoken = " or ".join(trait.replace("_", " ").rstrip("?") or trait for trait in traits)
+        return spoken or setup.action_labels[action]
+
+    def parts(self, action: int) -> list[int]:
+        return list(self.engine.setup.traits_of(action)) or [action]
+
+    def joined(self, parts: list[int]) -> int:
+        return joined(self.engine.setup, parts)
+
+    def rank(self, observation: Array) -> Advice:
+        return rank(self.engine.setup, observation)
 
     def action_for(self, text: str) -> int:
-        """A question by its words or its number, or a character by name."""
-        setup = self.engine.setup
-        labels = [self.label(action) for action in range(setup.action_count)]
-        action, character = _find(text, labels), _find(text, setup.board.names)
-        if action is not None:
-            return action
-        number = _find(text, [str(question + 1) for question in range(setup.question_count)])
-        if number is not None:
-            return number
-        if character is None:
-            character = _find(re.sub(r"(?i)^is it ", "", text), setup.board.names)
-        if character is None:
-            raise unknown("question", text, labels)
+        """Questions by their words or numbers, or a character by name."""
+        setup, names = self.engine.setup, self.engine.setup.board.names
+        try:
+            parts = parts_of(text, list(map(self.label, range(setup.simple_question_count))))
+        except GuessGymError:
+            name = (
+                text if find(text, names) is not None else re.sub("(?i)^(is it|it is) ", "", text)
+            )
+            if (character := find(name, names)) is None:
+                raise
+        else:
+            return self.joined(parts)
         if not setup.official:
             raise GuessGymError(
                 "nobody is named under these rules: the first to have one character standing wins"
             )
-        return setup.question_count + character
+        if character not in self.view.standing:
+            raise GuessGymError(f"your answers have ruled {names[character]} out")
+        return int(setup.question_count + character)
 
     def character_for(self, text: str) -> int:
         names = self.engine.setup.board.names
-        character = _find(text, names)
+        character = find(text, names)
         if character is None:
             raise unknown("character", text, names)
         return character
@@ -96,9 +105,10 @@ class GuessWhoSession(Session[GuessWhoEngine]):
         return [self.label(trait) for trait in np.flatnonzero(has).tolist()]
 
     def splits(self) -> list[list[int]]:
-        """For each question, those standing who would answer yes."""
+        """For each simple question, those standing who would answer yes."""
         standing = np.array(self.view.standing)
-        return [standing[yes].tolist() for yes in self.engine.setup.answers[:, standing]]
+        answers = self.engine.setup.answers[: self.engine.setup.simple_question_count]
+        return [standing[yes].tolist() for yes in answers[:, standing]]
 
     def told(self, turn: Turn) -> str:
         said = f"{self.label(turn.action)}? {'Yes' if turn.yes else 'No'}"
@@ -107,19 +117,12 @@ class GuessWhoSession(Session[GuessWhoEngine]):
 
     def verdict(self) -> str:
         questions = counted(int(self.engine.scores()[0]), "question")
-        return f"{self.view.verdict} ({questions} asked)."
+        last, setup = self.turns[-1], self.engine.setup
+        who, why = "You" if last.mine else "Your opponent", "got down to one character"
+        if (named := last.action - setup.question_count) >= 0:
+            why = f"named {setup.board.names[named]}, which was {'right' if last.yes else 'wrong'}"
+        why = "" if self.engine.truncated[0] else f" {who} {why}."
+        return f"{self.view.verdict} ({questions} asked).{why}"
 
     def _play(self, actions: Ints) -> None:
         self.engine.play(actions)
-
-
-def _find(text: str, choices: Sequence[str]) -> int | None:
-    """An exact match, or else the first that differs only in case, spacing or a question mark."""
-    if text in choices:
-        return choices.index(text)
-    loose = [_loosely(choice) for choice in choices]
-    return loose.index(_loosely(text)) if _loosely(text) in loose else None
-
-
-def _loosely(text: str) -> str:
-    return " ".join(normalize(text).casefold().replace("_", " ").rstrip("?").split())

@@ -26,6 +26,8 @@ class GuessWhoNarrator(Narrator[GuessWhoSession]):
             goal = "Type a name when you dare: the right one wins and a wrong one loses."
         else:
             goal = "You win when one character is left standing."
+        if (most := self.session.engine.setup.combine) > 1:
+            goal = f"Join up to {most} traits with or, as in 1 or 2. {goal}"
         return f"Type a question or its number. {goal}"
 
     def tell(self) -> None:

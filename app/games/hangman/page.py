@@ -9,6 +9,11 @@ from .session import HangmanSession, Turn, places_in, with_letter
 
 _LIVES_ON_OFFER = (6, 8, 10, 12, 16)
 _MOST_FAMILIES = 5
+_HOSTS = {
+    "largest-family": "Gives the answer that keeps the most words possible.",
+    "dodge": "Says no whenever some word that still fits lacks your letter.",
+    "minimax": "Gives the answer that costs a perfect player the most mistakes. It can be slow.",
+}
 
 
 class HangmanPage(Page[HangmanSession]):
@@ -23,7 +28,7 @@ class HangmanPage(Page[HangmanSession]):
             "lives": choice("Lives", sorted(lives), setup.lives),
         }
         if cheater:
-            choices["adversary"] = choice("Cheater", list(ADVERSARIES), cheater.adversary)
+            choices["adversary"] = choice("Cheater", list(ADVERSARIES), cheater.adversary, _HOSTS)
         title = "Cheating Hangman" if cheater else "Hangman"
         return {
             "title": title,
@@ -41,11 +46,13 @@ class HangmanPage(Page[HangmanSession]):
         frames = [_frame(turn) for turn in turns]
         for before, turn, frame in zip(turns, turns[1:], frames[1:], strict=False):
             honest = None
-            if turn.given_up and session.tells_swaps:
+            if turn.given_up and session.tells_truth(turn):
                 frame["given_up"] = list(turn.given_up)
                 places = places_in(turn.given_up, turn.letter)
                 honest = with_letter(before.view.shown, turn.letter, places)
-            frame |= {"answer": turn.answer} | _families(turn, honest)
+            frame |= {"answer": turn.answer, "open": session.tells_truth(turn)} | _families(
+                turn, honest
+            )
         if session.over:
             for turn, frame in zip(turns, frames, strict=True):
                 frame["held"] = list(turn.held)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ....envs.arrays import Ints
+from ....baselines.advice import Advice
+from ....baselines.hangman.advice import rank, spelt
+from ....envs.arrays import Array, Ints
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError, quoted
 from ....envs.hangman.cheating import CheatingEngine
 from ....envs.hangman.engine import HangmanEngine
 from ....envs.hangman.view import HangmanView
-from ....envs.hangman.word_sources import normalize
 from ...play import ONLY_GAME, Session, counted
 
 
@@ -22,7 +23,8 @@ class Turn:
     held: str
     """A secret until the end, except in ghost mode."""
     given_up: str | None
-    """A secret until the end, unless cheating is transparent."""
+    """A secret until the end, unless the turn was transparent."""
+    transparent: bool
     fitting: int | None
     families: dict[str, int]
     """Each board that the cheater could have answered with, and how many words gave it."""
@@ -53,9 +55,9 @@ class HangmanSession(Session[HangmanEngine]):
         names = ("cheat", "transparent", "ghost") if self.cheater else ()
         return {name: getattr(self.cheater, name) for name in names}
 
-    @property
-    def tells_swaps(self) -> bool:
-        return self.cheater is not None and (self.cheater.transparent or self.over)
+    def tells_truth(self, turn: Turn) -> bool:
+        """Whether a person may know if the cheater swapped at this turn, and from what."""
+        return turn.transparent or (self.over and self.cheater is not None)
 
     def start(self, options: Options | None = None) -> None:
         self.engine.deal(ONLY_GAME, options)
@@ -64,13 +66,11 @@ class HangmanSession(Session[HangmanEngine]):
     def label(self, action: int) -> str:
         return self.engine.setup.alphabet[action]
 
-    def spelt(self, text: str) -> str:
-        """Typed text in the list's own letters."""
-        alphabet = self.engine.setup.alphabet
-        return normalize(text.replace("I", "ı") if "ı" in alphabet else text)
+    def rank(self, observation: Array) -> Advice:
+        return rank(self.engine.setup, observation)
 
     def action_for(self, text: str) -> int:
-        alphabet, letter = self.engine.setup.alphabet, self.spelt(text)
+        alphabet, letter = self.engine.setup.alphabet, spelt(text, self.engine.setup.alphabet)
         if len(letter) != 1:
             raise GuessGymError(f"a guess is one letter, not {quoted(text)}")
         if letter not in alphabet:
@@ -81,7 +81,7 @@ class HangmanSession(Session[HangmanEngine]):
         last = self.turns[-1]
         if self.won:
             return f"Won with {counted(last.view.mistakes, 'mistake')}: the word was “{last.held}”."
-        return f"Lost: the word was “{last.held}”."
+        return f"Lost: the word was “{last.held}”. No lives are left."
 
     def _play(self, actions: Ints) -> None:
         letter, shown = self.label(actions[0]), self.turns[-1].view.shown
@@ -94,8 +94,9 @@ class HangmanSession(Session[HangmanEngine]):
         cheater = self.cheater
         given_up = cheater.swapped_from(0) if cheater else None
         fitting = int(cheater.fitting_counts[0]) if cheater else None
+        transparent = bool(cheater and cheater.transparent)
         held = self.engine.secrets(0)["word"]
-        return Turn(letter, self.engine.view(0), held, given_up, fitting, families)
+        return Turn(letter, self.engine.view(0), held, given_up, transparent, fitting, families)
 
 
 def with_letter(shown: str, letter: str, places: int) -> str:

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from ....baselines.hangman.advice import board_of, spelt
 from ....envs.core.engine import Options
 from ....envs.core.spec import GameSpec
 from ....envs.errors import GuessGymError, quoted, whole_number
@@ -32,7 +33,7 @@ class HangmanNarrator(Narrator[HangmanSession]):
         if turn.letter:
             if self.watched:
                 say(f"{self.watched} guesses “{turn.letter}”.")
-            swapped = turn.given_up and session.tells_swaps
+            swapped = turn.given_up and session.tells_truth(turn)
             say(f"{turn.answer} {turn.confession}" if swapped else turn.answer)
         say(session.engine.text(0))
         if turn.fitting is not None and not session.over:
@@ -73,7 +74,7 @@ class SecretWord(Secret):
         if re.fullmatch(r"\d[\d\s,]*", text):
             given = map(number, re.findall(r"\d+", text))
             return sum({1 << whole_number("a place", one, 1, self.length) - 1 for one in given})
-        board = re.sub(r"[-.]", "_", "".join(self.session.spelt(text).split()))
+        board = board_of(text, self.session.engine.setup.alphabet)
         if not board or board in YES:
             raise GuessGymError(f"say where “{letter}” is, as in 2 4, or no; not {quoted(text)}")
         if len(board) != self.length:
@@ -131,7 +132,7 @@ def guess_word(spec: GameSpec, settings: Options, seed: int | None, agent: str) 
         say(f"Your word is “{word}”. {agent} made {counted(view.mistakes, 'mistake')}.")
     else:
         say(f"{agent} is out of lives at {' '.join(view.shown)}.")
-        word = ask("What was your word?", game.spelt)
+        word = ask("What was your word?", partial(spelt, alphabet=game.engine.setup.alphabet))
         if not word or not stands(partial(secret.check, word)):
             return
         say("Your answers were all true: you win.")

@@ -5,6 +5,8 @@ import { bar, button, figure, fromTemplate, make, setClasses, write } from "/sta
 export class View {
   questions = [];
   #chosen = null;
+  // The traits of the compound question that is being put together.
+  #picked = [];
 
   constructor(table) {
     this.table = table;
@@ -15,24 +17,35 @@ export class View {
     this.find(".cards").append(...this.cards);
     this.find(".rival-cards").append(...this.characters.map(() => make("i")));
     this.find(".name-it").addEventListener("click", () => {
-      table.move({ action: this.questions.length + this.#chosen });
+      table.move({ action: table.state.first_naming + this.#chosen });
     });
+    this.find(".ask-it").addEventListener("click", () => {
+      if (this.#picked.length) table.move({ action: this.#picked });
+    });
+    const words = this.characters.flatMap(({ name }) => name.split(/[\s-]/));
+    this.find(".cards").style.setProperty("--letters", Math.max(...words.map((word) => word.length)));
   }
 
   begun(state) {
     return state.turns.some((turn) => turn.mine);
   }
 
-  pointAt(action) {
-    const naming = action >= this.questions.length;
-    if (naming) this.#choose(action - this.questions.length);
-    const target = naming ? this.find(".name-it") : this.questions[action];
+  showHint(hint) {
+    if (!hint) return;
+    const [action] = hint.parts;
+    const named = action - this.table.state.first_naming;
+    let target = this.questions[action];
+    if (named >= 0) {
+      this.#choose(named);
+      target = this.find(".name-it");
+    } else if (this.#joins(action)) {
+      this.#pick(hint.parts);
+      target = this.find(".ask-it");
+    } else {
+      this.#preview(action);
+    }
     target.classList.add("hinted");
     target.focus();
-  }
-
-  focusFirst() {
-    this.questions[0].focus({ preventScroll: true });
   }
 
   show(state, before) {
@@ -47,7 +60,7 @@ export class View {
       card.setAttribute("aria-label", this.characters[row].name + (down ? ", turned down" : ""));
     });
     state.questions.forEach((question, action) => this.#showQuestion(state, question, action));
-    this.#preview(null);
+    this.#pick([]);
     this.#choose(null);
     this.#showRival(state.opponent);
     this.#showTurns(state);
@@ -69,11 +82,11 @@ export class View {
   }
 
   #question(action) {
-    const element = button("question", () => this.table.move({ action }));
+    const element = button("question", () => this.#press(action));
     element.addEventListener("pointerenter", (event) => {
       if (event.pointerType !== "touch") this.#preview(action);
     });
-    element.addEventListener("focus", () => this.#preview(action));
+    element.addEventListener("focus", () => element.matches(":focus-visible") && this.#preview(action));
     element.addEventListener("pointerleave", () => this.#preview(null));
     element.addEventListener("blur", () => this.#preview(null));
     return element;
@@ -87,17 +100,50 @@ export class View {
     const parts = [make("bdi", "label", label), bar(yes.length / state.standing.length)];
     element.replaceChildren(...parts, make("span", "split", outcome));
     setClasses(element, { asked, useless: !asked && !(yes.length && no) });
-    element.setAttribute("aria-disabled", asked || state.over);
+    element.setAttribute("aria-disabled", (asked && !this.#joins(action)) || state.over);
     element.setAttribute("aria-label", `${label}: ${asked ? outcome : `${yes.length} yes, ${no} no`}`);
+  }
+
+  #joins(action) {
+    return this.table.state.combine > 1 && action < this.table.state.traits;
+  }
+
+  #press(action) {
+    const { state } = this.table;
+    if (!this.#joins(action)) return this.table.move({ action });
+    if (state.over) return;
+    const others = this.#picked.filter((one) => one !== action);
+    this.find(".ask-it").classList.remove("hinted");
+    this.#pick(this.#picked.includes(action) ? others : [...others, action].slice(-state.combine));
+  }
+
+  #pick(traits) {
+    const { state } = this.table;
+    this.#picked = traits;
+    this.questions.forEach((question, action) => {
+      question.ariaPressed = this.#joins(action) ? traits.includes(action) : null;
+    });
+    const yes = this.#answeringYes(traits).size;
+    const words = traits.map((trait) => state.questions[trait].label).join(" or ");
+    const asking = `Ask “${words}?” ${yes} / ${state.standing.length - yes}`;
+    const ask = this.find(".ask-it");
+    write(ask, traits.length ? asking : `Pick up to ${state.combine} traits`);
+    Object.assign(ask, { hidden: state.combine === 1 || state.over, ariaDisabled: !traits.length });
+    setClasses(ask, { primary: traits.length });
+    this.#preview(null);
+  }
+
+  #answeringYes(actions) {
+    return new Set(actions.flatMap((action) => this.table.state.questions[action].yes));
   }
 
   #preview(action) {
     const { state } = this.table;
-    const question = state.questions[action];
-    const previewing = question && question.answer === null && !state.over;
-    const yes = new Set(previewing ? question.yes : []);
+    const fresh = state.questions[action]?.answer === null && !state.over;
+    const actions = this.#picked.length ? this.#picked : fresh ? [action] : [];
+    const yes = this.#answeringYes(actions);
     this.cards.forEach((card, row) => {
-      setClasses(card, { "would-yes": yes.has(row), "would-no": previewing && !yes.has(row) });
+      setClasses(card, { "would-yes": yes.has(row), "would-no": actions.length && !yes.has(row) });
     });
   }
 
@@ -109,9 +155,14 @@ export class View {
     const naming = state.official && !state.over;
     const invitation = `Pick a card to read its traits${naming ? ", or to name it" : ""}.`;
     const traits = character && `${character.name}: ${character.traits.join(", ") || "no traits"}`;
-    write(this.find(".traits"), traits ?? invitation);
-    this.find(".name-it").hidden = !(character && naming);
-    write(this.find(".name-it"), character ? `It is ${character.name}!` : "");
+    const out = character && naming && !state.standing.includes(row);
+    const warning = out ? `Your answers rule ${character.name} out, so naming them loses. ` : "";
+    write(this.find(".traits"), warning + (traits ?? invitation));
+    setClasses(this.find(".chosen"), { warning: out, picked: character });
+    const nameIt = this.find(".name-it");
+    nameIt.hidden = !(character && naming);
+    setClasses(nameIt, { primary: !out });
+    write(nameIt, !character ? "" : out ? `Name ${character.name} anyway` : `It is ${character.name}!`);
   }
 
   #showRival(opponent) {

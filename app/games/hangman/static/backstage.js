@@ -55,7 +55,8 @@ export class Backstage {
       list.replaceChildren(...steps.map((one) => this.#swapRow(state, one)));
     }
     steps.forEach((one, row) => setClasses(list.children[row], { current: one === step }));
-    const secret = !state.switches.transparent && !state.over;
+    const unseen = state.turns.some((turn) => turn.letter && !turn.open);
+    const secret = !state.over && (unseen || !state.switches.transparent);
     const none = secret ? "It will own up at the end." : state.over ? "It never swapped." : "None yet.";
     write(this.find(".no-swaps"), steps.length ? "" : none);
   }

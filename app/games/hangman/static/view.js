@@ -34,13 +34,12 @@ export class View {
     return true;
   }
 
-  pointAt(action) {
-    this.keys[action].classList.add("hinted");
-    this.keys[action].focus();
-  }
-
-  focusFirst() {
-    this.keys[0].focus({ preventScroll: true });
+  showHint(hint) {
+    const chances = new Map(hint?.moves.map(([action, , figures]) => [action, figures.chance]));
+    this.keys.forEach((key, action) => (key.dataset.chance = chances.get(action) ?? ""));
+    const key = this.keys[hint?.parts[0]];
+    key?.classList.add("hinted");
+    key?.focus();
   }
 
   show(state, before) {
@@ -83,8 +82,7 @@ export class View {
     } else if (!turn.letter) {
       write(aside, state.over ? "This is the one I began with." : "Type a letter, or pick one.");
     } else {
-      const owning = this.backstage && (state.switches.transparent || state.over);
-      write(aside, owning ? "And that is the truth: I kept my word." : "");
+      write(aside, turn.open ? "And that is the truth: I kept my word." : "");
     }
   }
 

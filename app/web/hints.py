@@ -1,0 +1,119 @@
+"""Agents think in other processes, where a slow one delays no game and can be stopped."""
+
+import atexit
+import multiprocessing
+import pickle
+import signal
+import threading
+import time
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from multiprocessing.pool import Pool
+from typing import Any
+
+from ...baselines.advice import figures
+from ...envs.arrays import Array
+from ...envs.core.spec import GAMES
+from ...envs.errors import GuessGymError
+from ..play import Json, Session
+
+SECONDS_WAITED = 15.0
+# A first hint may compile or solve for longer than anyone waits, so it goes on for a later one.
+SECONDS_ALLOWED = 120.0
+MOST_AT_ONCE = 4
+_MOST_FITTING_SENT = 8
+
+_LOCK = threading.RLock()
+_JOBS: dict[Hashable, "_Job"] = {}
+
+
+class _Job:
+    """A task, and the process that does it. A finished job hands its process to the next."""
+
+    def __init__(self, key: Hashable, pool: Pool | None, function: Any, arguments: Any) -> None:
+        spawn, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+        self.pool = pool or spawn.Pool(1, signal.signal, ignore_ctrl_c)
+        self.awaited_until = 0.0
+        self.timer = threading.Timer(SECONDS_ALLOWED, _stop, [key])
+        self.timer.daemon = True
+        self.timer.start()
+        self.result = self.pool.apply_async(function, arguments, {}, self._ended, self._ended)
+
+    def _ended(self, outcome: object) -> None:
+        self.timer.cancel()
+
+
+def _stop(key: Hashable) -> None:
+    with _LOCK:
+        if job := _JOBS.pop(key, None):
+            job.timer.cancel()
+            job.pool.terminate()
+
+
+@atexit.register
+def _stop_all() -> None:
+    for key in list(_JOBS):
+        _stop(key)
+
+
+def _result(key: Hashable, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Raises TimeoutError where it takes too long. The same key waits for the same job."""
+    with _LOCK:
+        if key not in _JOBS:
+            done = next((old for old, job in _JOBS.items() if job.result.ready()), None)
+            if done is None and len(_JOBS) >= MOST_AT_ONCE:
+                oldest = min(_JOBS, key=lambda old: _JOBS[old].awaited_until)
+                if _JOBS[oldest].awaited_until > time.monotonic():
+                    raise TimeoutError("cannot think while so many other hints are awaited")
+                _stop(oldest)
+            _JOBS[key] = _Job(key, _JOBS.pop(done).pool if done else None, function, arguments)
+        job = _JOBS[key]
+        job.awaited_until = time.monotonic() + SECONDS_WAITED
+    job.result.wait(SECONDS_WAITED)
+    if not job.result.ready():
+        raise TimeoutError(f"found no move in {SECONDS_WAITED:g} seconds")
+    return job.result.get()
+
+
+def hint(session: Session[Any], agent: str) -> Any:
+    with session.lock:
+        session.require_unfinished()
+        recipe, observations = _recipe(session), session.engine.observations()
+    return _result((recipe, agent, observations.tobytes()), _hint, recipe, agent, observations)
+
+
+def refuses(session: Session[Any], agent: str) -> bool:
+    """Whether the agent cannot play this list or board under these rules."""
+    recipe = _recipe(session)
+    try:
+        _result((recipe, agent), _seat, recipe, agent)
+    except GuessGymError:
+        return True
+    return False
+
+
+def _recipe(session: Session[Any]) -> bytes:
+    return pickle.dumps((session.game.name, {**session.engine.arguments, **session.switches}))
+
+
+@lru_cache(maxsize=8)
+def _session(recipe: bytes) -> Any:
+    """A worker's copy. It is never dealt, so it holds no secret."""
+    game, arguments = pickle.loads(recipe)
+    return GAMES[game].part("play").session(GAMES[game], arguments)
+
+
+def _seat(recipe: bytes, agent: str) -> None:
+    _session(recipe).actor(agent)
+
+
+def _hint(recipe: bytes, agent: str, observations: Array) -> Json:
+    session = _session(recipe)
+    action, advice = session.choice(agent, observations), session.rank(observations[0])
+    return {
+        "label": session.label(action),
+        "parts": session.parts(action),
+        "moves": [[m["action"], session.label(m["action"]), figures(m)] for m in advice.moves],
+        "fitting": advice.fitting[:_MOST_FITTING_SENT],
+        "fitting_count": len(advice.fitting),
+    }
