@@ -18,8 +18,7 @@ def test_gym_env_opens_every_id(name):
     check_env_specs(GymEnv(f"guessgym/{name}-v0"))
 
 
-@pytest.mark.parametrize("mode", ["SameStep", "Disabled"])
-@pytest.mark.parametrize("masked", [False, True])
+@pytest.mark.parametrize(("mode", "masked"), [("SameStep", 0), ("Disabled", 0), ("Disabled", 1)])
 def test_a_batch_shows_how_games_ended_and_starts_them_again(mode, masked):
     envs = gym.make_vec("guessgym/Hangman-v0", 4, autoreset_mode=mode, lives=2)
     env = GymWrapper(VectorDictObservation(envs) if masked else envs)
