@@ -14,6 +14,7 @@ from numba.extending import intrinsic as _untyped_intrinsic
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _untyped_intrinsic
 _LANES = 32
+BLOCKS_AT_ONCE = 8
 
 
 def _vector(bits: int, lanes: int = _LANES) -> Any:
@@ -106,3 +107,53 @@ def scramble(_: Any, state: Any) -> Any:
         return bits
 
     return types.uint64(types.uint64), emit
+
+
+@_intrinsic
+def move_bits(_: Any, bits: Any, at: Any, into: Any, to: Any, sets: Any, base: Any, n: Any) -> Any:
+    """Take the members of a bit set out of `bits`, write them to `into`, and count them.
+
+    Each array is read as flat, from the index after it. `n` is a multiple of BLOCKS_AT_ONCE.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, name = _vector(64, BLOCKS_AT_ONCE), f"v{BLOCKS_AT_ONCE}i64"
+        firsts = [_cell(context, builder, signature, arguments, n, vector) for n in (0, 2, 4)]
+        counts = cgutils.alloca_once_value(builder, vector(None))
+        turns = builder.udiv(arguments[6], arguments[6].type(BLOCKS_AT_ONCE))
+        with cgutils.for_range(builder, turns) as loop:
+            source, target, members = (builder.gep(first, [loop.index]) for first in firsts)
+            before = builder.load(source, align=8)
+            moved = builder.and_(before, builder.load(members, align=8))
+            builder.store(builder.xor(before, moved), source, align=8)
+            builder.store(moved, target, align=8)
+            more = _call(builder, f"ctpop.{name}", vector, moved)
+            builder.store(builder.add(builder.load(counts), more), counts)
+        return _call(builder, f"vector.reduce.add.{name}", vector.element, builder.load(counts))
+
+    return types.int64(bits, types.intp, into, types.intp, sets, types.intp, types.intp), emit
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching a cell of a flat array into the processor's cache. It may lie past the end."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cell = _cell(context, builder, signature, arguments, 0, ir.IntType(8))
+        _call(builder, "prefetch.p0", ir.VoidType(), cell, *map(ir.IntType(32), (0, 3, 1)))
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), emit
+
+
+def _cell(context: Any, builder: Any, signature: Any, arguments: Any, n: int, kind: Any) -> Any:
+    """A pointer into the array that is argument n, at the flat index that follows it."""
+    array = context.make_array(signature.args[n])(context, builder, arguments[n])
+    return builder.bitcast(builder.gep(array.data, [arguments[n + 1]]), kind.as_pointer())
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), values
+    )

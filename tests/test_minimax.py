@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from guessgym.baselines.hangman.minimax import Minimax
 from guessgym.envs.errors import GuessGymError
-from guessgym.envs.hangman.minimax import best_guess, play, solve_lengths, solver, worst_answer
+from guessgym.envs.hangman.minimax import best_guess, solve_lengths, solver, worst_answer
 from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.word_sources import load_words
 from guessgym.envs.hangman.words import WordList
@@ -152,7 +152,7 @@ def test_the_guesser_finishes_unknown_words_without_repeating_itself():
 
 
 def test_play_past_the_effort_allowed_is_refused(monkeypatch):
-    monkeypatch.setattr(play, "MOST_EFFORT", 1000)
+    monkeypatch.setattr(solver, "MOST_EFFORT", 1000)
     words = random_words(random.Random(1), "abcdefghijklmnop", 3, 500)
     for agent, adversary in (("minimax", "dodge"), ("unigram", "minimax")):
         with pytest.raises(GuessGymError, match="too hard for exact minimax play"):

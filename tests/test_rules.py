@@ -44,8 +44,8 @@ VARIANTS = [
 def plain_copy(env, game, arguments):
     """The plain form of a game that was just dealt."""
     games, setup = env.unwrapped.engine, env.unwrapped.setup
-    if hasattr(games, "table"):
-        secrets, first = games.table.characters[:, game].tolist(), games.table.first_movers[game]
+    if hasattr(games, "state"):
+        secrets, first = games.state.characters[:, game].tolist(), games.state.first_movers[game]
         return PlainGuessWho(setup.board, secrets, first, setup.official, setup.name_questions)
     word, reward = games.secrets(game)["word"], arguments.get("reward", "mistakes")
     lives = arguments.get("lives", None if hasattr(games, "adversary") else 6)

@@ -71,9 +71,7 @@ class HangmanAECEnv(TwoPlayerEnv[CheatingEngine]):
 
     def _move(self, seat: int, action: Ints) -> float:
         if seat == GUESSER:
-            families = self.engine.families(0, int(action[0]))
-            ranked = sorted(families, key=lambda a: (-families[a], a.bit_count(), a))
-            self._guess, self._families = action, {answer: families[answer] for answer in ranked}
+            self._guess, self._families = action, self.engine.families(0, int(action[0]))
             return 0.0
         guess, answers = self._guess, np.array(list(self._families))
         self._guess, self._families = np.arange(0), {}

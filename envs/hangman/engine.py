@@ -1,17 +1,22 @@
-"""A batch of fair Hangman games."""
+"""A batch of fair Hangman games, and the rules as kernels over it.
 
+`observations` holds each game's observation, `words` its secret, and `hidden` a bit for each blank.
+"""
+
+from collections.abc import Sequence
 from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..arrays import Array, Codes, Floats, Ints, Masks, frozen
-from ..core.engine import Engine, FileArgument, Options, per_game
+from ..arrays import Array, Bools, Codes, Floats, Ints, Masks, frozen
+from ..compiled import kernel
+from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
 from ..core.streams import RandomStreams
 from ..errors import GuessGymError, a_few, one_of, probability, quoted
-from . import rules
-from .observation import PLACES
+from ..intrinsics import copy_row, fill_places, places_of
+from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup, of_length
 from .view import HangmanView
 from .word_sources import BUNDLED, WordSource, is_name, load_words, normalize
@@ -21,6 +26,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
+_ALL_PLACES = 2**PLACES - 1
 _WORD_FILE = FileArgument(is_name, load_words, BUNDLED)
 
 
@@ -67,11 +73,28 @@ class HangmanEngine(Engine[HangmanSetup]):
             words = per_game("word", options["word"], games, self.count)
             self._deal_words(games, [self._checked_word(word) for word in words])
 
+    def deal_codes(self, games: Ints, codes: Codes, rows: Ints) -> None:
+        """Start `games[i]` with the coded word `codes[rows[i]]`, which need be in no list."""
+        _deal(games, codes, rows, self.setup.lives, *self._state())
+
     def play(self, actions: Ints) -> Floats:
-        return self._guess(actions, passing=False)
+        rewards = np.empty(self.count)
+        _guess(actions, self.truncated, self._pay_for_winning, *self._state(), rewards)
+        return rewards
 
     def pass_turn(self) -> Floats:
-        return self._guess(np.zeros(self.count, np.int64), passing=True)
+        return self.play_moves([PASS] * self.count)
+
+    def play_moves(self, moves: Sequence[Move]) -> Floats:
+        words = {g: m for g, m in enumerate(moves) if isinstance(m, str) and not self.over[g]}
+        rewards = self.play(np.array([WAIT if isinstance(m, str) else m for m in moves], np.int64))
+        for game, word in words.items():
+            # The right word is played as its missing letters, which the fair rules answer.
+            missing = [self.setup.alphabet.find(c) for c in set(word) - set(self.view(game).shown)]
+            for letter in missing if self._admits(game, word) else [PASS]:
+                alone = np.where(np.arange(self.count) == game, letter, WAIT)
+                rewards += HangmanEngine.play(self, alone)
+        return rewards
 
     def observations(self) -> Array:
         return self._observations.copy()
@@ -108,10 +131,9 @@ class HangmanEngine(Engine[HangmanSetup]):
 
         return draw_gallows(self.view(game))
 
-    def _guess(self, letters: Ints, passing: bool) -> Floats:
-        rewards = np.empty(self.count)
-        rules.guess(letters, passing, self._pay_for_winning, *self._state(), rewards)
-        return rewards
+    def _admits(self, game: int, word: str) -> bool:
+        """The host's answer to a guess of the whole word."""
+        return word == self._word(game)
 
     def _shows_word(self, game: int) -> bool:
         return bool(self.terminated[game])
@@ -124,13 +146,10 @@ class HangmanEngine(Engine[HangmanSetup]):
         return self._observations, self._masks, self._words, *progress
 
     def _deal_rows(self, games: Ints, rows: Ints) -> None:
-        self._start(games, self.setup.pool.codes, rows)
+        self.deal_codes(games, self.setup.pool.codes, rows)
 
     def _deal_words(self, games: Ints, words: list[str]) -> None:
-        self._start(games, frozen(encode(words, self.setup.alphabet)), np.arange(len(words)))
-
-    def _start(self, games: Ints, codes: Codes, rows: Ints) -> None:
-        rules.deal(games, codes, rows, self.setup.lives, *self._state())
+        self.deal_codes(games, frozen(encode(words, self.setup.alphabet)), np.arange(len(words)))
 
     def _checked_word(self, given: object) -> str:
         word = normalize(given) if isinstance(given, str) else ""
@@ -184,3 +203,71 @@ def _rows_in_pool(hard: WordList, setup: HangmanSetup) -> Ints:
     if not rows:
         raise GuessGymError("none of hard_words has the length that was asked for")
     return frozen(np.array(rows, np.int64))
+
+
+@kernel
+def _deal(
+    games: Ints,
+    codes: Codes,
+    rows: Ints,
+    lives: int,
+    observations: Array,
+    masks: Masks,
+    words: Codes,
+    hidden: Ints,
+    mistakes: Ints,
+    over: Bools,
+    won: Bools,
+) -> None:
+    """Start `games[i]` with the word `codes[rows[i]]`."""
+    # A loop of its own, so that the waits for memory overlap.
+    for index, game in enumerate(games):
+        copy_row(words, game, codes, rows[index])
+    for game in games:
+        hidden[game] = _ALL_PLACES ^ places_of(words, game, PAST_END)
+        for column in range(observations.shape[1]):
+            observations[game, column] = 0
+        for letter in range(masks.shape[1]):
+            masks[game, letter] = 1
+        fill_places(observations, game, hidden[game], BLANK)
+        observations[game, -1] = lives
+        mistakes[game] = 0
+        over[game] = won[game] = False
+
+
+@kernel
+def _guess(
+    letters: Ints,
+    truncated: Bools,
+    pay_for_winning: bool,
+    observations: Array,
+    masks: Masks,
+    words: Codes,
+    hidden: Ints,
+    mistakes: Ints,
+    over: Bools,
+    won: Bools,
+    rewards: Floats,
+) -> None:
+    """Guess a letter, PASS or WAIT in every game that is not over.
+
+    Hits and ends are too erratic for a processor to predict, so this is arithmetic, not branches.
+    """
+    for game in range(len(letters)):
+        letter = max(letters[game], 0)
+        live = (letters[game] != WAIT) & (1 - (over[game] | truncated[game]))
+        heard = live & (letters[game] >= 0)
+        # A repeated letter has no hidden places left, which makes it a mistake.
+        found = places_of(words, game, FIRST_LETTER + letter) & hidden[game] & -heard
+        mistake = live & (found == 0)
+        lives = observations[game, -1] - mistake
+        fill_places(observations, game, found, FIRST_LETTER + letter)
+        observations[game, np.uint64(PLACES + letter)] |= heard
+        observations[game, -1] = lives
+        masks[game, np.uint64(letter)] &= 1 - heard
+        hidden[game] ^= found
+        mistakes[game] += mistake
+        solved, hanged = hidden[game] == 0, lives == 0
+        won[game] = solved
+        over[game] = solved | hanged
+        rewards[game] = live * (int(solved) - int(hanged)) if pay_for_winning else -mistake

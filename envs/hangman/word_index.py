@@ -1,11 +1,13 @@
 """A word list as bit sets, so that one instruction tests 64 words or more."""
 
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Bits, Ints, bit_sets, frozen
+from ..intrinsics import BLOCKS_AT_ONCE
 from .observation import FIRST_LETTER, PLACES
 from .words import WordList
 
@@ -29,11 +31,12 @@ class WordIndex(NamedTuple):
 @lru_cache(maxsize=8)
 def word_index(words: WordList) -> WordIndex:
     letters = len(words.alphabet)
-    blocks = -(-np.diff(words.starts) // 64)
+    blocks = -(-np.diff(words.starts) // (64 * BLOCKS_AT_ONCE)) * BLOCKS_AT_ONCE
     offsets = np.append(0, np.cumsum(letters * (AT_PLACE + np.arange(PLACES + 1)) * blocks))
     sets = np.zeros(offsets[-1], np.uint64)
     for length in np.flatnonzero(blocks):
-        places = words.codes[words.starts[length] : words.starts[length + 1], :length].T.copy()
+        places = words.codes[words.starts[length] : words.starts[length + 1], :length].T
+        places = np.pad(places, [(0, 0), (0, 64 * blocks[length] - places.shape[1])])
         table = sets[offsets[length] : offsets[length + 1]].reshape(letters, AT_PLACE + length, -1)
         for letter in range(letters):
             table[letter, AT_PLACE:] = bit_sets(places == FIRST_LETTER + letter)
@@ -41,3 +44,14 @@ def word_index(words: WordList) -> WordIndex:
             table[:, REPEATS] |= table[:, 0] & there
             table[:, 0] |= there
     return WordIndex(frozen(sets), frozen(offsets), frozen(blocks), words.starts)
+
+
+def families_of(words: WordList, fitting: Ints, letter: int) -> dict[int, Ints]:
+    """These rows by the bit mask of the letter's places: largest, then fewest places, first."""
+    holds = words.codes.take(fitting, axis=0) == FIRST_LETTER + letter
+    shown = np.packbits(holds, bitorder="little").view("<u4")
+    order = shown.argsort(kind="stable")
+    shown, rows = shown[order], fitting[order]
+    edges = [0, *((shown[1:] != shown[:-1]).nonzero()[0] + 1).tolist(), len(rows)]
+    families = {shown.item(start): rows[start:end] for start, end in pairwise(edges)}
+    return dict(sorted(families.items(), key=lambda f: (-len(f[1]), f[0].bit_count(), f[0])))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ....envs.core.engine import Options
-from ....envs.hangman.cheating import ADVERSARIES
+from ....envs.hangman.hosts import HOSTS
 from ...play import Json, Page, choice
 from .session import HangmanSession, Turn, places_in, with_letter
 
@@ -28,7 +28,7 @@ class HangmanPage(Page[HangmanSession]):
             "lives": choice("Lives", sorted(lives), setup.lives),
         }
         if cheater:
-            choices["adversary"] = choice("Cheater", list(ADVERSARIES), cheater.adversary, _HOSTS)
+            choices["adversary"] = choice("Cheater", list(HOSTS), cheater.adversary, _HOSTS)
         title = "Cheating Hangman" if cheater else "Hangman"
         return {
             "title": title,

@@ -9,9 +9,9 @@ from numbers import Real
 import numpy as np
 
 from ...errors import GuessGymError, quoted, whole_number
+from ..cache import load_value, save_value
 from ..observation import PLACES
 from ..words import WordList, with_lengths
-from .cache import load_value, save_value
 from .solver import solver_for
 
 _FIRST_EFFORT = 2_000_000
@@ -52,7 +52,9 @@ def solve_lengths(
         for length in [length for length, value in found.items() if not value.exact]:
             found[length] = _tighten(words, found[length], effort, deadline)
             if found[length].exact:
-                save_value(with_lengths(words, length, length).digest, found[length].lower)
+                save_value(
+                    "minimax", with_lengths(words, length, length).digest, found[length].lower
+                )
                 if report:
                     report(sum(value.exact for value in found.values()), len(found))
         effort *= _EFFORT_GROWTH
@@ -72,7 +74,7 @@ def _checked(words: WordList, lengths: Iterable[int] | None) -> list[int]:
 
 def _known_bounds(words: WordList, length: int) -> LengthValue:
     group = with_lengths(words, length, length)
-    value = load_value(group.digest)
+    value = load_value("minimax", group.digest)
     if value is not None:
         return LengthValue(length, len(group), value, value)
     # Each miss rules out a word and a letter.

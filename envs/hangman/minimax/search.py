@@ -10,6 +10,9 @@ A subset is never harder than its set, and most of the pruning follows from that
   any position that holds that word and leaves those letters open, so recent ones are reused.
 - A group of n words needs n - 1 mistakes, and any n words need at most n - 1.
 
+A set of letters is a 64-bit mask with bit `code % 64`. In a larger alphabet letters share bits,
+so a clear bit still proves that a letter is absent, and the search relies on nothing more.
+
 The stack is explicit so that a search can pause, for a deadline or for Ctrl-C.
 """
 
@@ -21,7 +24,10 @@ from ...arrays import Array, Codes, Ints
 from ...compiled import kernel
 from ...intrinsics import places_of
 from ..observation import FIRST_LETTER, PAST_END
-from .lexicon import MASK_BITS, Lexicon
+from ..words import WordList
+
+MASK_BITS = 64
+NO_GROUP = np.iinfo(np.int64).max
 
 # What a frame does next. After SPLIT, PROBED, MISSED and HIT, its child has just finished.
 NEW, SPLIT, CHOOSE, PROBED, MISSED, HIT, WON, LOST = range(8)
@@ -40,7 +46,22 @@ ENTRY = np.dtype(
     [("key", "i8"), ("differing", "i8"), ("example", "i4"), ("lower", "i2"), ("upper", "i2")]
 )
 TALLY = np.dtype([("visit", np.int64), ("size", np.int64), ("letters", np.int64)])
-PROGRESS = np.dtype([("depth", np.int64), ("visit", np.int64), ("effort", np.int64)])
+PROGRESS = np.dtype([(name, np.int64) for name in ("depth", "visit", "effort", "last_limit")])
+
+
+class Lexicon(NamedTuple):
+    """A row a word. A *group* is words that differ in one letter only, as bob, mom and pop do."""
+
+    codes: Codes
+    letters: Codes
+    """The codes up to the word's end, with 0 in place of a repeat."""
+    masks: Ints
+    keys: Ints
+    """Random bits. A set of words is known by the exclusive or of its keys."""
+    groups: Ints
+    """`64 * group + the letter's bit`, in order and ended by NO_GROUP. Large groups come first."""
+    larger_than: Ints
+    """`[n]`: how many groups have more than n words."""
 
 
 class Notes(NamedTuple):
@@ -55,6 +76,43 @@ class Notes(NamedTuple):
     witness_counts: Ints
 
 
+def lexicon_of(words: WordList, length: int) -> Lexicon:
+    codes = words.codes[words.starts[length] : words.starts[length + 1]].copy()
+    letters = codes[:, :length].copy()
+    masks = np.zeros(len(codes), np.int64)
+    for place in range(length):
+        letters[(codes[:, :place] == codes[:, place, None]).any(axis=1), place] = 0
+        masks |= 1 << (codes[:, place] % MASK_BITS).astype(np.int64)
+    random_bits = np.random.default_rng(length).bit_generator.random_raw
+    keys = random_bits(len(codes)).view(np.int64)
+    groups, sizes = _groups(codes, letters, random_bits((length, 256)))
+    larger_than = len(sizes) - np.bincount(sizes, minlength=len(words.alphabet) + 1).cumsum()
+    return Lexicon(codes, letters, masks, keys, groups, larger_than)
+
+
+def _groups(codes: Codes, letters: Codes, cell_keys: Array) -> tuple[Ints, Ints]:
+    """The `groups` table, and the size of each group."""
+    count, length = letters.shape
+    columns = np.ascontiguousarray(codes[:, :length].T)
+    found, sizes = [], np.zeros(0, np.int64)
+    for first in range(length):
+        # Blank out the letter that first appears here: a group's words are then the same.
+        rows = np.flatnonzero(letters[:, first])
+        blanked = columns[:, rows] * (columns[:, rows] != letters[rows, first])
+        hashes = np.bitwise_xor.reduce([cell_keys[at][blanked[at]] for at in range(length)])
+        _, group, members = np.unique(hashes, return_inverse=True, return_counts=True)
+        shared = members > 1
+        numbers = len(sizes) + shared.cumsum() - 1
+        found.append((rows[shared[group]], numbers[group[shared[group]]]))
+        sizes = np.concatenate([sizes, members[shared]])
+    ranks = np.argsort(np.argsort(-sizes, kind="stable"))
+    table = np.full((count, length + 1), NO_GROUP)
+    for first, (rows, numbers) in enumerate(found):
+        table[rows, first] = MASK_BITS * ranks[numbers] + letters[rows, first] % MASK_BITS
+    table.sort(axis=1)
+    return table, sizes
+
+
 @kernel
 def advance(
     lexicon: Lexicon,
@@ -66,7 +124,10 @@ def advance(
     progress: Any,
     pause_at: int,
 ) -> None:
-    """Search until frame 0 is WON or LOST, or until `progress.effort` reaches `pause_at`."""
+    """Search until frame 0 is WON or LOST, or until `progress.effort` reaches `pause_at`.
+
+    Where frame 0 is lost below `progress.last_limit`, it starts again with one more mistake.
+    """
     codes, masks, keys = lexicon.codes, lexicon.masks, lexicon.keys
     witnesses, witness_counts = notes.witnesses, notes.witness_counts
     length, depth = lexicon.letters.shape[1], progress.depth
@@ -133,6 +194,8 @@ def advance(
                 child.start, child.end, child.limit, child.letter = frame.middle, end, limit - 1, 0
             depth += 1
         frame.stage = stage
+        if depth < 0 and stage == LOST and limit < progress.last_limit:
+            frame.stage, frame.limit, frame.letter, depth = NEW, limit + 1, 0, 0
     progress.depth = depth
 
 

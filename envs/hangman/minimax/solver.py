@@ -1,26 +1,37 @@
-"""The memory of a search over one word list, shared by everything in the process that asks."""
+"""Perfect moves for both sides. Each depends on the position alone, never on earlier searches."""
 
+import hashlib
 import math
 import threading
 import time
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Bools, Ints
+from ...errors import GuessGymError
 from ..observation import FIRST_LETTER, PLACES
+from ..word_index import families_of
 from ..words import WordList
 from . import search
-from .lexicon import MASK_BITS, Lexicon, lexicon_of
+from .search import MASK_BITS, Lexicon, lexicon_of
 
+# About a minute of search for one question.
+MOST_EFFORT = 5_000_000_000
+_QUICK_EFFORT = 200  # For each word.
+_MOST_ANSWERS_KEPT = 500_000
 _MOST_ENTRIES = 1 << 22
 # Effort counts letters read. This much takes a fraction of a second.
 _EFFORT_BETWEEN_PAUSES = 10_000_000
 
 
 class Solver:
+    """The memory of a search over one word list, shared by everything in the process that asks."""
+
     def __init__(self, words: WordList) -> None:
         self.words = words
+        self.answers: dict[tuple[bytes, int], int] = {}
         self._lock = threading.Lock()
         self._by_length: dict[int, tuple[Lexicon, search.Notes]] = {}
         entries = min(1 << (len(words) ** 3).bit_length(), _MOST_ENTRIES)
@@ -32,28 +43,39 @@ class Solver:
         self._progress = np.zeros(1, search.PROGRESS)[0]
 
     def winnable(
-        self, fitting: Ints, mistakes: int, effort: int, deadline: float = math.inf
+        self, fitting: Ints, mistakes: int, effort: int, deadline: float = math.inf, code: int = 0
     ) -> bool | None:
         """Whether a perfect guesser stays within `mistakes`; None if effort or time runs out.
 
-        `fitting` must be all the rows that fit some position, and not just any subset.
+        `fitting` must be all the rows that fit some position, and not just any subset; or, with
+        the `code` of a letter, whole families of that letter, each of which is to be won.
         """
         if mistakes >= min(len(fitting), len(self.words.alphabet)) - 1:
             return True
+        return self._search(fitting, mistakes, mistakes, effort, deadline, code)[0]
+
+    def floor(self, fitting: Ints, enough: int, effort: int) -> int:
+        """The mistakes, up to `enough`, that this effort shows a perfect cheater to force."""
+        won, limit = self._search(fitting, 0, enough - 1, effort, math.inf, 0)
+        return limit + (won is False)
+
+    def _search(
+        self, fitting: Ints, first: int, last: int, effort: int, deadline: float, code: int
+    ) -> tuple[bool | None, int]:
         length = int(self.words.lengths[fitting[0]])
         rows = fitting - self.words.starts[length]
         with self._lock:
             tables = *self._prepared(length), self._table, rows, self._frames, self._holders
             root, progress = self._frames[0], self._progress
             root["stage"], root["start"], root["end"] = search.NEW, 0, len(rows)
-            root["limit"], root["letter"] = mistakes, 0
-            progress["depth"] = progress["effort"] = 0
+            root["limit"], root["letter"] = first, code
+            progress["depth"], progress["effort"], progress["last_limit"] = 0, 0, last
             while progress["depth"] >= 0:
                 if progress["effort"] >= effort or time.monotonic() >= deadline:
-                    return None
+                    return None, int(root["limit"])
                 pause_at = min(effort, progress["effort"] + _EFFORT_BETWEEN_PAUSES)
                 search.advance(*tables, progress, pause_at)
-            return bool(root["stage"] == search.WON)
+            return bool(root["stage"] == search.WON), int(root["limit"])
 
     def _prepared(self, length: int) -> tuple[Lexicon, search.Notes]:
         if length not in self._by_length:
@@ -73,3 +95,77 @@ class Solver:
 @lru_cache(maxsize=4)
 def solver_for(words: WordList) -> Solver:
     return Solver(words)
+
+
+def best_guess(words: WordList, fitting: Ints, allowed: Bools) -> int | None:
+    """The first allowed letter that makes the fewest mistakes in the worst case.
+
+    `fitting` are the rows of `words` that fit all said so far. None if they hold no such letter.
+    """
+    holds = np.zeros((FIRST_LETTER + len(allowed), len(fitting)), np.bool_)
+    holds[words.codes[fitting].T, np.arange(len(fitting))] = True
+    holds = holds[FIRST_LETTER:]
+    value = None
+    for letter in (allowed & holds.any(axis=1)).nonzero()[0].tolist():
+        # No family of hits is harder than the whole set, so only a miss can make a letter worse.
+        missed = fitting[~holds[letter]]
+        if not len(missed):
+            return int(letter)
+        if value is None:
+            value = next(n for n in count() if not _needs_more(words, fitting, n))
+        if not _needs_more(words, missed, value - 1):
+            return int(letter)
+    return None
+
+
+def worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
+    """The answer that forces the most mistakes, as a bit mask of places; 0 is a miss.
+
+    `fitting` are the rows of `words` that fit all said so far. Ties go to the largest family,
+    then the fewest places, then the smallest mask.
+    """
+    answers = solver_for(words).answers
+    position = hashlib.sha256(fitting.tobytes()).digest(), letter
+    answer = answers.get(position)
+    if answer is None:
+        if len(answers) >= _MOST_ANSWERS_KEPT:
+            answers.clear()
+        answer = answers[position] = _find_worst_answer(words, fitting, letter)
+    return answer
+
+
+def _find_worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
+    families = families_of(words, fitting, letter)
+    worst, *others = families
+    if not others:
+        return worst
+
+    # The leader is only ever shown to keep up with its rivals. Its own value, which is usually
+    # the dearest to find, is not needed, and a quick floor under it mostly settles them all.
+    solver, size = solver_for(words), len(families[others[0]])
+    forced = solver.floor(families[worst], size, _QUICK_EFFORT * size) + (worst == 0)
+    others = [rival for rival in others if len(families[rival]) - (rival != 0) > forced]
+    together = np.concatenate([fitting[:0], *(families[rival] for rival in others)])
+    limit, effort = forced - (0 in others), _QUICK_EFFORT * len(together)
+    if solver.winnable(together, limit, effort, code=FIRST_LETTER + letter):
+        return worst
+
+    def forces_more(answer: int, mistakes: int) -> bool:
+        return _needs_more(words, families[answer], mistakes - (answer == 0))
+
+    for rival in others:
+        while forces_more(rival, forced):
+            if not forces_more(worst, forced):
+                worst = rival
+            forced += 1
+    return worst
+
+
+def _needs_more(words: WordList, fitting: Ints, mistakes: int) -> bool:
+    winnable = solver_for(words).winnable(fitting, mistakes, MOST_EFFORT)
+    if winnable is None:
+        raise GuessGymError(
+            f"a position with {len(fitting):,} words of length {words.lengths[fitting[0]]} is too "
+            "hard for exact minimax play; `guessgym solve adversarial-hangman` gives proven bounds"
+        )
+    return not winnable
