@@ -268,6 +268,8 @@ def with_totals(text):
         with_totals(GROUPED) + "\nTotal,,1,2,1,4",
         with_totals(GROUPED.replace("Attribute", "Which")),
         GROUPED.replace("Attribute", ""),
+        GROUPED.replace("\n", ",Notes\n", 1).replace(",\n", ",,dyed\n").replace("X\n", "X,\n")
+        + ",",
         GROUPED.replace("Question", "Category"),
         GROUPED.replace("Hair,Black", ",Black"),
         GROUPED.replace("Hair,", ",").replace("\n", "\nHair,,,,\n", 1),

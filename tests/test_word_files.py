@@ -301,6 +301,7 @@ def test_words_in_groups_are_played_and_the_groups_names_are_not(tmp_path, conte
         ("a.txt", "3\ncat/SM\ndog/SM\nslowly"),
         ("a.dic", "900\n\tMade in March\n# by us\n/ all\ncat/1,20,3\ndog/4,5\t2\nslowly po:adv\n"),
         ("a.dic", "3\r\ncat\r\nDog/ po:noun\r\ndog/S\r\nslowly\t\r\n"),
+        ("a.txt", "3\ncat/SM\n\ndog/SM\nslowly\n \n\n"),
         ("a.dic", "cat\ndog\nslowly"),
     ],
 )

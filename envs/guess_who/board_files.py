@@ -177,7 +177,8 @@ def _transposed(
     turned = [Row(labels[-1] + 1, [*headings.values()])]
     for column in range(labels[-1] + 1, max(len(row.cells) for row in rows)):
         cells = [row.cell(column) for row in rows]
-        if heading_key(cells[0]) in {*TOTALS, "count"}:
+        key, marked = heading_key(cells[0]), any(map(_is_mark, cells))
+        if key in {*TOTALS, "count"} or (_REMARK_HEADING.fullmatch(key) and not marked):
             notices.append(f"left out the column {quoted(cells[0])}")
         elif any(cells):
             turned.append(Row(column + 1, cells))

@@ -18,14 +18,13 @@ _SAMPLE_LINES = 200
 
 
 def delimited_table(text: str, suffix: str) -> Table:
-    check_size(rows := text.count("\n"))
+    check_size(text.count("\n"))
     # A Hunspell dictionary opens with about the number of its entries, and flags follow a slash.
-    count = re.match(r"\s*(\d{1,9})(\s+#.*)?\s*\n", text)
-    if count and (suffix == ".dic" or ("/" in text and abs(int(count[1]) - rows) <= 1 + rows / 10)):
-        stems = (
-            Row(at, [stem.strip()]) for at, stem in enumerate(_STEM.findall(text, count.end()))
-        )
-        return Table("Hunspell dictionary", stems, headed=False)
+    if count := re.match(r"\s*(\d{1,9})(\s+#.*)?\s*\n", text):
+        stems = _STEM.findall(text, count.end())
+        if suffix == ".dic" or ("/" in text and 10 * abs(int(count[1]) - len(stems)) <= len(stems)):
+            rows = (Row(number, [stem.strip()]) for number, stem in enumerate(stems, 2))
+            return Table("Hunspell dictionary", rows, headed=False)
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")

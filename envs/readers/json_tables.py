@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..errors import GuessGymError, a_few, quoted
@@ -44,11 +45,9 @@ def _parse(text: str) -> Any:
     try:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
-        try:
-            if error.msg == "Extra data":
+        if error.msg == "Extra data":
+            with suppress(json.JSONDecodeError):
                 return [decoder.decode(line) for line in text.split("\n") if line.strip()]
-        except json.JSONDecodeError:
-            pass
         raise GuessGymError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
 
 
