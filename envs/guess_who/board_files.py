@@ -148,6 +148,8 @@ def _label_columns(header: Row, body: list[Row]) -> list[int]:
     """Where characters are columns, the one that names the traits, after any that groups them."""
     first = header.cells.index(header.filled[0])
     traits, groups = _headed(header, _TRAIT_HEADING), _headed(header, _GROUP_HEADING)
+    if not traits:
+        return []
     rest = {cell for row in body for cell in row.cells[first + 2 :] if cell}
     marked = bool(rest) and all(map(_is_mark, rest))
     second = {row.cell(first + 1) for row in body} - {""}

@@ -64,9 +64,9 @@ def visible(text: str) -> str:
 
 def tidy(cell: str) -> str:
     """With single spaces, and no invisible characters but the joiners that show."""
-    parts = [cell] if cell.isascii() else _JOINER.split(cell)
-    parts[::2] = map(visible, parts[::2])
-    return " ".join("".join(parts).split())
+    if not cell.isascii():
+        cell = "".join(p if at % 2 else visible(p) for at, p in enumerate(_JOINER.split(cell)))
+    return " ".join(cell.split())
 
 
 def heading_key(cell: str) -> str:
