@@ -2,6 +2,7 @@
 
 import atexit
 import multiprocessing
+import os
 import pickle
 import signal
 import threading
@@ -31,8 +32,7 @@ class _Job:
     """A task, and the process that does it. A finished job hands its process to the next."""
 
     def __init__(self, key: Hashable, pool: Pool | None, function: Any, arguments: Any) -> None:
-        spawn, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-        self.pool = pool or spawn.Pool(1, signal.signal, ignore_ctrl_c)
+        self.pool = pool or multiprocessing.get_context("spawn").Pool(1, _begin_work)
         self.awaited_until = 0.0
         self.timer = threading.Timer(SECONDS_ALLOWED, _stop, [key])
         self.timer.daemon = True
@@ -41,6 +41,18 @@ class _Job:
 
     def _ended(self, outcome: object) -> None:
         self.timer.cancel()
+
+
+def _begin_work() -> None:
+    """A worker leaves Ctrl-C to the server, and ends with it even if that is killed."""
+    server: Any = multiprocessing.parent_process()
+
+    def watch() -> None:
+        server.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _stop(key: Hashable) -> None:

@@ -3,6 +3,7 @@
 import logging
 import mimetypes
 import secrets
+import signal
 import socket
 from contextlib import suppress
 
@@ -92,6 +93,7 @@ def serve(lobby: Lobby, port: int) -> None:
         threads=_THREADS,
         max_request_body_size=256 * _MOST_BODY_BYTES,
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the workers are stopped.
     with listener, suppress(KeyboardInterrupt):
         say(f"Play at http://{HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops the server)")
         server.run()
