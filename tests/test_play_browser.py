@@ -231,7 +231,7 @@ def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
         expect(page.locator(".answer")).to_contain_text(MARKUP_TRAIT)
         page.get_by_role("button", name=MARKUP_NAME).tap()
         assert fits(page)
-        page.get_by_role("button", name=f"It is {MARKUP_NAME}!").tap()
+        page.locator(".name-it", has_text=MARKUP_NAME).tap()
         expect(page.locator(".turns")).to_contain_text(f"it is {MARKUP_NAME}?")
         expect(page.locator("img[src=x], .label b, .turns bdi b")).to_have_count(0)
 
