@@ -10,6 +10,8 @@ from .games import register_all as _register_all
 
 if TYPE_CHECKING:
     from .agents.advice import advise
+    from .agents.chat_server import ChatServer
+    from .agents.language_model import LanguageModel
     from .agents.lookup import make_agent
     from .agents.training.run import train
     from .baselines.agent import Agent, RandomAgent
@@ -25,11 +27,13 @@ __version__ = "0.2.0"
 
 __all__ = [
     "Agent",
+    "ChatServer",
     "Engine",
     "Evaluation",
     "GameSpec",
     "GuessGymError",
     "GuessGymWarning",
+    "LanguageModel",
     "RandomAgent",
     "Scoring",
     "Setup",
@@ -45,6 +49,8 @@ __all__ = [
 
 _HOMES = {
     "agents.advice": ["advise"],
+    "agents.chat_server": ["ChatServer"],
+    "agents.language_model": ["LanguageModel"],
     "agents.lookup": ["make_agent"],
     "agents.training.run": ["train"],
     "baselines.agent": ["Agent", "RandomAgent"],

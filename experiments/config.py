@@ -16,11 +16,12 @@ from pydantic import (
     model_validator,
 )
 
+from ..agents.chat_server import checked_address
 from ..agents.code import is_code
 from ..agents.config_files import Section, load_config, validated
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
-from ..envs.errors import quoted
+from ..envs.errors import GuessGymError, quoted
 
 BUNDLED = Path(__file__).with_name("configs")
 
@@ -45,7 +46,7 @@ _Seeds = Several[Annotated[int, Field(ge=0, strict=True)]]
 
 
 class OwnAgent(Section):
-    """An agent that the config names itself: saved policies, a training, or Python code."""
+    """An agent that the config names itself: policies, a training, code or a language model."""
 
     policy: _Files | None = None
     train_config: _Name | None = None
@@ -62,12 +63,26 @@ class OwnAgent(Section):
     wrappers: list[_Name] = Field(default_factory=list)
     grid: dict[str, Several[Any]] = Field(default_factory=dict)
     """Training settings to choose among, by validation."""
+    model: str | None = None
+    """A language model's name at `base_url`; empty where the command line is to give it."""
+    base_url: Annotated[str, AfterValidator(checked_address)] | None = None
+    request: dict[str, Any] = Field(default_factory=dict)
+    text: dict[str, Any] = Field(default_factory=dict)
+    # These change no game, so a run may go on with other values.
+    concurrency: int = Field(default=8, exclude=True)
+    timeout: float = Field(default=300, gt=0, exclude=True)
+    max_retries: int = Field(default=5, exclude=True)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         training = self.train or self.train_config
-        if [self.policy, self.train, self.train_config, self.code].count(None) != 3:
-            raise ValueError("give exactly one of policy, train, train_config and code")
+        if [self.policy, self.train, self.train_config, self.code, self.model].count(None) != 4:
+            raise ValueError("give exactly one of policy, train, train_config, code and model")
+        served = {"concurrency", "timeout", "max_retries"} & self.model_fields_set
+        if self.model is None and (served or self.base_url or self.request or self.text):
+            raise ValueError("this agent has a language model's keys, but no model")
+        if self.model is not None and (self.wrappers or "seeds" in self.model_fields_set):
+            raise ValueError("a model takes no wrappers, and its seeds are the study's")
         if "seeds" in self.model_fields_set and (self.policy or self.weights):
             raise ValueError("seeds are training seeds, and this agent is not trained here")
         if self.train and "seed" in self.train.model_fields_set:
@@ -149,6 +164,20 @@ class ExperimentConfig(Section):
     def folder(self) -> Path:
         """What the paths in the config are relative to."""
         return self._folder
+
+    def with_model(self, settings: Mapping[str, Any]) -> Self:
+        """With these keys changed in the agent that is a language model."""
+        names = [name for name, agent in self.agents.items() if agent.model is not None]
+        if len(names) != 1:
+            raise GuessGymError(
+                f"a model was given, but the config has {len(names)} of them, not 1"
+            )
+        old = self.agents[names[0]]
+        keys = {key: getattr(old, key) for key in old.model_fields_set} | dict(settings)
+        agent = validated(
+            OwnAgent, keys | {"request": old.request | keys.get("request", {})}, "model"
+        )
+        return self.model_copy(update={"agents": self.agents | {names[0]: agent}})
 
     @model_validator(mode="after")
     def _placed(self, info: ValidationInfo) -> Self:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ..agents.code import is_code
+from ..agents.language_model import LanguageModel, Transcript, usage
 from ..agents.lookup import AgentSource, build_agent, flag_seen_words, load_wrapper
 from ..agents.sb3_zip import is_zip
 from ..envs.arrays import Bools, Floats, Ints
@@ -40,6 +41,13 @@ class Evaluation:
     exhaustive: bool
     seen_test_words: int
     """How many of the test words a learned policy trained on. Above 0, the result flatters it."""
+    transcripts: Sequence[Transcript] = ()
+    """A language model's prompts and replies, a list an episode."""
+
+    @property
+    def usage(self) -> dict[str, Any]:
+        """A language model's `replies`, how many were `unreadable`, and its tokens."""
+        return usage(self.transcripts)
 
     @property
     def episodes(self) -> int:
@@ -82,7 +90,7 @@ class Evaluation:
 
 
 def evaluate(
-    agent: AgentSource | Player,
+    agent: AgentSource | Player | LanguageModel,
     env_id: str,
     *,
     episodes: int | None = None,
@@ -92,7 +100,7 @@ def evaluate(
     wrappers: Sequence[Any] = (),
     **env_arguments: Any,
 ) -> Evaluation:
-    """Play `agent` (a name, a path, or anything with `predict`) in the environment `env_id`.
+    """Play `agent` (a name, a path, a `LanguageModel` or anything with `predict`) in `env_id`.
 
     With no `episodes`, every case is played once: each word of the split, or each pair of secrets
     with each first mover. Agents given the same seed meet the same games. `wrappers` are the
@@ -121,7 +129,7 @@ class Match:
 
     def __init__(
         self,
-        agent: AgentSource | Player | None,
+        agent: AgentSource | Player | LanguageModel | None,
         engine: Engine[Any],
         episodes: int | None = None,
         seed: int = 0,
@@ -144,10 +152,16 @@ class Match:
             agent = build_agent(
                 agent, engine.game, engine.setup, seed, facing, "agent", allow_pickle, allow_code
             )
+        elif callable(agent) and not hasattr(agent, "predict"):
+            raise GuessGymError(
+                "the agent needs a predict method; a function from prompt to reply "
+                "plays as LanguageModel(function)"
+            )
         if not isinstance(wrappers, list | tuple):
             raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
         loaded = [load_wrapper(wrapper, allow_code) for wrapper in wrappers]
-        self.agent: Any = Wrapped(agent, loaded) if loaded else agent
+        self.agent: Any = Wrapped(cast(Player, agent), loaded) if loaded else agent
+        self.transcripts: list[Transcript] = []
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)
 
     def evaluate(self, report: Callable[[int, int], None] | None = None) -> Evaluation:
@@ -155,7 +169,8 @@ class Match:
         cases = [case for batch in batches for case in batch.cases]
         arrays = (np.concatenate(column) for column in list(zip(*batches, strict=True))[1:])
         played = Episodes(cases, *arrays)
-        return Evaluation(played, self.engine.game.score, self.exhaustive, self.seen_test_words)
+        facts = self.engine.game.score, self.exhaustive, self.seen_test_words
+        return Evaluation(played, *facts, self.transcripts)
 
     def batches(self, report: Callable[[int, int], None] | None = None) -> Iterator[Episodes]:
         """The episodes in order, a batch at a time, so that memory need not grow with them."""
@@ -175,7 +190,11 @@ class Match:
     def play(self, numbers: range, watch: Watcher | None = None) -> Episodes:
         engine = self.deal(numbers)
         cases = engine.case_names()
-        returns = play_out(self.agent, engine, watch)
+        if isinstance(self.agent, LanguageModel):
+            returns, transcripts = self.agent.play(engine, watch)
+            self.transcripts += transcripts
+        else:
+            returns = play_out(self.agent, engine, watch)
         return Episodes(cases, engine.won, engine.scores(), returns)
 
     def deal(self, numbers: range) -> Engine[Any]:

@@ -17,7 +17,7 @@ from .reporting.results import Comparison, compare_all
 from .reporting.spreadsheets import Spreadsheets
 from .running.cells import Cell
 from .running.cluster import connect
-from .running.entrants import Attached, Attachment, Untrained
+from .running.entrants import Attached, Attachment, Served, Untrained
 from .running.folder import RunFolder
 from .running.manifest import Manifest
 from .running.plan import Plan
@@ -29,6 +29,7 @@ Executor = Callable[[Sequence[Task]], Iterator[Outcome]]
 
 REPORT = "report.html"
 ERRORS = "errors.log"
+REPLIES = "replies.sqlite"
 _MOST_JOBS = 1024
 
 
@@ -55,15 +56,18 @@ def run_experiment(
     scheduler: str | None = None,
     allow_code: bool = False,
     progress: Progress | None = None,
+    model: Mapping[str, Any] | None = None,
 ) -> Run:
     """Run a config (a bundled one's name, a path or a dictionary) in the folder `out`.
 
     Cells go to `jobs` local processes (-1 for one a core), or to the workers of the Dask
-    `scheduler`. `allow_code` lets the config run the Python files and .zip models that it names.
+    `scheduler`. `allow_code` lets the config run the Python files and .zip models that it names,
+    and call its servers. `model` changes keys of its language model, such as `base_url`.
     `progress` gets the cells done and their total. Failed cells raise nothing: see `failures`.
     """
     jobs = _job_count(jobs, scheduler)
     experiment, folder = load_experiment(config), RunFolder(Path(out))
+    experiment = experiment.with_model(model) if model else experiment
     plan = Plan(experiment, allow_code, folder.saved_manifest())
     with ExitStack() as stack:
         execute: Executor = partial(run_locally, jobs=jobs)
@@ -109,7 +113,7 @@ class _Work:
         folder, trainings = self._folder, self._plan.trainings
         if keep_checkpoints:
             trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
-        self._do(trainings)
+        self._do(trainings, self._execute)
         trained = [training for training in trainings if training.key not in self.failures]
         # A sweep that lost a training has nothing fair to choose from.
         waiting = {t.agent for t in trainings if t.swept and t.key in self.failures}
@@ -126,7 +130,15 @@ class _Work:
         folder.drop_checkpoints(training.key for training in trained)
 
     def play(self) -> None:
-        self._do([self._with_policies(cell) for cell in self._plan.cells])
+        cells = [self._with_policies(cell) for cell in self._plan.cells]
+        self._do([cell for cell in cells if not isinstance(cell.agent, Served)], self._execute)
+        # Here, one by one: the key stays on this machine, and the limit on requests holds.
+        served = [
+            replace(cell, agent=replace(cell.agent, replies=self._folder.path / REPLIES))
+            for cell in cells
+            if isinstance(cell.agent, Served)
+        ]
+        self._do(served, partial(run_locally, jobs=1))
 
     def _with_policies(self, cell: Cell) -> Cell:
         def trained(side: Any) -> Any:
@@ -134,13 +146,13 @@ class _Work:
 
         return replace(cell, agent=trained(cell.agent), rival=trained(cell.rival))
 
-    def _do(self, tasks: Sequence[Task]) -> None:
+    def _do(self, tasks: Sequence[Task], execute: Executor) -> None:
         missing = {task.key: task for task in tasks if task.key in self._missing}
         if not missing:
             return
         self._report()
         errors = {}
-        for outcome in self._execute(list(missing.values())):
+        for outcome in execute(list(missing.values())):
             if outcome.content is None:
                 errors[outcome.key] = f"{missing[outcome.key].title}: {outcome.error}"
                 with (self._folder.path / ERRORS).open("a", encoding="utf-8") as log:
@@ -189,6 +201,11 @@ def _write_outputs(
     for (name, write), count in zip(writers.items(), rows, strict=True):
         if not manifest.finished or not (failures or _is_whole(folder.path / name, count)):
             write(folder.path / name)
+    chats, path = b"".join(sheets.transcripts(comparisons)), folder.path / "transcripts.jsonl"
+    if chats and not (
+        path.is_file() and (path.read_bytes() == chats or (manifest.finished and failures))
+    ):
+        write_atomically(path, chats)
     if not manifest.finished and not failures:
         folder.write_manifest(manifest.model_copy(update={"finished": True}))
     return results

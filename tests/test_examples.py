@@ -49,6 +49,6 @@ def test_language_model_with_a_stand_in(run_example, monkeypatch, game):
     stand_in = SimpleNamespace(pipeline=lambda task, model: generate)
     monkeypatch.setitem(sys.modules, "transformers", stand_in)
     baseline, model = run_example("language_model.py", "--game", game).splitlines()
-    assert ", 0 of" in baseline
-    assert "won 0 of 5" in model
+    assert "episodes=5" in baseline
+    assert "win_rate=0.000" in model
     assert (", 0 of" in model) == (game == "Hangman-v0")

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..console import JsonOption, app, notify, print_json, print_table, progress, say
+from ..console import (
+    JsonOption,
+    app,
+    notify,
+    parse_settings,
+    print_json,
+    print_table,
+    progress,
+    say,
+)
+from .evaluate import BaseUrlOption, ModelOption, RequestOption
 
 if TYPE_CHECKING:
     from ...experiments.reporting.tables import Entry
@@ -29,15 +39,28 @@ def run_config(
     ] = None,
     allow_code: Annotated[
         bool,
-        typer.Option("--allow-code", help="Run the Python files and .zip models the config names."),
+        typer.Option(
+            "--allow-code",
+            help="Let the config run Python files and .zip models, and call servers.",
+        ),
     ] = False,
     tables: Annotated[bool, typer.Option("--tables", help="Print the full tables too.")] = False,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    request: RequestOption = None,
+    concurrency: Annotated[int | None, typer.Option(help="Most requests at once.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment, or finish one that was interrupted, and write its results and report."""
     from ...experiments.runner import ERRORS, REPORT, run_experiment
 
     folder = out or Path("runs", Path(config).stem)
+    served = {
+        "model": model,
+        "base_url": base_url,
+        "concurrency": concurrency,
+        "request": parse_settings(request) or None,
+    }
     notify(f"checking {config}")
     try:
         with progress("cells") as report:
@@ -48,6 +71,7 @@ def run_config(
                 scheduler=scheduler,
                 allow_code=allow_code,
                 progress=report,
+                model={key: value for key, value in served.items() if value is not None},
             )
     except OSError as error:
         raise OSError(f"{error}; the same command goes on from the cells saved so far") from None

@@ -154,10 +154,6 @@ class Engine(ABC, Generic[AnySetup]):
         """A new array, a row a game."""
         return self.setup.allowed(self.observations()).astype(np.int8)
 
-    def pass_turn(self) -> Floats:
-        """Waste a turn in every game, as a masked action would; gives the rewards."""
-        raise self._lacks("way to pass a turn")
-
     def play_moves(self, moves: Sequence[Move]) -> Floats:
         """Like `play`, for text players.
 

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 
 from ..arrays import Array, Bools, Floats, Ints
 from ..errors import one_of, whole_number
-from .engine import PASS, Engine, Move, Options, checked_actions, checked_options
+from .engine import Engine, Move, Options, checked_actions, checked_options
 from .spec import find_game
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
@@ -150,10 +150,6 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
             info |= engine.secrets(0)
         self._show_if_human()
         return engine.observations()[0], reward, terminated, truncated, info
-
-    def pass_next_turn(self) -> None:
-        """Make the next step ignore its action. Wrappers still see the wasted turn go by."""
-        self.replace_next_actions([PASS])
 
     def action_masks(self) -> Bools:
         """The allowed actions, as sb3-contrib asks for them."""

@@ -72,9 +72,6 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         self.state.move(AGENT, games, actions[games])
         return self._end_turn(games, moving & (actions < self.setup.question_count), self._all)
 
-    def pass_turn(self) -> Floats:
-        return self.play_moves([PASS] * self.count)
-
     def play_moves(self, moves: Sequence[Move]) -> Floats:
         actions = np.array(moves, np.int64)
         playing = actions != WAIT

@@ -82,9 +82,6 @@ class HangmanEngine(Engine[HangmanSetup]):
         _guess(actions, self.truncated, self._pay_for_winning, *self._state(), rewards)
         return rewards
 
-    def pass_turn(self) -> Floats:
-        return self.play_moves([PASS] * self.count)
-
     def play_moves(self, moves: Sequence[Move]) -> Floats:
         words = {g: m for g, m in enumerate(moves) if isinstance(m, str) and not self.over[g]}
         rewards = self.play(np.array([WAIT if isinstance(m, str) else m for m in moves], np.int64))

@@ -7,7 +7,7 @@ from .observations import (
     VectorDictObservation,
     VectorOneHotObservation,
 )
-from .text import TextGame
+from .text import TextGame, VectorTextGame
 
 __all__ = [
     "DictObservation",
@@ -16,4 +16,5 @@ __all__ = [
     "TextGame",
     "VectorDictObservation",
     "VectorOneHotObservation",
+    "VectorTextGame",
 ]

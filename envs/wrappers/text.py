@@ -1,78 +1,173 @@
 """Any of the games as a conversation: prompts out, replies in."""
 
 import string
+from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Text
 from gymnasium.utils import RecordConstructorArgs
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector.utils import create_shared_memory
 
-from ..arrays import Array
-from ..core.engine import Engine, checked_actions
-from ..core.text import LONGEST_REPLY, UnreadableReplyError
+from ..arrays import Array, Bools
+from ..core.engine import WAIT, Engine, checked_actions
+from ..core.text import LONGEST_REPLY, Dialogue
 from ..errors import GuessGymError, quoted
 
 Info = dict[str, Any]
 
-_ROOM_FOR_RULES = 2000
+_ROOM_FOR_FIXED_TEXT = 2000
 
 
-class TextGame(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
-    """Each observation is a whole prompt, with the rules and the position; an action is a reply.
+class Prompts(Text):
+    """Text that refuses shared memory, which Gymnasium reads only once, before any is written."""
 
-    Rewards, seeds and the info are those of the game. The info also has `observation`, which
-    the baselines play from, and after an unreadable reply the reason, as `unreadable`.
-    """
 
-    def __init__(self, env: gym.Env[Array, Any]) -> None:
-        RecordConstructorArgs.__init__(self)
+@create_shared_memory.register(Prompts)
+def _refuse_shared_memory(space: Prompts, *arguments: Any, **more: Any) -> None:
+    raise GuessGymError(
+        "AsyncVectorEnv cannot pass text through shared memory: "
+        "give it shared_memory=False, or use TextGame(gym.make_vec(...))"
+    )
+
+
+class _Text:
+    def _open(self, env: Any, space: str, options: Info) -> tuple[Text, Text]:
+        """Gives the spaces of one game's prompts and replies."""
         engine = getattr(getattr(env, "unwrapped", None), "engine", None)
         if (
-            not isinstance(env, gym.Env)
-            or not isinstance(engine, Engine)
-            or env.observation_space != engine.setup.observation_space
+            not isinstance(engine, Engine)
+            or getattr(env, space, None) != engine.setup.observation_space
         ):
-            raise GuessGymError("TextGame wraps one guessgym game with its own observations")
-        super().__init__(env)
-        self._actions = engine.setup.action_count
-        self._form = engine.game.part("text")(engine)
-        self._seen: Array | None = None
-        vocabulary = self._form.vocabulary
-        characters = "".join(sorted(set(string.printable + vocabulary)))
-        self.observation_space = Text(3 * len(vocabulary) + _ROOM_FOR_RULES, charset=characters)
-        self.action_space = Text(LONGEST_REPLY, min_length=0, charset=characters)
+            raise GuessGymError(
+                "TextGame wraps one guessgym game, or a native batch, with its own observations"
+            )
+        self._dialogue = Dialogue(engine, **options)
+        self._started = False
+        template = options.get("prompt")
+        own_text = self._dialogue.form.vocabulary + (template if isinstance(template, str) else "")
+        characters = "".join(sorted(set(string.printable + own_text)))
+        prompts = Prompts(3 * len(own_text) + _ROOM_FOR_FIXED_TEXT, charset=characters)
+        return prompts, Text(LONGEST_REPLY, min_length=0, charset=characters)
 
     def reply_for(self, action: Any) -> str:
         """The reply that takes one of the game's own actions."""
-        return str(self._form.reply_for(int(checked_actions(action, 1, self._actions)[0])))
+        form = self._dialogue.form
+        return form.reply_for(int(checked_actions(action, 1, form.setup.action_count)[0]))
+
+
+class TextGame(_Text, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """Each observation is a whole prompt, with the rules and the position; an action is a reply.
+
+    Rewards, seeds and the info are those of the game. The info also has `observation`, which
+    the baselines play from, and either `move`, as it was read, or why it was `unreadable`.
+    Given a native batch, this makes a `VectorTextGame`.
+
+    Options:
+        whole_words: in Hangman, a reply may guess the whole word.
+        prompt: text with {rules}, {news}, {position} and {request}, or a function of a
+            dictionary with these and the `observation`.
+        strict: read only a move that is marked, as by square brackets.
+        retries: how many unreadable replies a turn leave the game as it is.
+        unreadable_penalty: taken from the reward of each unreadable reply.
+        best: True for the game's reference agent, or an agent or its name. The info then has
+            its `best_move`, and a `move_reward` from 0 to 1.
+    """
+
+    def __new__(cls, env: Any, **options: Any) -> Any:
+        is_batch = isinstance(env, VectorEnv)
+        return VectorTextGame(env, **options) if is_batch else super().__new__(cls)
+
+    def __getnewargs__(self) -> tuple[None]:
+        return (None,)
+
+    def __init__(self, env: Any, **options: Any) -> None:
+        RecordConstructorArgs.__init__(self, _disable_deepcopy=True, **options)
+        spaces = self._open(env, "observation_space", options)
+        gym.Wrapper.__init__(self, env)
+        self.observation_space, self.action_space = spaces
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
-        observation, info = self.env.reset(seed=seed, options=options)
-        return self._prompt(observation, "", info)
+        self._seen, self._info = self.env.reset(seed=seed, options=options)
+        self._started = True
+        self._dialogue.forget(0)
+        return self._dialogue.prompt(0, self._seen), self._info | {"observation": self._seen.copy()}
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, Info]:
-        if self._seen is None:
+        if not self._started:
             raise ResetNeeded("call reset() first")
-        if not isinstance(action, str):
-            raise GuessGymError(f"a reply must be text, not {quoted(action)}; see reply_for")
-        try:
-            move = self._form.read(action)
-        except UnreadableReplyError as reason:
-            self.env.get_wrapper_attr("pass_next_turn")()
-            observation, reward, terminated, truncated, info = self.env.step(0)
-            info["unreadable"] = str(reason)
-            news = f"Your last reply could not be read: {reason}. That cost {self._form.cost}."
+        turn = self._dialogue.read(0, action)
+        reward: SupportsFloat
+        if turn.move == WAIT:
+            reward, terminated, truncated = 0.0, False, False
+            info = {"action_mask": self._info["action_mask"].copy()}
         else:
-            observation, reward, terminated, truncated, info = self.env.step(move)
-            news = self._form.outcome(move, self._seen, observation)
-        prompt, info = self._prompt(observation, news, info)
-        return prompt, reward, terminated, truncated, info
+            plain = isinstance(turn.move, int) and turn.move >= 0
+            if not plain:
+                self.env.get_wrapper_attr("replace_next_actions")([turn.move])
+            self._seen, reward, terminated, truncated, info = self.env.step(
+                turn.move if plain else 0
+            )
+            self._info = info
+        won = bool(info.get("is_success")) if terminated or truncated else None
+        info = info | turn.info | {"observation": self._seen.copy()}
+        prompt = self._dialogue.prompt(0, self._seen, won)
+        return prompt, float(reward) - turn.penalty, terminated, truncated, info
 
-    def _prompt(self, observation: Array, news: str, info: Info) -> tuple[str, Info]:
-        self._seen = observation
-        closing = self._form.request
-        if "is_success" in info:
-            closing = f"The game is over, and you {'won' if info['is_success'] else 'did not win'}."
-        parts = self._form.rules, news, self._form.position(observation), closing
-        return "\n\n".join(filter(None, parts)), info | {"observation": observation.copy()}
+
+class VectorTextGame(_Text, VectorWrapper):
+    """`TextGame` over a native batch, with the same options: a tuple of prompts, a reply a game."""
+
+    def __init__(self, env: VectorEnv[Any, Any, Any], **options: Any) -> None:
+        prompts, replies = self._open(env, "single_observation_space", options)
+        VectorWrapper.__init__(self, env)
+        self.single_observation_space, self.single_action_space = prompts, replies
+        self.observation_space = gym.spaces.Tuple([prompts] * self.num_envs)
+        self.action_space = gym.spaces.Tuple([replies] * self.num_envs)
+        self._prompts = [""] * self.num_envs
+
+    def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
+        chosen = (options or {}).get("reset_mask")
+        seen, info = self.env.reset(seed=seed, options=options)
+        self._started = True
+        for game in range(self.num_envs) if chosen is None else np.flatnonzero(chosen).tolist():
+            self._dialogue.forget(game)
+            self._prompts[game] = self._dialogue.prompt(game, seen[game])
+        return self._shown(seen, info)
+
+    def step(self, actions: Sequence[str]) -> tuple[Any, Array, Bools, Bools, Info]:
+        if not self._started:
+            raise ResetNeeded("call reset() first")
+        replies = np.array(actions, object)
+        if replies.shape != (self.num_envs,) or not all(isinstance(r, str) for r in replies):
+            raise GuessGymError(
+                f"expected {self.num_envs:,} replies as text, not {quoted(actions)}"
+            )
+        dialogue, turns = (
+            self._dialogue,
+            [self._dialogue.read(*pair) for pair in enumerate(replies)],
+        )
+        self.unwrapped.replace_next_actions([turn.move for turn in turns])  # type: ignore[attr-defined]
+        seen, rewards, terminated, truncated, info = self.env.step(np.zeros(len(turns), np.int64))
+        for game, turn in enumerate(turns):
+            over = terminated[game] or truncated[game]
+            if over and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+                last, ending = info["final_obs"][game], info["final_info"]
+                info["final_obs"][game] = dialogue.prompt(
+                    game, last, bool(ending["is_success"][game])
+                )
+                self._add_info(ending, turn.info | {"observation": last}, game)
+                over = False
+            else:
+                self._add_info(info, turn.info, game)
+            won = bool(info["is_success"][game]) if over else None
+            self._prompts[game] = dialogue.prompt(game, seen[game], won)
+        prompts, info = self._shown(seen, info)
+        return prompts, rewards - [turn.penalty for turn in turns], terminated, truncated, info
+
+    def _shown(self, seen: Array, info: Info) -> tuple[tuple[str, ...], Info]:
+        everyone = np.ones(self.num_envs, np.bool_)
+        return tuple(self._prompts), info | {"observation": seen, "_observation": everyone}

@@ -33,6 +33,7 @@ from .tables import (
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_GRID_CHARTS = 12
+_TRANSCRIPTS_SHOWN = 3
 _LOSING, _EVEN, _WINNING = np.array([(230, 140, 90), (248, 248, 246), (96, 158, 208)])
 
 
@@ -95,6 +96,11 @@ def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]
             (c.caption, draw(c, agents, comparisons[0].point.scoring.bounds))
             for c in charts
             if _has_a_line(c)
+        ],
+        "transcripts": [
+            (result.agent, number, game)
+            for result in comparisons[0].players
+            for number, game in enumerate(result.transcripts[:_TRANSCRIPTS_SHOWN], 1)
         ],
         "replays": [
             (result.agent, place_text(each.point.place), result.replay)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...agents.language_model import Transcript
 from ...baselines.scoring import WIN_RATE
 from ..intervals import Estimate, Sample, difference, mean
 from ..running.folder import RunFolder
@@ -31,6 +32,7 @@ class Result:
     published: float | None
     seen_test_words: int
     replay: Replay | None
+    transcripts: list[Transcript]
     curves: dict[str, dict[int, Estimate]] = field(default_factory=dict)
     """By caption."""
 
@@ -116,6 +118,7 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             published=published[keys[0]] if keys else None,
             seen_test_words=max(played.facts.seen_test_words for played in series.cells),
             replay=series.cells[0].facts.replay,
+            transcripts=[game for played in series.cells for game in played.facts.transcripts],
         )
         for curve in scoring.curves() if curves else ():
             result.curves[curve.caption] = {

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ...agents.language_model import usage
 from ...envs.storage import atomic_file
 from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played
@@ -63,8 +64,20 @@ class Spreadsheets:
                     "seen_test_words": result.seen_test_words,
                     **_columns("behind", comparison.behind(result.agent)),
                 }
+                if any(agent.model for agent in self._plan.config.agents.values()):
+                    used = usage(result.transcripts)
+                    record |= used if result.transcripts else dict.fromkeys(used)
                 records.append(record)
         return records
+
+    def transcripts(self, comparisons: Iterable[Comparison]) -> Iterator[bytes]:
+        """JSON Lines, a language model's game a line, in the order of episodes.csv."""
+        for comparison in comparisons:
+            for result in comparison.players:
+                place = self._place(comparison.point, result.agent)
+                for game in result.transcripts:
+                    turns = [exchange._asdict() for exchange in game]
+                    yield json.dumps(place | {"turns": turns}).encode() + b"\n"
 
     def differences(self, comparisons: Iterable[Comparison]) -> list[Record]:
         return [

@@ -7,7 +7,7 @@ from ...baselines.scoring import WIN_RATE
 from ..intervals import Estimate
 from .ranking import DIGITS, Standing, overall, ranked
 from .results import Comparison
-from .tables import Entry, entry_of, figure_entry, kinds_text, name_entry, seen_words_notes
+from .tables import Entry, entry_of, figure_entry, kinds_text, name_entry, player_notes
 
 
 class Bar(NamedTuple):
@@ -51,7 +51,7 @@ def _summary(points: list[Comparison]) -> Summary:
     sentences = _verdict(points, standings)
     if missing := [each.agent for each in standings if not each.figure and not each.role]:
         sentences.append(f"Left out, as cells failed: {', '.join(missing)}.")
-    return Summary(" ".join(sentences + seen_words_notes(points)), caption, bars)
+    return Summary(" ".join(sentences + player_notes(points)), caption, bars)
 
 
 def _verdict(points: list[Comparison], standings: list[Standing]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from ...agents.language_model import usage_note
 from ...baselines.scoring import WIN_RATE
 from ...envs.errors import a_few
 from ..intervals import Estimate
@@ -189,15 +190,18 @@ def _notes(points: list[Comparison]) -> list[str]:
     ]
     if covered:
         notes.append(f"95% intervals cover {'; '.join(covered)}.")
-    return notes + seen_words_notes(points)
+    return notes + player_notes(points)
 
 
-def seen_words_notes(points: list[Comparison]) -> list[str]:
+def player_notes(points: list[Comparison]) -> list[str]:
     notes, results = [], [result for each in points for result in each.players]
     for agent in dict.fromkeys(result.agent for result in results if result.seen_test_words):
         counts = sorted({result.seen_test_words for result in results if result.agent == agent})
         span = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (len(counts) > 1)
         notes.append(f"{agent} trained on {span} of these test words.")
+    for agent in dict.fromkeys(result.agent for result in results if result.transcripts):
+        games = [game for result in results if result.agent == agent for game in result.transcripts]
+        notes.append(usage_note(agent, games))
     return notes
 
 

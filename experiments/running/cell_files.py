@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from ...agents.language_model import Transcript
 from ...envs.arrays import Array, Bools
 from ...envs.errors import GuessGymError
 from ..evaluation import Episodes
@@ -25,6 +26,7 @@ class CellFacts(BaseModel):
     proven: bool = False
     """Whether the agent is known to be the best possible in the study's measure."""
     replay: Replay | None = None
+    transcripts: list[Transcript] = []
 
 
 class Played(NamedTuple):

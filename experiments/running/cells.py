@@ -18,7 +18,7 @@ from ..config import Hardest
 from ..evaluation import Episodes, Match
 from ..hardest import hardest
 from .cell_files import CellFacts, pack
-from .entrants import Attached, Bound, Entrant
+from .entrants import Attached, Bound, Entrant, Served
 from .replays import record_replay
 
 
@@ -86,7 +86,8 @@ class Cell:
         if isinstance(self.agent, Bound):
             return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring.group)
         facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
-        if self.replay:
+        facts.transcripts = match.transcripts  # They fill as the games are packed.
+        if self.replay and not isinstance(self.agent, Served):
             # A user's agent may keep state, and has to start the real games as it was made.
             facts.replay = record_replay(self.match() if self.stochastic else match, scoring)
         alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []

@@ -12,16 +12,20 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+from ...agents.chat_server import ChatServer
 from ...agents.code import is_code, run_code
+from ...agents.language_model import LanguageModel
 from ...agents.lookup import build_agent, load_wrapper
 from ...agents.policies.archive import MOST_BYTES
 from ...agents.sb3_zip import is_zip
 from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
 from ...envs.core.spec import GameSpec
+from ...envs.core.text import Dialogue
 from ...envs.core.wrapped import Wrapped
 from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
+from ..config import OwnAgent
 
 
 @dataclass(frozen=True)
@@ -169,6 +173,26 @@ class Attached(Entrant):
             player = _policy(source, self.files, engine.game, engine.setup)
         wrappers = [load_wrapper(moved(wrapper), allow_code=True) for wrapper in self.wrappers]
         return Wrapped(player, wrappers) if wrappers else player
+
+
+@dataclass(frozen=True)
+class Served(Entrant):
+    """A language model on a server."""
+
+    agent: OwnAgent
+    replies: Path | None = None
+
+    def describe(self, game: GameSpec) -> str:
+        return f"The language model {self.name}."
+
+    def may_be_random(self, game: GameSpec) -> bool:
+        return True
+
+    def player(self, engine: Engine[Any], seed: int) -> Any:
+        agent, patience = self.agent, (self.agent.timeout, self.agent.max_retries)
+        Dialogue(engine, **agent.text)  # A mistake shows before anything is paid for.
+        server = ChatServer(self.name, str(agent.base_url), agent.request, *patience)
+        return LanguageModel(server, agent.concurrency, self.replies, **agent.text)
 
 
 @lru_cache(maxsize=8)

@@ -17,7 +17,8 @@ from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError, quoted
 from ...envs.storage import located, looks_like_a_path
-from .entrants import Attached, Attachment, Entrant, rewritten
+from ..config import OwnAgent
+from .entrants import Attached, Attachment, Entrant, Served, rewritten
 
 if TYPE_CHECKING:
     from .manifest import Manifest
@@ -59,6 +60,12 @@ class Inputs:
                 name = next((n for n, p in game.policies.items() if _weights(p) == saved), name)
             self.note(label, _weights(game.policies[name]))
         return Entrant(name)
+
+    def served(self, agent: OwnAgent) -> Served:
+        if not (agent.model and agent.base_url):
+            raise GuessGymError("give a model and a base_url, or --model and --base-url")
+        require_consent(self._allow_code, f"config sends prompts and any key to {agent.base_url}")
+        return Served(agent.model, agent)
 
     def attached(
         self, source: str, wrappers: Sequence[str] = (), options: Options | None = None

@@ -17,7 +17,7 @@ from ...envs.errors import GuessGymError, one_of, quoted, unknown
 from ..config import ExperimentConfig, OwnAgent, Study
 from ..evaluation import Match
 from .cells import Cell
-from .entrants import Attached, Bound, Entrant, Untrained
+from .entrants import Attached, Bound, Entrant, Served, Untrained
 from .inputs import Inputs
 from .trainings import Training, plan_trainings
 
@@ -124,6 +124,8 @@ class Plan:
         # Release 0.1 let a config give this name to an agent of its own.
         if name in taken - {"pretrained-v1"}:
             raise GuessGymError("guessgym uses this name already; choose another")
+        if agent.model is not None:
+            return [self._inputs.served(agent)]
         if agent.policy:
             return [self._inputs.attached(path, agent.wrappers) for path in agent.policy]
         if agent.code:
@@ -290,7 +292,7 @@ def _check(cell: Cell) -> Match:
     if isinstance(cell.rival, Untrained):
         cell = replace(cell, rival=None)
     match = cell.match(checking=True)
-    if not isinstance(cell.agent, Bound):
+    if not isinstance(cell.agent, Bound | Served):
         Actor(match.agent, match.engine.setup, "agent")
     for side in untrained:
         side.check(match.engine.setup)

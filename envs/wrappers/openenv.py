@@ -1,0 +1,70 @@
+"""The games as text behind OpenEnv's server."""
+
+from functools import partial
+from typing import Any
+
+import gymnasium as gym
+
+from ..core.spec import find_game
+from ..errors import require_extra
+from .text import TextGame
+
+require_extra("openenv", "openenv")
+
+from openenv.core import env_server  # noqa: E402
+
+__all__ = ["Prompt", "Reply", "TextEnvironment", "make_app"]
+
+
+class Reply(env_server.Action):  # type: ignore[misc]
+    """The model's whole reply."""
+
+    reply: str
+
+
+class Prompt(env_server.Observation):  # type: ignore[misc]
+    """`metadata` is the info of `TextGame`, less its arrays."""
+
+    prompt: str
+
+
+class TextEnvironment(env_server.Environment):  # type: ignore[misc]
+    """One client's games. `arguments` are the game's, and `text_options` are `TextGame`'s."""
+
+    SUPPORTS_CONCURRENT_SESSIONS = True
+
+    def __init__(
+        self, game: str, arguments: dict[str, Any] | None = None, **text_options: Any
+    ) -> None:
+        super().__init__()
+        self._env = TextGame(gym.make(find_game(game).env_id, **arguments or {}), **text_options)
+        self._state = env_server.State()
+
+    @property
+    def state(self) -> Any:
+        return self._state
+
+    def reset(
+        self, seed: int | None = None, episode_id: str | None = None, **options: Any
+    ) -> Prompt:
+        self._state = env_server.State(episode_id=episode_id)
+        return _observation(*self._env.reset(seed=seed, options=options))
+
+    def step(self, action: Reply, timeout_s: float | None = None, **more: Any) -> Prompt:
+        prompt, reward, terminated, truncated, info = self._env.step(action.reply)
+        self._state.step_count += 1
+        return _observation(prompt, info, reward=reward, done=terminated or truncated)
+
+
+def _observation(prompt: str, info: dict[str, Any], **outcome: Any) -> Prompt:
+    plain = {name: value for name, value in info.items() if isinstance(value, str | int | float)}
+    return Prompt(prompt=prompt, metadata=plain, **outcome)
+
+
+def make_app(
+    game: str, arguments: dict[str, Any] | None = None, *, clients: int = 64, **text_options: Any
+) -> Any:
+    """An ASGI app that gives each of up to `clients` connections a game of its own."""
+    make = partial(TextEnvironment, game, arguments, **text_options)
+    make()  # A mistake shows now, and not at the first connection.
+    return env_server.create_fastapi_app(make, Reply, Prompt, max_concurrent_envs=clients)

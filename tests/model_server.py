@@ -1,0 +1,64 @@
+"""A stand-in for an OpenAI-compatible server, which misbehaves on request."""
+
+import json
+import re
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def first_move(prompt):
+    """The first letter or move that the prompt lists."""
+    return "[{}]".format(re.search(r"(?:not yet guessed: |Moves:\n)(\w+)", prompt)[1])
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with server.lock:
+            server.requests.append(request)
+            server.keys.add(self.headers["Authorization"])
+            fault = server.fault(len(server.requests))
+        if fault == "stall":
+            server.closing.wait(30)
+            return
+        text = {"empty": "", "null": None, "markup": "<script>alert(1)</script> =1+1"}.get(
+            fault, first_move(request["messages"][0]["content"])
+        )
+        choice = {"message": {"content": text}, "finish_reason": fault or "stop"}
+        answer = {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 3}}
+        if fault == "no choices":
+            answer["choices"] = []
+        if isinstance(fault, int):
+            answer = {"error": {"message": f"refused {self.headers['Authorization']}"}}
+        body = b"<html>" if fault == "html" else json.dumps(answer).encode()
+        with suppress(ConnectionError):
+            self.send_response(fault if isinstance(fault, int) else 200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Retry-After-Ms", "1")
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *details):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
+@contextmanager
+def model_server():
+    """Set its `fault` to a function from a request's number to a status or a fault's name."""
+    with Server(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.requests, server.keys, server.fault = [], set(), lambda number: None
+        server.lock, server.closing = threading.Lock(), threading.Event()
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()

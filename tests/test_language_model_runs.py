@@ -1,0 +1,110 @@
+import csv
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+from model_server import model_server
+
+from guessgym import GuessGymError, run_experiment
+from guessgym.experiments.config import load_experiment
+from guessgym.experiments.running.plan import Plan
+
+KEY = "made-up-key-for-tests"
+CONFIG = """
+[agents.tiny]
+model = "tiny"
+base_url = "{url}"
+request = {{ temperature = 0 }}
+text = {{ retries = 1 }}
+{more}
+
+[[study]]
+name = "small"
+game = "hangman"
+agents = ["tiny", "unigram"]
+env = {{ words = ["cab", "bad", "fez", "jig"], split = "all" }}
+reference = "unigram"
+"""
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.chdir(tmp_path)
+    with model_server() as running:
+        yield running
+
+
+def config(server, folder, more=""):
+    path = folder / "models.toml"
+    path.write_text(CONFIG.format(url=server.url, more=more))
+    return path
+
+
+def test_a_killed_run_pays_for_no_reply_twice(server, tmp_path):
+    server.fault = {1: "markup", 2: 429, 3: "empty", 12: "stall"}.get
+    path, out = config(server, tmp_path, "concurrency = 1"), tmp_path / "run"
+    script = "import sys, guessgym; guessgym.run_experiment(*sys.argv[1:], allow_code=True)"
+    with subprocess.Popen([sys.executable, "-c", script, path, out]) as child:
+        while len(server.requests) < 12 and child.poll() is None:
+            time.sleep(0.02)
+        child.kill()
+    run = run_experiment(config(server, tmp_path, "concurrency = 4"), out, allow_code=True)
+    model, baseline = sorted(run.results, key=lambda row: row["agent"])
+    assert len(server.requests) == model["replies"] + 2
+    assert (model["unreadable"], model["reply_tokens"]) == (2, 3 * model["replies"])
+    assert model["gap_low"] < model["gap"] == model["mean_mistakes"] - baseline["mean_mistakes"]
+    assert baseline["replies"] is None
+    assert {request["temperature"] for request in server.requests} == {0}
+    games = [json.loads(line) for line in (out / "transcripts.jsonl").read_text().splitlines()]
+    assert sum(len(game["turns"]) for game in games) == model["replies"]
+    report = (out / "report.html").read_text(encoding="utf-8")
+    assert "2 of them unreadable" in report
+    assert "&lt;script&gt;" in report
+    assert "<script>" not in report
+    (out / "transcripts.jsonl").unlink()
+    assert run_experiment(path, out, allow_code=True).played == 0
+    assert len((out / "transcripts.jsonl").read_text().splitlines()) == 4
+
+
+def test_a_failing_server_loses_no_game_and_leaks_no_key(server, tmp_path, cli):
+    server.fault = lambda number: 401
+    done = cli("run", config(server, tmp_path), "--out", "run", "--allow-code")
+    assert done.status == 1
+    assert "401" in done.err
+    with (tmp_path / "run" / "results.csv").open() as file:
+        assert [row["agent"] for row in csv.DictReader(file)] == ["unigram"]
+    files = [path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file()]
+    assert KEY.encode() not in b"".join([done.out.encode(), done.err.encode(), *files])
+
+
+def test_a_server_is_called_only_with_consent(server, tmp_path):
+    with pytest.raises(GuessGymError, match=r"sends prompts.*--allow-code"):
+        run_experiment(config(server, tmp_path), "run")
+    with pytest.raises(GuessGymError, match="--base-url"):
+        run_experiment("language-model", "run", allow_code=True, model={"model": "tiny"})
+    assert not server.requests
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_bundled_config_has_a_model_in_every_game(server):
+    served = {"model": "tiny", "base_url": server.url}
+    plan = Plan(load_experiment("language-model").with_model(served), allow_code=True)
+    games = {cell.game.name for cell in plan.cells if cell.agent.name == "tiny"}
+    assert games == {"hangman", "adversarial-hangman", "guess-who"}
+    assert not server.requests
+
+
+def test_eval_goes_on_after_a_failure(server, tmp_path, cli):
+    command = ["eval", "guess-who", "greedy", "--episodes", 3, "--json", "--model", "tiny"]
+    assert "base_url must be" in cli(*command).err
+    command += ["--base-url", server.url, "--request", "max_tokens=7", "--concurrency", 1]
+    server.fault = {5: 400}.get
+    assert cli(*command).status == 2
+    greedy, model = json.loads(cli(*command).out)
+    assert (greedy["agent"], model["agent"], model["unreadable"]) == ("greedy", "tiny", 0)
+    assert len(server.requests) == model["replies"] + 1
+    assert server.requests[0]["max_tokens"] == 7
+    assert not list(tmp_path.iterdir())
