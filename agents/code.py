@@ -87,6 +87,8 @@ def files_read() -> Iterator[set[Path]]:
         yield found
     finally:
         _opened.reset(token)
+        if (outer := _opened.get()) is not None:
+            outer.update(opened)
         found.update(path for path, written in opened.items() if not written and _is_users(path))
 
 

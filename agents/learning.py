@@ -26,6 +26,10 @@ class Learning:
     own_teachers: ClassVar[Mapping[str, str]] = {}
     """Teachers that are no agents, each with the "module:name" of its warm start."""
 
+    def temperature(self, methods: str) -> float:
+        """What RL divides the scores by, unless told, after these methods."""
+        return 1.0
+
     def facts(self, setup: Any) -> dict[str, Any]:
         """The fields of a policy's metadata that follow from the game."""
         sizes, kind = sizes_of(setup.observation_space).tolist(), type(setup).__name__
@@ -42,6 +46,10 @@ class Learning:
     def play(self, choose: Callable[[Array], Ints], seen: Array, home: Any, setup: Any) -> Ints:
         """Actions in `setup`, from a `choose` that knows only the setup `home`."""
         return choose(seen)
+
+    def without_test_cases(self, engine: Any) -> Options:
+        """Changes to the arguments that keep what is listed for testing out of a training."""
+        return {}
 
     def hold_out(self, engine: Any, size: int | None) -> tuple[Options, Options | None]:
         """Changes to the arguments for training, and for validation if words are held out."""

@@ -71,7 +71,7 @@ def build_agent(
         return load_sb3_zip(name)
     from .policies.policy import load_policy
 
-    return load_policy(name, setup, game.name)
+    return load_policy(name, setup, game.name, allow_code)
 
 
 def load_wrapper(source: Any, allow_code: bool) -> Any:

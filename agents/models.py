@@ -24,14 +24,25 @@ def make_model(
     *,
     bfloat16: bool = False,
     temperature: float = 1.0,
+    allow_code: bool = False,
     **arguments: Any,
 ) -> Any:
     """A model for `env`. `network` holds a config's kind, width and depth.
 
-    Other arguments go to the algorithm's constructor.
+    A kind "FILE.py:NAME" needs `allow_code`. Other arguments go to the algorithm's constructor.
     """
     one_of("algorithm", algorithm, ALGORITHMS)
     require_extra("train", "stable_baselines3", "sb3_contrib")
+    engine = engines_of(env)[0]
+    architecture = validated(Architecture, network or {}, "network")
+    built = architecture.build(engine.setup, learning_of(engine.game), allow_code)
+    scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
+    model = model_around(scorer, env, algorithm, **arguments)
+    model.game = engine.game.name  # It is saved with the model, as its environment is not.
+    return model
+
+
+def model_around(scorer: dict[str, Any], env: Any, algorithm: str, **arguments: Any) -> Any:
     from sb3_contrib import MaskablePPO
     from stable_baselines3 import DQN, PPO
 
@@ -39,14 +50,8 @@ def make_model(
 
     classes: list[Any] = [(MaskablePPO, MaskablePPOPolicy), (PPO, PPOPolicy), (DQN, QPolicy)]
     model_class, policy_class = classes[ALGORITHMS.index(algorithm)]
-    engine = engines_of(env)[0]
-    architecture = validated(Architecture, network or {}, "network")
-    built = architecture.build(engine.setup, learning_of(engine.game))
-    scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
     keywords = (arguments.pop("policy_kwargs", None) or {}) | {"features_extractor_kwargs": scorer}
-    model = model_class(policy_class, env, policy_kwargs=keywords, **arguments)
-    model.game = engine.game.name  # It is saved with the model, as its environment is not.
-    return model
+    return model_class(policy_class, env, policy_kwargs=keywords, **arguments)
 
 
 def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
@@ -64,6 +69,7 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     metadata = Metadata(
         game=game.name,
         network=Architecture.of(network),
+        code=getattr(network, "code", {}),
         method=f"{type(model).__name__}, exported from a script",
         seed=model.seed,
         steps=model.num_timesteps,

@@ -23,13 +23,14 @@ def test_a_replay_repeats_no_action_in_a_game_and_counts_no_reset():
 
 
 def test_every_figure_is_a_ratio_to_its_yardstick(cli):
-    figures = json.loads(cli("bench", "steps", "training", "--quick", "--json").out)
+    figures = json.loads(cli("bench", "steps", "training", "ppo", "--quick", "--json").out)
     yardstick, *games = (figure for figure in figures if figure["section"] == "steps")
     assert [game["name"] for game in games] == ["hangman", "adversarial-hangman", "guess-who"]
     for game in games:
         assert game["versus"] == yardstick["name"] == "CartPole-v1"
         assert game["ratio"] == pytest.approx(game["value"] / yardstick["value"])
     assert sum(figure["versus"] == "DummyVecEnv" for figure in figures) == 6
+    assert sum(figure["versus"] == "maskable-ppo" for figure in figures) == 6
 
 
 def test_an_unknown_section_is_named(cli):

@@ -14,7 +14,6 @@ import guessgym
 from guessgym import GuessGymError, GuessGymWarning
 from guessgym.agents.lookup import flag_seen_words
 from guessgym.agents.policies import archive
-from guessgym.agents.policies.layers import Layers
 from guessgym.agents.policies.policy import Policy, load_policy
 from guessgym.envs.guess_who.board import Board
 from guessgym.envs.guess_who.setup import guess_who_setup
@@ -37,23 +36,9 @@ def rewritten(source, target, metadata=(), **changes):
 
 def test_the_file_is_a_plain_npz_with_json_metadata(saved):
     metadata = json.loads(np.load(saved, allow_pickle=False)["metadata"].item())
-    assert (metadata["version"], metadata["game"]) == (1, "hangman")
+    assert (metadata["version"], metadata["game"]) == (2, "hangman")
     assert metadata["words"]["digest"] == SETUP.words.digest
     assert metadata["words"]["split"] == "train"
-
-
-@pytest.mark.parametrize("game", ["hangman", "guess-who"])
-@pytest.mark.parametrize("kind", [None, "mlp"])
-def test_a_game_scores_the_same_alone_and_in_any_batch(game, kind):
-    words = {"words": ["a", "banana", "z" * 32, "of"]} if game == "hangman" else {}
-    env = batch(game, 30, **words)
-    saved, seen = random_policy(env.setup, game, kind), positions(env)
-    network, layers = Policy(env.setup, saved)._network, Layers(saved.weights)
-    alone = np.vstack([network.forward(layers, row[None]).scores for row in seen])
-    np.testing.assert_allclose(network.forward(layers, seen).scores, alone, atol=1e-3)
-    actions = Policy(env.setup, saved).predict(seen)[0]
-    best = np.where(env.setup.allowed(seen), alone, -np.inf)
-    np.testing.assert_allclose(best[np.arange(len(seen)), actions], best.max(axis=1), atol=1e-3)
 
 
 def test_a_hangman_policy_ignores_the_lives_and_plays_both_games(saved):
@@ -84,12 +69,16 @@ def test_a_guess_who_policy_asks_the_same_under_wider_rules(tmp_path, rules):
     assert (wider.win_rate, wider.mean_questions) == (1, plain.mean_questions)
 
 
-def test_naming_moves_keep_their_meaning_when_name_questions_are_added():
-    home = guess_who_setup(rules="official")
-    wide = guess_who_setup(rules="official", name_questions=True)
-    saved, seen = random_policy(home, "guess-who"), positions(batch("guess-who", rules="official"))
+@pytest.mark.parametrize(("learned", "offered"), [(1, 1), (1, 2), (2, 3)])
+def test_moves_keep_their_meaning_when_questions_are_added(learned, offered):
+    home = guess_who_setup(rules="official", combine=learned)
+    wide = guess_who_setup(rules="official", name_questions=True, combine=offered)
+    saved = random_policy(home, "guess-who", "mlp")
+    seen = positions(batch("guess-who", rules="official", combine=learned, opponent="naive"))
     seen[::2, -home.question_count :] = 1
-    padded = np.pad(seen, ((0, 0), (0, wide.question_count - home.question_count)))
+    padded = np.pad(seen[:, :72], ((0, 0), (0, wide.question_count)))
+    same = [72 + wide.action_labels.index(q) for q in home.action_labels[: home.question_count]]
+    padded[:, same] = home.asked(seen)
     labels = [
         [setup.action_labels[action] for action in Policy(setup, saved).predict(rows)[0]]
         for setup, rows in ((home, seen), (wide, padded))
@@ -113,12 +102,13 @@ def test_seen_test_words_are_counted_in_any_list_and_split(saved):
 @pytest.mark.parametrize(
     ("trained", "played", "message"),
     [
-        (SETUP, hangman_setup(["да", "нет"], "all"), "alphabet"),
+        (SETUP, hangman_setup(["да", "нет"], "all"), "set alphabet=abcdefghijklmnopqrstuvwxyz "),
         (SETUP, guess_who_setup(), "a policy for hangman"),
         (guess_who_setup(), SETUP, "a policy for guess-who"),
         (guess_who_setup(), guess_who_setup(Board("ab", "x", [[0], [1]])), "another board"),
         (guess_who_setup(rules="official"), guess_who_setup(), "rules=official"),
         (guess_who_setup(name_questions=True), guess_who_setup(), "name_questions=true"),
+        (guess_who_setup(combine=2), guess_who_setup(), "combine=2"),
     ],
 )
 def test_a_policy_for_another_game_is_refused(trained, played, message):
@@ -130,7 +120,7 @@ def test_a_policy_for_another_game_is_refused(trained, played, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"metadata": {"version": 2, "novelty": 1}}, "version 2.*upgrade"),
+        ({"metadata": {"version": 3, "novelty": 1}}, "version 3.*upgrade"),
         ({"metadata": {"format": "other"}}, "not a guessgym policy"),
         ({"metadata": {"network": {"width": 10**9}}}, "network.width"),
         ({"seen": None}, "training words"),

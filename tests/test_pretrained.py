@@ -13,7 +13,9 @@ from guessgym.envs.hangman.word_sources import load_words
 
 @pytest.mark.parametrize("game", GAMES)
 def test_it_came_from_the_bundled_config_of_its_game(game):
-    assert read_source("pretrained", game).metadata.settings == load_train_config(game).portable()
+    assert (
+        read_source("pretrained-v1", game).metadata.settings == load_train_config(game).portable()
+    )
 
 
 @pytest.mark.parametrize("game", ["hangman", "adversarial-hangman"])

@@ -1,4 +1,3 @@
-import csv
 import json
 import random
 
@@ -6,20 +5,19 @@ import numpy as np
 import pytest
 import torch
 from filelock import FileLock
-from tiny_policies import SMALL, WORDS
+from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, SMALL, WORDS, curve_of
+from tiny_policies import training_config as config
 
 import guessgym
 from guessgym import GuessGymError
 from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.training import curve
-from guessgym.agents.training.config import TrainConfig
 from guessgym.agents.training.environments import Environments
 from guessgym.agents.training.run import train
 from guessgym.envs.hangman.setup import hangman_setup
 
+ALGORITHMS = "native-ppo", "maskable-ppo", "ppo", "dqn"
 write_picture = curve.write_picture
-BRIEF_RL = {"steps": 192, "rounds": 3, "envs": 8, "rollout": 4, "batch_size": 16}
-BRIEF_WARM_START = {"steps": 1280, "rounds": 2, "batch_size": 16}
 
 
 @pytest.fixture(autouse=True)
@@ -28,27 +26,27 @@ def no_pictures(monkeypatch):
     monkeypatch.setattr(curve, "write_picture", lambda *arguments: None)
 
 
-def config(game="hangman", **changes):
-    fields = {"env": SMALL[game], "network": {"width": 16}, "validation": {"words": 0, "games": 64}}
-    return TrainConfig(game=game, **fields | changes)
-
-
-def curve_of(folder):
-    return list(csv.DictReader((folder / "curve.csv").read_text().splitlines()))
+LEARNING_RL = {"steps": 8_000, "rounds": 2, "envs": 64, "rollout": 4, "batch_size": 128}
+LEARNING_RL |= {"learning_rate": 0.03, "gamma": 0.0}
+LEARNING_WARM_START = {"steps": 8_000, "rounds": 2, "batch_size": 128, "learning_rate": 0.03}
 
 
 @pytest.mark.parametrize(
-    "learning",
+    ("kind", "learning"),
     [
-        {"warm_start": {"steps": 20_000, "batch_size": 128, "learning_rate": 0.02}},
-        {"warm_start": {"steps": 20_000, "batch_size": 128, "learning_rate": 0.02, "spliced": 1}},
-        {"warm_start": {"teacher": "candidates", "steps": 20_000, "learning_rate": 0.02}},
-        {"rl": {"steps": 24_000, "envs": 64, "rollout": 8, "learning_rate": 0.01}},
+        ("convolution", {"warm_start": LEARNING_WARM_START}),
+        ("windows", {"warm_start": LEARNING_WARM_START | {"spliced": 0.5, "analogies": 0.5}}),
+        ("mlp", {"warm_start": LEARNING_WARM_START | {"teacher": "candidates"}}),
+        *(("pairs", {"rl": LEARNING_RL | {"algorithm": name}}) for name in ALGORITHMS[:-1]),
+        (
+            "mlp",
+            {"rl": LEARNING_RL | {"algorithm": "dqn", "steps": 16_000, "final_exploration": 0.5}},
+        ),
     ],
-    ids=["words", "spliced words", "imitation", "rl"],
+    ids=["words", "made-up words", "imitation", *ALGORITHMS],
 )
-def test_a_short_training_learns_to_read_the_board(tmp_path, learning):
-    policy = train(config(**learning), tmp_path)
+def test_a_short_training_learns_to_read_the_board(tmp_path, kind, learning):
+    policy = train(config(network={"kind": kind, "width": 16, "rows": 4096}, **learning), tmp_path)
     learned, unigram = (
         guessgym.evaluate(agent, "hangman", **SMALL["hangman"]).mean_mistakes
         for agent in (policy, "unigram")
@@ -60,6 +58,7 @@ def test_a_short_training_learns_to_read_the_board(tmp_path, learning):
 
 def test_guess_who_learns_to_split(tmp_path):
     rl = {"steps": 20_000, "rounds": 2, "envs": 64, "rollout": 8, "learning_rate": 0.01}
+    rl["algorithm"] = "native-ppo"
     policy = train(config("guess-who", env={"opponent": "none"}, rl=rl), tmp_path)
     assert guessgym.evaluate(policy, "guess-who", opponent=None).mean_questions < 5.2
     assert float(curve_of(tmp_path)[0]["mean_questions"]) > 6
@@ -79,8 +78,9 @@ def test_guess_who_learns_to_split(tmp_path):
             ),
             [40, 200],
         ),
+        (config("guess-who", opponents=["self", "naive"], rl=NATIVE_RL), [140]),
     ],
-    ids=["words and maskable-ppo", "dqn", "imitation and self-play"],
+    ids=["words and maskable-ppo", "dqn", "imitation and self-play", "native-ppo"],
 )
 def test_an_interrupted_training_ends_as_an_unbroken_one(tmp_path, settings, stops):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
@@ -117,7 +117,7 @@ def test_results_are_never_overwritten(tmp_path):
     checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
     with pytest.raises(GuessGymError, match="damaged"):
         train(settings, tmp_path)
-    torch.save({"version": 2}, checkpoint)
+    torch.save({"version": 3}, checkpoint)
     with pytest.raises(GuessGymError, match="newer"):
         train(settings, tmp_path)
     checkpoint.unlink()
@@ -195,6 +195,12 @@ def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):
         ({"network": {"kind": "splits"}}, "does not fit"),
         ({"warm_start": {"teacher": "bigarm"}}, "bigram"),
         ({"validation": {"words": 48}}, "validation.words"),
+        ({"device": "cuda:63"}, "finds no device 'cuda:63'"),
+        ({"network": {"kind": "mine.py:Net"}}, "allow-code"),
+        ({"warm_start": {"teacher": "mine.py:Teacher"}}, "allow-code"),
+        ({"game": "adversarial-hangman", "opponents": ["mine.py:Host"]}, "allow-code"),
+        ({"game": "adversarial-hangman", "opponents": ["self"]}, "against itself"),
+        ({"game": "guess-who", "validation": {"words": 3}}, "no words"),
     ],
 )
 def test_a_mistake_is_found_before_anything_is_written(tmp_path, changes, message):
@@ -216,4 +222,7 @@ def test_the_command(cli, tmp_path, monkeypatch):
     summary = json.loads(cli("train", path, "--out", out, "--seed", 5, "--json").out)
     assert (summary["seed"], summary["method"]) == (5, "warm start (words)")
     assert cli("eval", "hangman", summary["policy"], "--set", "length=1").status == 0
+    changes = "--set", "warm_start.steps=1024", "--set", f"env.words={tmp_path / 'words.txt'}"
+    assert "1,024 of 1,024" in cli("train", path, "--out", out, "--seed", 5, *changes).err
+    assert "did you mean 'steps'" in cli("train", path, "--out", out, "--set", "rl.step=1").err
     assert cli("train", "hangmen", "--out", out).status == 2

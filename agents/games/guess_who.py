@@ -1,6 +1,7 @@
 """Learning Guess Who."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class GuessWhoLearning(Learning):
 
     def facts(self, setup: GuessWhoSetup) -> dict[str, Any]:
         board = {name: getattr(setup.board, name) for name in ("digest", "names", "traits")}
-        rules = {name: getattr(setup, name) for name in ("rules", "name_questions")}
+        rules = {name: getattr(setup, name) for name in ("rules", "name_questions", "combine")}
         return {"board": BoardFacts(**board, **rules)}
 
     def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
@@ -36,19 +37,30 @@ class GuessWhoLearning(Learning):
             )
         if board.name_questions and not setup.name_questions:
             raise GuessGymError(f"{origin} asks name questions; set name_questions=true")
+        if board.combine > setup.combine:
+            raise GuessGymError(f"{origin} asks compound questions; set combine={board.combine}")
         if board.rules == "official" and not setup.official:
             raise GuessGymError(f"{origin} names characters; set rules=official")
-        return guess_who_setup(setup.board, board.rules, board.name_questions)
+        return guess_who_setup(setup.board, board.rules, board.name_questions, board.combine)
 
     def play(self, choose: Callable[[Array], Ints], seen: Array, home: Any, setup: Any) -> Ints:
-        # Name questions come last, so a policy that never knew them just does not see them.
-        actions = choose(seen[:, : home.observation_space.shape[0]])
-        if home.official:
-            skipped: int = setup.question_count - home.question_count
-            return np.where(actions >= home.question_count, actions + skipped, actions)
-        if not setup.official:
+        if home is setup:
+            return choose(seen)
+        same, boards = _same_actions(home, setup), 3 * len(setup.board)
+        asked = setup.asked(seen)[:, same[: home.question_count]]
+        actions: Ints = same[choose(np.hstack([seen[:, :boards], asked]))]
+        if home.official or not setup.official:
             return actions
         # It never learned to name a character, so it does that when only one is left.
         standing = setup.standing(seen)
         naming = setup.question_count + standing.argmax(axis=1)
         return np.where(standing.sum(axis=1) == 1, naming, actions)
+
+
+@lru_cache(maxsize=32)
+def _same_actions(home: GuessWhoSetup, setup: GuessWhoSetup) -> Ints:
+    """The number that each action of `home` has in `setup`."""
+    simple, questions = home.simple_question_count, home.question_count
+    compound = [setup.question_for(home.traits_of(n)) for n in range(simple, questions)]
+    naming = range(setup.question_count, setup.question_count + home.action_count - questions)
+    return np.array([*range(simple), *compound, *naming])

@@ -8,9 +8,10 @@ from ...envs.errors import GuessGymError, quoted, whole_number
 from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.word_sources import load_words
-from ...envs.hangman.words import hold_out
+from ...envs.hangman.words import WordList, hold_out
 from ..learning import Learning
 from ..policies.hangman_network import ConvolutionNetwork
+from ..policies.hangman_tables import PairNetwork, WindowNetwork
 from ..policies.metadata import Metadata, WordFacts
 from ..policies.network import FlatNetwork
 
@@ -21,10 +22,14 @@ class HangmanLearning(Learning):
     """No network sees the lives, so one policy serves any number of them."""
 
     setup_type = HangmanSetup
-    networks = ConvolutionNetwork, FlatNetwork
+    networks = ConvolutionNetwork, PairNetwork, WindowNetwork, FlatNetwork
     ignored_columns = 1
     teacher = "words"
     own_teachers = MappingProxyType({"words": f"{__package__}.hidden_letters:LearnWords"})
+
+    def temperature(self, methods: str) -> float:
+        """Scores learned from words say which letters are there; as a policy they are too flat."""
+        return 0.1 if "warm start (words)" in methods else 1.0
 
     def facts(self, setup: HangmanSetup) -> dict[str, Any]:
         stated = {k: getattr(setup, k) for k in ("alphabet", "split", "split_seed", "test_size")}
@@ -40,6 +45,14 @@ class HangmanLearning(Learning):
                 f"set alphabet={alphabet} to play with its letters and skip other words"
             )
         return setup
+
+    def without_test_cases(self, engine: HangmanEngine) -> Options:
+        known, test = engine.setup.known, engine.setup.test_words
+        if test is None:
+            return {}
+        if not (rest := set(known.words).difference(test.words)):
+            raise GuessGymError("every word is in test_words, so none is left to train on")
+        return {"words": WordList(rest, known.alphabet)}
 
     def hold_out(self, engine: HangmanEngine, size: int | None) -> tuple[Options, Options | None]:
         pool = engine.setup.pool

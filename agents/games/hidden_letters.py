@@ -1,25 +1,28 @@
 """Hangman's own warm start, which learns from the hidden letters of words."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ...envs.arrays import Array, Bools, Codes, Ints
+from ...baselines.hangman.language.analogies import analogies
+from ...envs.arrays import Codes, Ints, frozen
 from ...envs.hangman import observation
+from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from ..policies.network import Outputs
 from ..training.config import WarmStart
 from ..training.environments import Environments
-from ..training.torch_network import TorchNetwork
+from ..training.torch_network import PolicyModule
 from ..training.warm_start import Supervised, sample
 from .splicing import Splicer
 
-# Batches take turns, so that updates in a row do not see the same words.
-_BATCHES_OF_WORDS = 32
-# The opening moves teach little, so most games start as if this many letters of running text
-# had been guessed.
+# This many batches of games go on at once, so that updates in a row do not see the same words.
+_BATCHES = 16
+# The opening moves teach little, so most games are joined once this many letters of running text
+# have been guessed.
 _HEAD_START = 2, 25
 _HEAD_START_SHARE = 0.8
 _EXPLORING_SHARE = 0.45
@@ -28,77 +31,79 @@ _PRESENCE_WEIGHT = 0.2
 
 
 class LearnWords(Supervised):
-    """Predicts each blank's letter, and whether each letter is in the word."""
+    """Predicts each blank's letter, and whether each letter is in the word. No host cheats."""
 
     method = "warm start (words)"
 
-    def __init__(self, settings: WarmStart, module: TorchNetwork, envs: Environments) -> None:
+    def __init__(self, settings: WarmStart, module: PolicyModule, envs: Environments) -> None:
         super().__init__(settings, module)
-        (env,) = envs.batches(1)
-        self._words, letters = env.setup.pool, env.setup.action_count
-        whole_list = envs.setup.words
-        counts = np.bincount(self._words.codes.ravel(), minlength=FIRST_LETTER + letters)
-        self._frequencies = counts[FIRST_LETTER:] / counts[FIRST_LETTER:].sum()
-        shape = (_BATCHES_OF_WORDS, settings.batch_size)
-        self._splicer = Splicer(self._words, whole_list) if settings.spliced else None
-        self._secrets = np.zeros((*shape, PLACES), np.uint8)
-        self._guessed = np.ones((*shape, letters), np.bool_)
+        stated = envs.batches(1)[0].engine
+        self._words, self._draw = stated.setup.pool, stated.draw
+        count = _BATCHES * settings.batch_size
+        self._engine = HangmanEngine(count, lives=None, **stated.setup.arguments())
+        symbols = FIRST_LETTER + stated.setup.action_count
+        counts = np.bincount(self._words.codes.ravel(), minlength=symbols)[FIRST_LETTER:]
+        self._gaps = (counts.sum() / np.maximum(counts, 1e-9)).astype(np.float32)
+        self._splicer = Splicer(self._words, envs.setup.words) if settings.spliced else None
+        self._analogies = analogies(self._words.codes) if settings.analogies else None
+        self._support = self._analogies.support.cumsum() if self._analogies else np.zeros(0)
 
-    def state(self) -> dict[str, Any]:
-        games = {"secrets": torch.tensor(self._secrets), "guessed": torch.tensor(self._guessed)}
-        return super().state() | games
+    def _losses(self, seed: int) -> Iterator[Tensor]:
+        engine, module, generator = self._engine, self.module, np.random.default_rng(seed)
+        ended = np.arange(engine.count)
+        engine.streams.seed(seed, ended)
+        secrets = np.empty((engine.count, PLACES), np.uint8)
+        # How long after its head start each letter would turn up in running text.
+        waits = np.empty((engine.count, len(self._gaps)), np.float32)
+        while True:
+            secrets[ended], count = self._deal(ended, generator), len(ended)
+            ahead = generator.uniform(*_HEAD_START, count)
+            ahead *= generator.random(count) < _HEAD_START_SHARE
+            gaps = generator.standard_exponential((count, len(self._gaps)), np.float32)
+            waits[ended] = gaps * self._gaps - ahead[:, None]
 
-    def restore(self, state: dict[str, Any]) -> None:
-        super().restore(state)
-        self._secrets, self._guessed = state["secrets"].numpy(), state["guessed"].numpy()
+            seen, actions, every = engine.observations(), waits.argmin(1), np.arange(engine.count)
+            ready = generator.permutation(np.flatnonzero(waits[every, actions] >= 0))
+            for games in ready[len(ready) % self.stride :].reshape(-1, self.stride):
+                boards = module.tensor(seen[games])
+                outputs, allowed = module.outputs(boards), engine.setup.allowed(seen[games])
+                exploring = generator.random((len(games), 1)) < _EXPLORING_SHARE
+                boldness = np.where(exploring, np.float32(1), np.float32(_CALM))
+                actions[games] = sample(outputs.scores, allowed, boldness, generator)
+                yield _word_loss(outputs, module.tensor(secrets[games]), boards)
+            engine.play(actions)
+            waits[every, actions] = np.inf
+            ended = np.flatnonzero(engine.over)
 
-    def _play(self, update: int, generator: np.random.Generator) -> Tensor:
-        turn = update % _BATCHES_OF_WORDS
-        secrets, guessed = self._secrets[turn], self._guessed[turn]
-        solved = ~_hidden(secrets, guessed).any(axis=1)
-        secrets[solved], guessed[solved] = self._deal(solved.sum(), generator)
-
-        words = secrets.astype(np.int64)
-        hidden = _hidden(words, guessed)
-        no_lives = np.zeros((len(words), 1), np.int64)
-        seen = np.hstack([np.where(hidden, BLANK, words), guessed, no_lives])
-        outputs = self.module(seen)
-        loss = _word_loss(outputs, words, seen)
-        boldness = np.where(generator.random((len(words), 1)) < _EXPLORING_SHARE, 1, _CALM)
-        guessed[np.arange(len(words)), sample(outputs, ~guessed, boldness, generator)] = True
-        return loss
-
-    def _deal(self, count: int, generator: np.random.Generator) -> tuple[Codes, Bools]:
-        rows = generator.integers(len(self._words), size=count)
-        secrets = self._words.codes[rows]
+    def _deal(self, games: Ints, generator: np.random.Generator) -> Codes:
+        rows, kinds = self._draw.rows(self._engine.streams, games), generator.random(len(games))
+        words: Codes = self._words.codes[rows]
         if self._splicer:
-            chosen = generator.random(count) < self._settings.spliced
-            secrets[chosen] = self._splicer.splice(rows[chosen], generator)
-        draws = generator.uniform(*_HEAD_START, (count, 1))
-        guessed = generator.poisson(draws * self._frequencies) > 0
-        unsolved = _hidden(secrets, guessed).any(axis=1)
-        ahead = unsolved & (generator.random(count) < _HEAD_START_SHARE)
-        return secrets, guessed & ahead[:, None]
+            chosen = kinds < self._settings.spliced
+            words[chosen] = self._splicer.splice(rows[chosen], generator)
+        if self._analogies and len(self._support):
+            chosen = kinds >= 1 - self._settings.analogies
+            draws = generator.random(chosen.sum()) * self._support[-1]
+            words[chosen] = self._analogies.codes[np.searchsorted(self._support, draws)]
+        self._engine.deal_codes(games, frozen(words), np.arange(len(games)))
+        return words
 
 
-def _hidden(words: Array, guessed: Bools) -> Bools:
-    shown = np.pad(guessed, ((0, 0), (FIRST_LETTER, 0)), constant_values=True)
-    return ~np.take_along_axis(shown, words, axis=1)
-
-
-def _word_loss(outputs: Outputs, words: Ints, seen: Ints) -> Tensor:
-    games, places = np.nonzero(observation.places(seen) == BLANK)
-    letters = words[games, places] - FIRST_LETTER
-    present = np.zeros(outputs.scores.shape, np.bool_)
-    present[games, letters] = True
+def _word_loss(outputs: Outputs, words: Tensor, seen: Any) -> Tensor:
+    blank: Any = observation.places(seen) == BLANK
+    games, places = torch.where(blank)
+    letters = words[games, places].long() - FIRST_LETTER
+    present = torch.zeros_like(outputs.scores)
+    present[games, letters] = 1
     # A score is the logarithm of a hazard: the letter misses with probability exp(-hazard).
     hazards = outputs.scores.clamp(max=10).exp()
-    likelihoods = torch.where(torch.tensor(present), (1e-6 - (-hazards).expm1()).log(), -hazards)
-    loss = -_PRESENCE_WEIGHT * likelihoods[torch.tensor(observation.guessed(seen) == 0)].sum()
+    absent = 1 - present - cast(Tensor, observation.guessed(seen))
+    loss = (
+        _PRESENCE_WEIGHT * (absent * hazards - present * (1 + 1e-6 - (-hazards).exp()).log()).sum()
+    )
     if outputs.blanks is not None:
         # A word's last few blanks cost more mistakes than its first many.
-        weights = torch.tensor(np.bincount(games)[games] ** -0.5, dtype=torch.float32)
-        right = outputs.blanks.gather(1, torch.tensor(letters)[:, None])[:, 0]
-        loss = loss - ((right + 1e-9).log() * weights).sum()
+        right = outputs.blanks.gather(1, letters[:, None])[:, 0]
+        loss = loss - ((right + 1e-9).log() * blank.sum(1).rsqrt()[games]).sum()
     mean: Tensor = loss / len(words)
     return mean

@@ -19,10 +19,10 @@ from ..config_files import validated
 from .metadata import Metadata
 
 MOST_BYTES = 256 * 2**20
-_MOST_ARRAYS = 200
+_MOST_ARRAYS = 2000
 _ZIP_MARK = b"PK\x03\x04"
 # What zipfile, its decompressors and NumPy's header parser raise on damaged bytes.
-_DAMAGE = (
+DAMAGE = (
     EOFError,
     MemoryError,
     OSError,
@@ -88,7 +88,7 @@ def _read_arrays(path: Path) -> dict[str, Array]:
             }
     except GuessGymError:
         raise
-    except _DAMAGE:
+    except DAMAGE:
         raise GuessGymError(f"{path} is cut short or damaged; copy it again") from None
 
 

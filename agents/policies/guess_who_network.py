@@ -1,13 +1,11 @@
 """Scores each question by the two halves into which it splits the standing characters."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ...envs.arrays import Array
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoSetup
-from .layers import Layers, one_hot
+from .layers import Layers, Tensor
 from .network import Network, Outputs
 
 # Counts below this are told apart exactly; larger ones by their logarithm alone.
@@ -33,11 +31,10 @@ class SplitNetwork(Network[GuessWhoSetup]):
             )
         super().__init__(setup, *sizes)
 
-    @cached_property
-    def _answers(self) -> Array:
+    def constants(self) -> dict[str, Array]:
         """Who answers yes to each action. Naming a character splits that one from the rest."""
         names = np.eye(len(self.setup.board))[: self.setup.action_count - self.setup.question_count]
-        return np.vstack([self.setup.answers, names], dtype=np.float32)
+        return {"answers": np.vstack([self.setup.answers, names], dtype=np.float32)}
 
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
         characters, width = len(self.setup.board), self.width
@@ -52,42 +49,40 @@ class SplitNetwork(Network[GuessWhoSetup]):
             "out": (width, 1),
         }
 
-    def forward(self, layers: Layers, observations: Array) -> Outputs:
-        setup = self.setup
-        count, actions = len(observations), setup.action_count
-        standing = setup.standing(observations).astype(np.float32)
-        theirs = setup.opponent_standing(observations)
-        tallies = [
-            _count(part.sum(axis=1)) for part in (standing, theirs, setup.asked(observations))
-        ]
-        race = np.hstack([standing, theirs, setup.own_character(observations), *tallies])
-        summary = layers.relu(layers.linear("input", layers.constant(race)))
+    def forward(self, layers: Layers, observations: Tensor) -> Outputs:
+        setup, seen = self.setup, layers.precise(observations)
+        count, actions = len(seen), layers.arange(len(layers.weights["answers"]))
+        standing, theirs = setup.standing(seen), setup.opponent_standing(seen)
+        parts = standing, theirs, setup.asked(seen)
+        tallies = [_count(layers, part.sum(axis=1)) for part in parts]
+        race = layers.join(standing, theirs, setup.own_character(seen), *tallies)
+        summary = layers.relu(layers.linear("input", race))
         summary = layers.relu(layers.linear("summary", summary))
 
-        splits = layers.linear("split_input", layers.constant(self._splits(standing)))
+        splits = layers.linear("split_input", self._splits(layers, standing))
         hidden = (
-            splits.reshape(count, actions, -1)
+            splits.reshape(count, len(actions), -1)
             + layers.linear("context", summary)[:, None]
-            + layers.linear("action_input", layers.constant(np.eye(actions)))
+            + layers.linear("action_input", layers.one_hot(actions, len(actions)))
         )
-        hidden = layers.relu(hidden.reshape(count * actions, -1))
+        hidden = layers.relu(hidden.reshape(count * len(actions), -1))
         for n in range(1, self.depth):
             hidden = layers.relu(layers.linear(f"hidden{n}", hidden))
-        scores = layers.precise(layers.linear("out", hidden))
-        return Outputs(scores.reshape(count, actions), summary)
+        return Outputs(layers.precise(layers.linear("out", hidden)).reshape(count, -1), summary)
 
-    def _splits(self, standing: Array) -> Array:
+    def _splits(self, layers: Layers, standing: Tensor) -> Tensor:
         """A row an action: the sizes of both halves, who is in the smaller, and if it names."""
-        total = standing.sum(axis=1, keepdims=True)
-        yes = standing @ self._answers.T
-        smaller = np.minimum(yes, total - yes)
-        members = standing[:, None] * (self._answers == (yes == smaller)[..., None])
-        naming = np.arange(len(self._answers)) >= self.setup.question_count
-        names = (naming * yes)[..., None]
-        features = [_count(smaller), _count(total - smaller), members, names]
-        return np.concatenate(features, axis=-1, dtype=np.float32).reshape(yes.size, -1)
+        answers = layers.weights["answers"]
+        total, yes = standing.sum(axis=1, keepdims=True), standing @ answers.T
+        smaller = layers.xp.minimum(yes, total - yes)
+        # Arithmetic, as torch compares slowly: the answers, or their opposites where no is rarer.
+        members = standing[:, None] * abs(answers - layers.precise(yes != smaller)[..., None])
+        names = (yes * (layers.arange(len(answers)) >= self.setup.question_count))[..., None]
+        halves = _count(layers, smaller), _count(layers, total - smaller)
+        features = layers.join(*halves, members, names)
+        return features.reshape(-1, features.shape[-1])
 
 
-def _count(counts: Array) -> Array:
-    exact = one_hot(counts.astype(np.int64), _EXACT_COUNTS)
-    return np.concatenate([exact, np.log1p(counts, dtype=np.float32)[..., None] / 2], axis=-1)
+def _count(layers: Layers, counts: Tensor) -> Tensor:
+    exact = layers.one_hot(layers.whole(counts), _EXACT_COUNTS)
+    return layers.join(exact, layers.xp.log1p(counts)[..., None] / 2)

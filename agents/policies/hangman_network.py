@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ...envs.arrays import Array, Ints
 from ...envs.hangman import observation
-from ...envs.hangman.observation import BLANK, FIRST_LETTER, PAST_END
+from ...envs.hangman.observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from ...envs.hangman.setup import HangmanSetup
-from .layers import Layers, one_hot
+from .layers import Layers, Tensor
 from .network import Network, Outputs
 
 # Places further than this from an end of the word all count as "far".
@@ -19,18 +16,18 @@ _ROW_MULTIPLE = 64
 _MOST_TRIGRAMS = 32_749
 # A trigram's row is updated rarely, so each update counts for more.
 _TRIGRAM_GAIN = 10
-_IMPOSSIBLE = -1e4
+IMPOSSIBLE = -1e4
 _TINY = 1e-4
 
 
 class _Packed(NamedTuple):
     """A batch as one column of places, with an empty row after each word and no other padding."""
 
-    features: Array
-    symbols: Array
-    trigrams: Ints
-    games: Ints
-    lengths: Ints
+    features: Tensor
+    symbols: Tensor
+    trigrams: Tensor
+    games: Tensor
+    lengths: Tensor
 
 
 class ConvolutionNetwork(Network[HangmanSetup]):
@@ -59,14 +56,14 @@ class ConvolutionNetwork(Network[HangmanSetup]):
             "out": (width, letters),
         }
 
-    def forward(self, layers: Layers, observations: Array) -> Outputs:
-        packed = _pack(observations)
-        count = len(observations)
-        inside = layers.constant(packed.symbols[:, None] != PAST_END)
-        shares = layers.constant(1 / np.maximum(packed.lengths, 1)[:, None])
+    def forward(self, layers: Layers, observations: Tensor) -> Outputs:
+        packed = _pack(layers, observations)
+        count, table = len(observations), layers.weights["trigram_table"]
+        inside = layers.cast(packed.symbols[:, None] != PAST_END)
+        shares = layers.cast(1 / packed.lengths.clip(min=1)[:, None])
 
-        trigrams = layers.look_up("trigram_table", packed.trigrams % self._trigram_table[0])
-        places = layers.linear("input", layers.constant(packed.features))
+        trigrams = layers.cast(layers.take(table, packed.trigrams % len(table)))
+        places = layers.linear("input", packed.features)
         places = (places + layers.linear("trigram", trigrams * _TRIGRAM_GAIN)) * inside
         for n in range(self.depth):
             if n == self.depth // 2:
@@ -79,34 +76,36 @@ class ConvolutionNetwork(Network[HangmanSetup]):
         word = layers.sum_by(places, packed.games, count) * shares
         summary = layers.relu(layers.linear("summary", word))
 
-        rows = np.flatnonzero(packed.symbols == BLANK)
+        (rows,) = layers.xp.where(packed.symbols == BLANK)
         games = packed.games[rows]
         logits = layers.precise(layers.take(layers.linear("blank_out", places), rows))
-        ruled_out = layers.constant(observation.guessed(observations)[games] * _IMPOSSIBLE)
-        blanks = layers.softmax(logits + ruled_out)
-        # Were the blanks independent, a letter would miss with probability exp(-hazard).
-        hazards = layers.sum_by(-layers.log(1 - (1 - _TINY) * blanks), games, count)
-        scores = layers.log(hazards + _TINY) + layers.linear("out", summary)
+        ruled_out = layers.precise(observation.guessed(observations)) * IMPOSSIBLE
+        blanks = layers.softmax(logits + layers.take(ruled_out, games))
+        scores = log_hazards(layers, blanks, games, count) + layers.linear("out", summary)
         return Outputs(scores, summary, blanks)
 
 
-def _pack(observations: Array) -> _Packed:
-    boards = observation.places(observations)
-    guessed = observation.guessed(observations)
+def log_hazards(layers: Layers, blanks: Tensor, games: Tensor, count: int) -> Tensor:
+    """Were the blanks independent, a letter would miss with probability exp(-hazard)."""
+    logs = layers.sum_by(layers.xp.log(1 - (1 - _TINY) * blanks), games, count)
+    return layers.xp.log(_TINY - logs)
+
+
+def _pack(layers: Layers, observations: Tensor) -> _Packed:
+    xp, guessed = layers.xp, observation.guessed(observations)
+    boards = layers.pad(layers.whole(observation.places(observations)), 0, 1)
     lengths = (boards != PAST_END).sum(axis=1)
-    spans = lengths + 1
-    spans[-1] += -spans.sum() % _ROW_MULTIPLE
-    games = np.repeat(np.arange(len(boards)), spans)
-    before = np.arange(len(games)) - (spans.cumsum() - spans)[games]
-    after = lengths[games] - 1 - before
-    symbols = np.where(after >= 0, boards[games, np.minimum(before, boards.shape[1] - 1)], PAST_END)
-    kinds, symbols = FIRST_LETTER + guessed.shape[1], symbols.astype(np.int64)
-    trigrams = (np.roll(symbols, 1) * kinds + symbols) * kinds + np.roll(symbols, -1)
-    features = [
-        one_hot(symbols, kinds),
-        one_hot(before, _DISTANCES),
-        one_hot(np.maximum(after, 0), _DISTANCES),
+    games, before = xp.where(layers.arange(PLACES + 1) <= lengths[:, None])
+    spare = 0 * layers.arange(-len(games) % _ROW_MULTIPLE)
+    games = xp.concatenate([games, spare + len(boards) - 1])
+    before = xp.concatenate([before, spare + PLACES])
+    symbols, kinds = boards[games, before], FIRST_LETTER + guessed.shape[1]
+    trigrams = (xp.roll(symbols, 1) * kinds + symbols) * kinds + xp.roll(symbols, -1)
+    features = layers.join(
+        layers.one_hot(symbols, kinds),
+        layers.one_hot(before, _DISTANCES),
+        layers.one_hot(lengths[games] - 1 - before, _DISTANCES),
         # What has been guessed matters at a blank, which cannot hold any of it.
-        guessed[games] * (symbols == BLANK)[:, None],
-    ]
-    return _Packed(np.hstack(features, dtype=np.float32), symbols, trigrams, games, lengths)
+        layers.take(layers.cast(guessed), games) * layers.cast(symbols == BLANK)[:, None],
+    )
+    return _Packed(features, symbols, trigrams, games, lengths)

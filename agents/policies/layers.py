@@ -8,23 +8,48 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.arrays import Array, Ints
-
 Tensor = Any
 """A NumPy array in play, a torch tensor in training."""
 
 
 class Layers:
+    xp: Any = np
+    """The array library, for what NumPy and torch spell alike."""
+
     def __init__(self, weights: Mapping[str, Tensor]) -> None:
+        """`weights` includes the network's constants."""
         self.weights = weights
 
-    def constant(self, values: Array) -> Tensor:
-        """An input, in the precision of the hidden layers."""
-        return values.astype(np.float32, copy=False)
+    def cast(self, values: Tensor) -> Tensor:
+        """In the precision of the hidden layers."""
+        return self.precise(values)
 
     def precise(self, values: Tensor) -> Tensor:
         """In single precision, for sums and logarithms that half precision would blur."""
         return values.astype(np.float32, copy=False)
+
+    def whole(self, values: Tensor) -> Tensor:
+        return values.astype(np.int64, copy=False)
+
+    def arange(self, count: int) -> Tensor:
+        return np.arange(count)
+
+    def one_hot(self, values: Tensor, size: int) -> Tensor:
+        """Along a new last axis; values outside the classes count as the nearest."""
+        eye = self.cast(self.arange(size)[:, None] == self.arange(size))
+        return self.take(eye, values.clip(0, size - 1).reshape(-1)).reshape(*values.shape, size)
+
+    def join(self, *parts: Tensor) -> Tensor:
+        """Along the last axis, as the inputs of a layer."""
+        return self.xp.concatenate([self.cast(part) for part in parts], axis=-1)
+
+    def pad(self, rows: Tensor, before: int, after: int) -> Tensor:
+        """With columns of zeros."""
+        return np.pad(rows, ((0, 0), (before, after)))
+
+    def windows(self, values: Tensor, starts: Tensor, size: int) -> Tensor:
+        """A row of `size` neighbouring values from each start."""
+        return np.lib.stride_tricks.sliding_window_view(values, size)[starts]
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         outputs = inputs @ self.weights[f"{name}_weight"].T
@@ -40,27 +65,20 @@ class Layers:
         """Overwrites its input."""
         return np.maximum(inputs, 0, out=inputs)
 
-    def log(self, inputs: Tensor) -> Tensor:
-        return np.log(inputs)
-
     def softmax(self, rows: Tensor) -> Tensor:
         powers = np.exp(rows - rows.max(axis=1, keepdims=True))
         return powers / powers.sum(axis=1, keepdims=True)
 
-    def take(self, rows: Tensor, indices: Ints) -> Tensor:
+    def take(self, rows: Tensor, indices: Tensor) -> Tensor:
         return rows[indices]
 
-    def look_up(self, table: str, indices: Ints) -> Tensor:
-        return self.take(self.weights[table], indices)
+    def look_up(self, table: Tensor, indices: Tensor) -> Tensor:
+        """For each row of `indices`, the sum of the table's rows that it names."""
+        return table.take(indices.T, axis=0).sum(axis=0)
 
-    def sum_by(self, rows: Tensor, groups: Ints, count: int) -> Tensor:
+    def sum_by(self, rows: Tensor, groups: Tensor, count: int) -> Tensor:
         """The sum of each group's rows. `groups` is sorted, and a group may be empty."""
         sums = np.zeros((count, rows.shape[1]), rows.dtype)
         present, starts = np.unique(groups, return_index=True)
         sums[present] = np.add.reduceat(rows, starts)
         return sums
-
-
-def one_hot(values: Array, size: int) -> Array:
-    """Along a new last axis; values past the last class count as the last."""
-    return np.eye(size, dtype=np.float32)[np.minimum(values, size - 1)]

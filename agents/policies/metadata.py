@@ -8,28 +8,52 @@ import numpy as np
 from pydantic import Field
 
 from ...envs.arrays import Bits
-from ...envs.errors import GuessGymError, a_few
-from ..config_files import Section
-from .network import Network
+from ...envs.errors import GuessGymError, a_few, quoted
+from ..code import is_code, require_consent
+from ..config_files import AgentName, Section
+from .network import DEFAULT_ROWS, Network
+from .own_network import OwnNetwork
+
+
+def added(default: Any, **limits: Any) -> Any:
+    """A key that release 0.2 lacked. Dumps omit its default, and so match those that it stored."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 class Architecture(Section):
-    kind: str | None = None
-    """None picks the one that suits the game."""
+    kind: AgentName | None = None
+    """None picks the game's default, and "FILE.py:NAME" is the user's own torch module."""
     width: int = Field(default=64, ge=1, le=1024)
     depth: int = Field(default=2, ge=1, le=16)
+    rows: int = added(DEFAULT_ROWS, ge=2, le=2**21)
+    """Of the table, in a network that hashes into one."""
 
     @classmethod
-    def of(cls, network: Network[Any]) -> Self:
+    def of(cls, network: Network[Any] | OwnNetwork) -> Self:
         return cls.model_validate(network, from_attributes=True)
 
-    def build(self, setup: Any, learning: Any) -> Network[Any]:
+    def build(
+        self,
+        setup: Any,
+        learning: Any,
+        allow_code: bool = False,
+        code: dict[str, str] | None = None,
+    ) -> Network[Any] | OwnNetwork:
+        """`code` is what a policy's file holds of the user's own module."""
+        if self.kind and is_code(self.kind):
+            require_consent(allow_code, f"runs the network {quoted(self.kind)}")
+            if code is None:
+                return OwnNetwork.read(self.kind, setup, self.width, self.depth)
+            return OwnNetwork(self.kind, setup, self.width, self.depth, code)
         networks: Sequence[type[Network[Any]]] = learning.networks
         for network in networks:
             if self.kind in (None, network.kind):
-                return network(setup, self.width, self.depth, learning.ignored_columns)
+                return network(setup, self.width, self.depth, self.rows, learning.ignored_columns)
         kinds = a_few(network.kind for network in networks)
-        raise GuessGymError(f"a {self.kind!r} network does not fit this game; choose from {kinds}")
+        raise GuessGymError(
+            f"a {quoted(self.kind)} network does not fit this game; "
+            f"choose from {kinds}, or give FILE.py:NAME"
+        )
 
 
 class WordFacts(Section):
@@ -49,6 +73,7 @@ class BoardFacts(Section):
     traits: list[str]
     rules: Literal["narrow", "official"]
     name_questions: bool
+    combine: int = added(1)
 
 
 class SetupFacts(Section):
@@ -61,12 +86,14 @@ class SetupFacts(Section):
 
 class Metadata(Section):
     format: Literal["guessgym-policy"] = "guessgym-policy"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     game: str
     network: Architecture
     words: WordFacts | None = None
     board: BoardFacts | None = None
-    setup: SetupFacts | None = None
+    setup: SetupFacts | None = added(None)
+    code: dict[str, str] = added({})
+    """The source of a network that is the user's own module."""
     method: str
     """How these weights were learned, such as "warm start (words), then maskable-ppo"."""
     seed: int | None = None

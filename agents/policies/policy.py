@@ -15,6 +15,7 @@ from ..learning import learning_of
 from .archive import SavedPolicy, read_policy
 from .layers import Layers
 from .metadata import fingerprints
+from .own_network import OwnNetwork
 
 # The activations of this many games stay in the processor's cache.
 _CHUNK = 128
@@ -23,23 +24,42 @@ _CHUNK = 128
 class Policy(Agent[Any]):
     """Takes the allowed action that its network scores highest."""
 
-    def __init__(self, setup: Any, saved: SavedPolicy, origin: str = "the policy") -> None:
+    def __init__(
+        self, setup: Any, saved: SavedPolicy, origin: str = "the policy", allow_code: bool = False
+    ) -> None:
         super().__init__(setup)
-        self.metadata = saved.metadata
-        self._seen = saved.seen
-        self._learning = learning_of(find_game(saved.metadata.game))
-        self.home = self._learning.home(saved.metadata, setup, origin)
-        self._network = saved.metadata.network.build(self.home, self._learning)
-        if {name: w.shape for name, w in saved.weights.items()} != self._network.weight_shapes():
+        self.metadata = metadata = saved.metadata
+        self.seen = saved.seen
+        self._learning = learning_of(find_game(metadata.game))
+        self.home = self._learning.home(metadata, setup, origin)
+        self.network = metadata.network.build(self.home, self._learning, allow_code, metadata.code)
+        weights = {name: weight.astype(np.float32) for name, weight in saved.weights.items()}
+        self._weights: Any
+        if isinstance(self.network, OwnNetwork):
+            from ..training.torch_network import OwnModule
+
+            self._weights = OwnModule(self.network).eval()
+            shapes = {name: array.shape for name, array in self._weights.arrays().items()}
+        else:
+            self._weights = Layers(weights | self.network.constants())
+            shapes = self.network.weight_shapes()
+        if {name: weight.shape for name, weight in weights.items()} != shapes:
             raise GuessGymError(f"{origin} is damaged: its weights do not fit its network")
-        self._layers = Layers({name: w.astype(np.float32) for name, w in saved.weights.items()})
+        if isinstance(self.network, OwnNetwork):
+            self._weights.load_arrays(weights)
+
+    def scores(self, observations: Array) -> Any:
+        """One an action, for observations of the setup `home`."""
+        if isinstance(self.network, OwnNetwork):
+            return self._weights(self._weights.tensor(observations)).numpy(force=True)
+        return self.network.forward(self._weights, observations).scores
 
     def choose(self, observations: Array) -> Ints:
         return self._learning.play(self._choose_at_home, observations, self.home, self.setup)
 
     def count_seen(self, words: Sequence[str]) -> int:
         """How many of these were among its training words."""
-        return int(np.isin(fingerprints(words), self._seen).sum())
+        return int(np.isin(fingerprints(words), self.seen).sum())
 
     def _choose_at_home(self, observations: Array) -> Ints:
         seen = np.ascontiguousarray(observations)
@@ -48,15 +68,16 @@ class Policy(Agent[Any]):
         actions = np.empty(len(firsts), np.int64)
         for start in range(0, len(firsts), _CHUNK):
             chunk = seen[firsts[start : start + _CHUNK]]
-            scores = self._network.forward(self._layers, chunk).scores
-            allowed = self.home.allowed(chunk)
+            scores, allowed = self.scores(chunk), self.home.allowed(chunk)
             actions[start : start + _CHUNK] = np.where(allowed, scores, -np.inf).argmax(axis=1)
         return actions[copies]
 
 
-def load_policy(source: str | os.PathLike[str], setup: Any, game: str) -> Policy:
+def load_policy(
+    source: str | os.PathLike[str], setup: Any, game: str, allow_code: bool = False
+) -> Policy:
     """`source` is a path, or the name of a policy that ships for `game`."""
-    return Policy(setup, read_source(source, game), str(source))
+    return Policy(setup, read_source(source, game), str(source), allow_code)
 
 
 def read_source(source: str | os.PathLike[str], game: str) -> SavedPolicy:

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,24 @@ import torch
 
 from ...envs.errors import GuessGymError
 from ...envs.storage import write_atomically
+from ..policies.archive import DAMAGE
 from .curve import Row
 
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass
 class Checkpoint:
-    identity: str
+    identity: str = ""
     """A digest of the config and the data, so that no other training goes on from here."""
     curve: list[Row] = field(default_factory=list)
     """A row for the start, and then one for each finished round."""
     states: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By the name of the phase."""
+    settings: dict[str, Any] | None = None
+    """The portable config. Version 1 left that to the policy files beside it."""
+    pinned: dict[str, str] = field(default_factory=dict)
+    """Today's names of the shipped policies that the training began with."""
 
     def write(self, path: Path) -> None:
         content = io.BytesIO()
@@ -30,32 +36,21 @@ class Checkpoint:
         write_atomically(path, content.getvalue())
 
 
-def open_checkpoint(path: Path, identity: str) -> Checkpoint:
+def open_checkpoint(path: Path) -> Checkpoint:
     """The checkpoint at `path`, or a fresh one where there is none."""
     if not path.exists():
-        return Checkpoint(identity)
+        return Checkpoint()
     try:
-        content = dict(torch.load(path, weights_only=True))
-        version = content.pop("version")
-        checkpoint = Checkpoint(**content) if version == _VERSION else None
-    except (
-        EOFError,
-        LookupError,
-        OSError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-        pickle.PickleError,
-    ):
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():  # torch.load ignores the checksums.
+                raise zipfile.BadZipFile
+        content = dict(torch.load(path, "cpu", weights_only=True))
+        if (version := content.pop("version")) == 1:
+            content["pinned"] = {"pretrained": "pretrained-v1"}
+        checkpoint = Checkpoint(**content) if version <= _VERSION else None
+    except (*DAMAGE, LookupError, TypeError, pickle.PickleError):
         raise GuessGymError(f"{path} is damaged; train into another folder") from None
     if checkpoint is None:
         raise GuessGymError(f"{path} was written by a newer guessgym; upgrade to go on from it")
-    if len(checkpoint.curve) <= 1:
-        # No round has ended, so there is nothing to lose by a corrected config.
-        return Checkpoint(identity)
-    if checkpoint.identity != identity:
-        raise GuessGymError(
-            f"{path.parent} holds a training with another config or other data; "
-            "choose another folder"
-        )
-    return checkpoint
+    # Before a round has ended, there is nothing to lose by a corrected config.
+    return checkpoint if len(checkpoint.curve) > 1 else Checkpoint()

@@ -1,6 +1,7 @@
 """What a training does, as a config file states it."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,13 +9,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from ...envs.core.spec import find_game
-from ..config_files import AgentName, Section, Settings, load_config, validated
-from ..policies.metadata import Architecture
+from ...envs.errors import one_of
+from ..code import is_code
+from ..config_files import AgentName, Section, Settings, load_config, overridden, validated
+from ..policies.metadata import Architecture, added
 
 BUNDLED = Path(__file__).parents[1] / "configs"
 
 SELF = "self"
 """The opponent that is the policy's own earlier copies."""
+
+CRITIC_WIDTH = 128
+LEAST_CRITIC_RATE = 1e-3
+"""A rate low enough to refine a trained policy would leave a new critic far behind."""
 
 _LARGEST_ROLLOUT = 2**20
 
@@ -35,10 +42,19 @@ class WarmStart(Section):
     learning_rate: _Rate = 3e-3
     spliced: _Share = 0.0
     """The share of the "words" teacher's words that are made up from two real ones."""
+    analogies: _Share = added(0.0)
+    """The share that are real words with another ending."""
+    weight_decay: _Share = added(0.1)
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.spliced + self.analogies > 1:
+            raise ValueError("spliced and analogies must add up to at most 1")
+        return self
 
 
 class Reinforcement(Section):
-    algorithm: Literal["maskable-ppo", "ppo", "dqn"] = "maskable-ppo"
+    algorithm: Literal["native-ppo", "maskable-ppo", "ppo", "dqn"] = "maskable-ppo"
     steps: _Count = 500_000
     rounds: _Rounds = 10
     envs: Annotated[int, Field(ge=1, le=2**14)] = 256
@@ -50,6 +66,18 @@ class Reinforcement(Section):
     gamma: _Share = 1.0
     gae_lambda: _Share = 0.8
     entropy: _Share = 0.01
+    clip_range: _Rate = added(0.2)
+    value_weight: float = added(0.5, ge=0)
+    critic_width: int = added(CRITIC_WIDTH, ge=1, le=4096)
+    temperature: float | None = added(None, gt=0)
+    """Scores are divided by it. None is 1, or less after a warm start that asks for less."""
+    max_grad_norm: float | None = added(None, gt=0)
+    """None is 0.5 in PPO and 10 in DQN."""
+    buffer_size: int = added(100_000, ge=1, le=10**7)
+    target_update: _Count | None = added(None)
+    """Steps between copies to DQN's target network. None is once a rollout."""
+    exploration_share: _Rate = added(0.3)
+    final_exploration: _Share = added(0.02)
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -71,7 +99,7 @@ class TrainConfig(Section):
     seed: Annotated[int, Field(ge=0)] = 0
     env: Settings = Field(default_factory=dict)
     opponents: dict[AgentName, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
-    """Each opponent's share of the games, in place of the one in `env`."""
+    """Each opponent's or host's share of the games, in place of the one in `env`."""
     start_from: AgentName | None = None
     network: Architecture | None = None
     warm_start: WarmStart | None = None
@@ -79,6 +107,7 @@ class TrainConfig(Section):
     """With neither this nor a warm start, it runs with its defaults."""
     validation: Validation = Validation()
     threads: Annotated[int, Field(ge=1, le=256)] = 1
+    device: str = added("cpu")
     bfloat16: bool = False
     """Train in half precision where the processor has instructions for it."""
 
@@ -86,6 +115,12 @@ class TrainConfig(Section):
     @classmethod
     def _known_game(cls, game: str) -> str:
         return find_game(game).name
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, device: str) -> str:
+        numbered = re.fullmatch(r"cuda:(0|[1-9]\d?)", device)
+        return device if numbered else one_of("device", device, ("cpu", "cuda", "mps", "auto"))
 
     @field_validator("opponents", mode="before")
     @classmethod
@@ -107,15 +142,16 @@ class TrainConfig(Section):
         return self
 
     def players(self) -> list[str]:
-        """Every name or path that it gives for a policy to start from, a teacher or an opponent."""
+        """Every name, path or code that it gives for a start, a teacher, an opponent or a host."""
         teacher = self.warm_start.teacher if self.warm_start else None
         other_side = find_game(self.game).part("engine").player_argument
-        given = self.start_from, teacher, self.env.get(other_side), *self.opponents
+        given = [self.start_from, teacher, self.env.get(other_side), *self.opponents]
+        given += [self.network.kind] if self.network and is_code(self.network.kind) else []
         return [name for name in given if isinstance(name, str)]
 
     def portable(self) -> Any:
         """What it sets, for a file that is shared: without folders, and without lists of words."""
-        return _cut_down(self.model_dump(exclude_defaults=True, exclude={"threads"}))
+        return _cut_down(self.model_dump(exclude_defaults=True, exclude={"threads", "device"}))
 
 
 def _cut_down(value: Any, key: str = "") -> Any:
@@ -136,7 +172,15 @@ def _cut_down(value: Any, key: str = "") -> Any:
 ConfigSource = TrainConfig | Mapping[str, Any] | str | os.PathLike[str]
 
 
-def load_train_config(source: ConfigSource) -> TrainConfig:
+def load_train_config(
+    source: ConfigSource, changes: Mapping[str, Any] | None = None
+) -> TrainConfig:
+    """`changes` gives new values for keys such as "rl.steps"; its paths are not the config's."""
     if isinstance(source, Mapping):
-        return validated(TrainConfig, source, "config")
-    return source if isinstance(source, TrainConfig) else load_config(TrainConfig, source, BUNDLED)
+        source = validated(TrainConfig, source, "config")
+    elif not isinstance(source, TrainConfig):
+        source = load_config(TrainConfig, source, BUNDLED)
+    if not changes:
+        return source
+    changed = overridden(source.model_dump(exclude_unset=True), changes)
+    return validated(TrainConfig, changed, "the changed config")

@@ -1,9 +1,11 @@
-"""The learning curve: a row for each validation, as CSV and as a picture."""
+"""The learning curve: a row for each validation, as CSV, as a picture and for TensorBoard."""
 
 import csv
 import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...envs.storage import write_atomically
 
@@ -22,6 +24,22 @@ def write_table(path: Path, rows: list[Row]) -> None:
     for row in rows:
         writer.writerow({k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()})
     write_atomically(path, text.getvalue())
+
+
+@contextmanager
+def events(folder: Path, first_step: int) -> Iterator[Callable[[Row], None]]:
+    """Gives what logs a row. TensorBoard hides any that an interrupted run left from that step."""
+    from torch.utils import tensorboard
+
+    def log(row: Row) -> None:
+        for name in row.keys() - {"phase", "steps", "cpu_seconds"}:
+            group = "validation" if name.startswith(("mean_", "win_")) else row["phase"]
+            writer.add_scalar(f"{group}/{name}", row[name], row["steps"])
+        writer.flush()
+
+    writer: Any
+    with cast(Any, tensorboard).SummaryWriter(folder, purge_step=first_step) as writer:
+        yield log
 
 
 def headline(row: Row) -> str:

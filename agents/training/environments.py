@@ -1,36 +1,83 @@
 """The games that a training learns from, and those that it is validated on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from ...envs.arrays import Array, Bools, Floats, Ints
 from ...envs.core.engine import Options
 from ...envs.core.players import Player, play_out
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
+from ...envs.storage import looks_like_a_path
+from ..code import files_read
 from ..learning import learning_of
+from ..lookup import build_agent
 from .config import SELF, TrainConfig
+
+_NONE: Mapping[str, str] = MappingProxyType({})
+
+
+class Batch:
+    """Engines joined end to end, whose games start again as they end."""
+
+    def __init__(self, envs: Sequence[Any], seed: int) -> None:
+        self.engines = [env.engine for env in envs]
+        self._ends = np.cumsum([engine.count for engine in self.engines])
+        for env, end in zip(envs, self._ends.tolist(), strict=True):
+            env.reset(seed=seed + end)
+
+    def observations(self) -> Array:
+        return np.concatenate([engine.observations() for engine in self.engines])
+
+    def masks(self) -> Bools:
+        return np.concatenate([engine.masks() for engine in self.engines]).astype(np.bool_)
+
+    def play(self, actions: Ints) -> tuple[Floats, Bools, Bools]:
+        """Gives the rewards, and which games are terminated and truncated, until `restart`."""
+        parts = zip(self.engines, np.split(actions, self._ends[:-1]), strict=True)
+        steps = [(engine.play(part), engine.terminated, engine.truncated) for engine, part in parts]
+        rewards, terminated, truncated = map(np.concatenate, zip(*steps, strict=True))
+        return rewards, terminated, truncated
+
+    def restart(self) -> None:
+        for engine in self.engines:
+            engine.deal(np.flatnonzero(engine.over))
 
 
 class Environments:
-    def __init__(self, config: TrainConfig) -> None:
-        self._config = config
+    def __init__(
+        self, config: TrainConfig, allow_code: bool = False, pinned: Mapping[str, str] = _NONE
+    ) -> None:
+        """`pinned` renames shipped policies to those that a training began with."""
+        self._config, self._allow_code, self._pinned = config, allow_code, pinned
+        self.code_files: set[Path] = set()
+        """Those that a teacher, opponent or host in the user's code has read."""
         self.game = game = find_game(config.game)
         self.learning = learning_of(game)
-        arguments = dict(config.env)
-        for name in config.opponents:
+        self._other_side = game.part("engine").player_argument
+        arguments, opponents = dict(config.env), dict(config.opponents)
+        if isinstance(arguments.get(self._other_side), str):
+            opponents = {arguments.pop(self._other_side): 1.0}
+        for name in opponents:
             arguments |= game.needs_of(name)
+        arguments |= self.learning.without_test_cases(game.make_engine(1, arguments))
         stated = game.make_engine(1, arguments)
+        if SELF in config.opponents and stated.opponent is None:
+            raise GuessGymError(f"in {game.name} a policy cannot play against itself")
         self.setup = stated.setup
         """As the config states it, with the validation words still among the training words."""
-        self._other_side = stated.player_argument
         training, validation = self.learning.hold_out(stated, config.validation.words)
         self._arguments = {**arguments, **training}
         # Opponents are built once, since some of them first solve the game.
         self._opponents: list[tuple[Options, float]] = [
-            (self._facing(name), share) for name, share in config.opponents.items() if name != SELF
+            (self._facing(name), share)
+            for name, share in opponents.items()
+            if name != SELF or not config.opponents
         ]
         self._validations = [
             (*self._validation({**opponent, **(validation or {})}, validation is not None), share)
@@ -64,7 +111,18 @@ class Environments:
                 figures[name] = figures.get(name, 0.0) + float(values.mean()) * share / total
         return figures
 
+    def player(self, name: str, engine: Any, role: str) -> Any:
+        """The teacher, opponent or host with this name, path or code."""
+        other_side = engine.other_side() if role == "teacher" else {}
+        name, consent = self._pinned.get(name, name), {"allow_code": self._allow_code}
+        with files_read() as files:
+            built = build_agent(name, self.game, engine.setup, None, other_side, role, **consent)
+        self.code_files |= files
+        return built
+
     def _facing(self, opponent: Any) -> Options:
+        if isinstance(opponent, str) and (looks_like_a_path(opponent) or opponent in self._pinned):
+            opponent = self.player(opponent, self.game.make_engine(1, self._arguments), "opponent")
         arguments = {**self._arguments, self._other_side: opponent}
         return {**arguments, **self.game.make_engine(1, arguments).loaded_arguments()}
 

@@ -12,32 +12,36 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
-from ..policies.network import Network
-from .torch_network import TorchNetwork, require_finite
-
-_CRITIC_WIDTH = 128
-_LEAST_CRITIC_RATE = 1e-3
+from ..policies.network import sizes_of
+from .config import CRITIC_WIDTH, LEAST_CRITIC_RATE
+from .torch_network import PolicyModule, critic_inputs, make_critic, module_of, require_finite
 
 
 class Scorer(BaseFeaturesExtractor):
     """Gives each action's score, and after those what the critic sees."""
 
+    highest: Tensor
+
     def __init__(
-        self, space: Box, network: Network[Any], bfloat16: bool, temperature: float
+        self,
+        space: Box,
+        network: Any,
+        bfloat16: bool,
+        temperature: float,
+        critic_width: int = CRITIC_WIDTH,
     ) -> None:
-        super().__init__(space, network.setup.action_count + network.width + space.shape[0])
-        self.network = TorchNetwork(network, bfloat16)
-        self.actions = network.setup.action_count
+        module = module_of(network, bfloat16)
+        self.actions, summary = network.setup.action_count, module.blank_outputs().summary
+        super().__init__(space, self.actions + summary.shape[1] + space.shape[0])
+        self.network, self.critic_width = module, critic_width
         self._temperature = temperature
-        self._highest = torch.tensor(space.high)
+        self.register_buffer("highest", torch.tensor(space.high).clamp(min=1), persistent=False)
 
     def forward(self, observations: Tensor) -> Tensor:
-        outputs = self.network(observations.numpy(force=True).astype(np.int16))
+        outputs = self.network.outputs(observations.long())
         require_finite(outputs.scores)
-        # The critic starts out knowing nothing, and its gradients would undo a warm start.
-        summary = nn.functional.normalize(outputs.summary.detach().float())
-        scaled = observations / self._highest.to(observations.device)
-        return torch.hstack([outputs.scores / self._temperature, summary, scaled])
+        features = critic_inputs(outputs, observations / self.highest)
+        return torch.hstack([outputs.scores / self._temperature, features])
 
 
 class _Heads(nn.Module):
@@ -46,13 +50,7 @@ class _Heads(nn.Module):
     def __init__(self, scorer: Scorer) -> None:
         super().__init__()
         self._actions = scorer.actions
-        self.critic = nn.Sequential(
-            nn.Linear(scorer.features_dim - scorer.actions, _CRITIC_WIDTH),
-            nn.ReLU(),
-            nn.Linear(_CRITIC_WIDTH, _CRITIC_WIDTH),
-            nn.ReLU(),
-            nn.Linear(_CRITIC_WIDTH, 1),
-        )
+        self.critic = make_critic(scorer.features_dim - scorer.actions, scorer.critic_width)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.forward_actor(features), self.forward_critic(features)
@@ -74,9 +72,9 @@ class _FirstColumns(nn.Module):
 
 
 class _Scored:
-    def __init__(self, space: Space[Any], *arguments: Any, **keywords: Any) -> None:
+    def __init__(self, observation_space: Space[Any], *arguments: Any, **keywords: Any) -> None:
         # Shown a Box, stable-baselines3 skips its slow one-hot encoding.
-        highest = np.broadcast_to(getattr(space, "nvec", 2) - 1, space.shape or ())
+        space, highest = observation_space, sizes_of(observation_space) - 1
         box = space if isinstance(space, Box) else Box(0, highest.astype(np.float32))
         parent: Any = super()
         parent.__init__(box, *arguments, **keywords | {"features_extractor_class": Scorer})
@@ -98,9 +96,8 @@ class _ActorCritic(_Scored):
 
 
 def _hurry_critic(optimizer: torch.optim.Optimizer, *unused: Any) -> None:
-    """A rate low enough to refine a trained policy would leave a new critic far behind."""
     critic = optimizer.param_groups[1]
-    critic["lr"] = max(critic["lr"], _LEAST_CRITIC_RATE)
+    critic["lr"] = max(critic["lr"], LEAST_CRITIC_RATE)
 
 
 class MaskablePPOPolicy(_ActorCritic, MaskableActorCriticPolicy):
@@ -118,7 +115,7 @@ class QPolicy(_Scored, DQNPolicy):
         return q_network
 
 
-def network_of(policy: BasePolicy) -> TorchNetwork | None:
+def network_of(policy: BasePolicy) -> PolicyModule | None:
     """The network that chooses the actions, if it is one of ours."""
     scorer = (policy.q_net if isinstance(policy, DQNPolicy) else policy).features_extractor
     return scorer.network if isinstance(scorer, Scorer) else None

@@ -1,31 +1,67 @@
-"""Runs a network on torch, so that it can learn."""
+"""The networks as torch modules, from a tensor of observations to a tensor of scores."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
-from ...envs.arrays import Array, Ints
-from ...envs.errors import GuessGymError
-from ..policies.layers import Layers, Tensor
+from ...envs.arrays import Array
+from ...envs.errors import GuessGymError, quoted
+from ..code import describe
+from ..policies.layers import Layers
 from ..policies.network import Network, Outputs
+from ..policies.own_network import OwnNetwork
 
 _NEAR_ZERO = 0.05
 
 
-class TorchLayers(Layers):
-    def __init__(self, weights: Mapping[str, Tensor], dtype: torch.dtype) -> None:
-        super().__init__(weights)
-        self._dtype = dtype
-        self._device = weights["input_bias"].device
+class _LookUp(torch.autograd.Function):
+    """`embedding_bag`, whose own gradient takes several times as long on a CPU."""
 
-    def constant(self, values: Array) -> Tensor:
-        return torch.as_tensor(values).to(self._device, self._dtype)
+    @staticmethod
+    def forward(context: Any, table: Tensor, indices: Tensor) -> Tensor:
+        context.save_for_backward(indices)
+        context.rows = len(table)
+        return functional.embedding_bag(indices, table.detach().contiguous(), mode="sum")
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        """Another sum of rows: for each of the table's, the gradients of those who named it."""
+        (indices,) = context.saved_tensors
+        named = indices.reshape(-1)
+        uses = named.new_zeros(context.rows).scatter_add_(0, named, torch.ones_like(named))
+        users = named.int().argsort(stable=True) // indices.shape[1]
+        starts = uses.cumsum(0) - uses
+        return functional.embedding_bag(users, gradient.contiguous(), starts, mode="sum"), None
+
+
+class TorchLayers(Layers):
+    xp = torch
+
+    def __init__(self, weights: Mapping[str, Tensor], like: Tensor, dtype: torch.dtype) -> None:
+        super().__init__(weights)
+        self._device, self._dtype = like.device, dtype
+
+    def cast(self, values: Tensor) -> Tensor:
+        return values.to(self._dtype)
 
     def precise(self, values: Tensor) -> Tensor:
         return values.float()
+
+    def whole(self, values: Tensor) -> Tensor:
+        return values.long()
+
+    def arange(self, count: int) -> Tensor:
+        return torch.arange(count, device=self._device)
+
+    def pad(self, rows: Tensor, before: int, after: int) -> Tensor:
+        return functional.pad(rows, (before, after))
+
+    def windows(self, values: Tensor, starts: Tensor, size: int) -> Tensor:
+        return values.unfold(0, size, 1).index_select(0, starts)
 
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         return functional.linear(inputs, *self._layer(name))
@@ -39,60 +75,137 @@ class TorchLayers(Layers):
         return outputs.permute(0, 2, 3, 1).reshape(len(rows), -1)
 
     def relu(self, inputs: Tensor) -> Tensor:
-        return inputs.relu()
-
-    def log(self, inputs: Tensor) -> Tensor:
-        return inputs.log()
+        return inputs.relu_()
 
     def softmax(self, rows: Tensor) -> Tensor:
         return rows.softmax(dim=1)
 
-    def take(self, rows: Tensor, indices: Ints) -> Tensor:
-        return rows.index_select(0, torch.as_tensor(indices, device=self._device))
+    def take(self, rows: Tensor, indices: Tensor) -> Tensor:
+        return rows.index_select(0, indices)
 
-    def look_up(self, table: str, indices: Ints) -> Tensor:
-        return super().look_up(table, indices).to(self._dtype)
+    def look_up(self, table: Tensor, indices: Tensor) -> Tensor:
+        return self.cast(_LookUp.apply(table, indices))  # type: ignore[no-untyped-call]
 
-    def sum_by(self, rows: Tensor, groups: Ints, count: int) -> Tensor:
-        indices = torch.as_tensor(groups, device=self._device)[:, None].expand_as(rows)
+    def sum_by(self, rows: Tensor, groups: Tensor, count: int) -> Tensor:
+        indices = groups[:, None].expand_as(rows)
         return rows.new_zeros(count, rows.shape[1]).scatter_add(0, indices, rows)
 
     def _layer(self, name: str) -> tuple[Tensor, Tensor]:
-        weight, bias = self.weights[f"{name}_weight"], self.weights[f"{name}_bias"]
-        return weight.to(self._dtype), bias.to(self._dtype)
+        return self.cast(self.weights[f"{name}_weight"]), self.cast(self.weights[f"{name}_bias"])
 
 
-class TorchNetwork(nn.Module):
+class PolicyModule(nn.Module, ABC):
+    network: Network[Any] | OwnNetwork
+    weights: nn.Module
+    in_bfloat16 = False
+
+    @abstractmethod
+    def outputs(self, observations: Tensor) -> Outputs: ...
+
+    def forward(self, observations: Tensor) -> Any:
+        return self.outputs(observations).scores
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.device)
+
+    def blank_outputs(self) -> Outputs:
+        """For their sizes alone."""
+        shape = 2, *self.network.setup.observation_space.shape
+        with torch.no_grad():
+            return self.outputs(torch.zeros(shape, dtype=torch.long, device=self.device))
+
+    def arrays(self) -> dict[str, Array]:
+        state = self.weights.state_dict()
+        return {name: weight.float().numpy(force=True).copy() for name, weight in state.items()}
+
+    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
+        self.weights.load_state_dict({name: self.tensor(array) for name, array in arrays.items()})
+
+
+class TorchNetwork(PolicyModule):
+    network: Network[Any]
+
     def __init__(self, network: Network[Any], bfloat16: bool = False) -> None:
         super().__init__()
         self.network = network
         self.in_bfloat16 = bfloat16
-        self.weights = nn.ParameterDict()
+        self.weights = weights = nn.ParameterDict()
         for name, shape in network.weight_shapes().items():
             if name.endswith("_bias"):
-                self.weights[name] = torch.zeros(shape)
+                weights[name] = torch.zeros(shape)
             else:
                 gain = _NEAR_ZERO if name.endswith(("out_weight", "_table")) else 1
-                self.weights[name] = torch.randn(shape) * gain * (2 / shape[1]) ** 0.5
+                weights[name] = torch.randn(shape) * gain * (2 / shape[1]) ** 0.5
+        for name, constant in network.constants().items():
+            self.register_buffer(name, torch.tensor(constant), persistent=False)
 
-    def forward(self, observations: Array) -> Outputs:
+    def outputs(self, observations: Tensor) -> Outputs:
+        weights = dict(self.weights.named_parameters()) | dict(self.named_buffers())
         dtype = torch.bfloat16 if self.in_bfloat16 else torch.float32
-        layers = TorchLayers(dict(self.weights.items()), dtype)
-        return self.network.forward(layers, observations)
-
-    def arrays(self) -> dict[str, Array]:
-        return {name: weight.numpy(force=True).copy() for name, weight in self.weights.items()}
-
-    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
-        self.weights.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return self.network.forward(TorchLayers(weights, observations, dtype), observations)
 
 
-def require_finite(*tensors: torch.Tensor) -> None:
+class OwnModule(PolicyModule):
+    def __init__(self, network: OwnNetwork) -> None:
+        super().__init__()
+        self.network, own = network, network.module()
+        if not (isinstance(own, nn.Module) and list(own.parameters())):
+            raise GuessGymError(f"{network.kind} gave {quoted(own)}, not a torch module to train")
+        # Under a prefix, its weights' names cannot clash with a policy file's other arrays.
+        self.weights = nn.Sequential(own)
+        self.blank_outputs()
+
+    def outputs(self, observations: Tensor) -> Outputs:
+        try:
+            scores = self.weights(observations.long())
+        except Exception as error:
+            raise GuessGymError(f"{self.network.kind}: {describe(error)}") from error
+        shape = len(observations), self.network.setup.action_count
+        if getattr(scores, "shape", None) != shape:
+            raise GuessGymError(f"{self.network.kind} must give scores of shape {shape}")
+        return Outputs(scores.float(), scores)
+
+
+def module_of(network: Network[Any] | OwnNetwork, bfloat16: bool = False) -> PolicyModule:
+    if isinstance(network, OwnNetwork):
+        return OwnModule(network)
+    return TorchNetwork(network, bfloat16)
+
+
+def critic_inputs(outputs: Outputs, scaled_observations: Tensor) -> Tensor:
+    """The critic starts out knowing nothing, and its gradients would undo a warm start."""
+    summary = functional.normalize(outputs.summary.detach().float())
+    return torch.hstack([summary, scaled_observations])
+
+
+def make_critic(inputs: int, width: int) -> nn.Module:
+    hidden = nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+    return nn.Sequential(*hidden, nn.Linear(width, 1))
+
+
+def require_finite(*tensors: Tensor) -> None:
     if not all(tensor.isfinite().all() for tensor in tensors):
         raise GuessGymError("the training diverged; lower the learning rate")
 
 
-def has_bfloat16() -> bool:
+def find_device(name: str) -> torch.device:
+    counts = {"cuda": torch.cuda.device_count(), "mps": torch.mps.device_count(), "cpu": 1}
+    device = torch.device(next(filter(counts.get, counts)) if name == "auto" else name)
+    if (device.index or 0) >= counts[device.type]:
+        raise GuessGymError(
+            f"torch {torch.__version__} finds no device {quoted(name)} here; "
+            "use 'cpu' or 'auto', or install a build of torch for that device"
+        )
+    return device
+
+
+def has_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, bfloat16 is slower than single precision."""
+    if device.type != "cpu":
+        return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities: Mapping[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return any(present for name, present in capabilities.items() if "bf16" in name)

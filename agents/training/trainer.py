@@ -5,7 +5,7 @@ import json
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,101 +18,121 @@ from ...envs.arrays import Array
 from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
 from ...envs.storage import looks_like_a_path
+from ..code import is_code
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Architecture, Metadata, seen_in
+from ..policies.network import Network
 from ..policies.policy import Policy, read_source
 from . import curve
-from .checkpoint import open_checkpoint
+from .checkpoint import Checkpoint, open_checkpoint
 from .config import SELF, Reinforcement, TrainConfig
 from .environments import Environments
 from .phase import Phase
+from .ppo import NativePPO
 from .reinforcement import RLPhase
-from .torch_network import TorchNetwork, has_bfloat16, require_finite
+from .torch_network import PolicyModule, find_device, has_bfloat16, module_of, require_finite
 from .warm_start import Imitate
 
 Progress = Callable[[int, int], None]
 
 POLICY = "policy.npz"
 CHECKPOINT = "checkpoint.pt"
-# Scores learned from words estimate which letters are there; as a policy they are far too flat.
-_AFTER_WORDS_TEMPERATURE = 0.1
+# Drawing takes as long as a round of a quick training.
+_SECONDS_BETWEEN_PICTURES = 30
 
 
 class Trainer:
     """Building one checks all that can be checked, before any file is written."""
 
-    def __init__(self, config: TrainConfig) -> None:
+    def __init__(self, config: TrainConfig, allow_code: bool, pinned: Mapping[str, str]) -> None:
         self._clock = time.process_time()
-        self._config = config
-        self._envs = Environments(config)
-        self._seen = seen_in(self._envs.setup)
-        self._earlier_methods: list[str] = []
+        self._config, self._allow_code = config, allow_code
+        self._start: SavedPolicy | None = None
         torch.manual_seed(self._seed(0))
-        self._module = self._first_network()
-        self._phases = self._plan()
+        self._envs = Environments(config, allow_code, pinned)
+        self._module = self._first_module(pinned)
+        self.phases = self._plan()
+        inherited = [source.seen for source in (self._start, *self.phases) if source]
+        self._seen = np.concatenate([seen_in(self._envs.setup), *inherited])
 
     def run(self, out: Path, progress: Progress) -> Path:
-        checkpoint = open_checkpoint(out / CHECKPOINT, self._identity())
+        checkpoint = self._resumed(out)
         rows = checkpoint.curve
         if rows:
             self._clock -= rows[-1]["cpu_seconds"]
         else:
             rows.append(self._validate("start", 0, self._module))
             checkpoint.write(out / CHECKPOINT)
-        total, before = sum(phase.steps for phase in self._phases), 0
-        for phase in self._phases:
-            if phase.name in checkpoint.states:
-                phase.restore(checkpoint.states[phase.name])
-            for start, end in zip([0, *phase.round_ends], phase.round_ends, strict=False):
-                if before + end <= rows[-1]["steps"]:
-                    continue
-                phase.run_round(
-                    start,
-                    end,
-                    self._seed(len(rows)),
-                    lambda done: progress(before + done, total),  # noqa: B023
-                )
-                rows.append(self._validate(phase.name, before + end, phase.module))
-                if _best([row for row in rows if row["phase"] == phase.name]) is rows[-1]:
-                    saved = self._saved(phase.module.arrays(), phase, rows[-1])
-                    write_policy(out / f"{phase.name}.npz", saved)
-                self._write_curve(out, rows)
-                checkpoint.states[phase.name] = phase.state()
-                checkpoint.write(out / CHECKPOINT)
-            before += phase.steps
-        if not (out / "curve.csv").exists():
-            self._write_curve(out, rows)
-        if not (out / POLICY).exists():
-            best = read_policy(out / f"{_best(rows[1:])['phase']}.npz")
-            whole_time = best.metadata.model_copy(update={"cpu_seconds": rows[-1]["cpu_seconds"]})
-            write_policy(out / POLICY, best._replace(metadata=whole_time))
+        if rows[-1]["steps"] < sum(phase.steps for phase in self.phases):
+            self._train(out, checkpoint, progress)
+        self._write_best(out, rows)
+        curve.write_table(out / "curve.csv", rows)
+        curve.write_picture(out / "curve.png", rows, self._config.game)
         return out / POLICY
 
     def home_check(self) -> Callable[[Any], object]:
         """Raises for a setup that the policy will not be able to play."""
-        metadata = self._saved({}, self._phases[-1], {}).metadata
+        metadata = self._metadata(self.phases, {})
         return partial(self._envs.learning.home, metadata, origin="the policy to be trained")
 
-    def _write_curve(self, out: Path, rows: list[curve.Row]) -> None:
-        curve.write_table(out / "curve.csv", rows)
-        curve.write_picture(out / "curve.png", rows, self._config.game)
+    def _train(self, out: Path, checkpoint: Checkpoint, progress: Progress) -> None:
+        rows, drawn = checkpoint.curve, time.monotonic()
+        total, before = sum(phase.steps for phase in self.phases), 0
+        with curve.events(out / "tensorboard", rows[-1]["steps"]) as log:
+            log(rows[-1])
+            for number, phase in enumerate(self.phases, 1):
+                if phase.name in checkpoint.states:
+                    phase.restore(checkpoint.states[phase.name])
+                for end in phase.round_ends:
+                    if (start := rows[-1]["steps"] - before) >= end:
+                        continue
+                    torch.manual_seed(seed := self._seed(len(rows)))
+                    tick = lambda done: progress(before + done, total)  # noqa: B023, E731
+                    figures = phase.run_round(start, end, seed, tick)
+                    rows.append(self._validate(phase.name, before + end, phase.module) | figures)
+                    if _best([row for row in rows if row["phase"] == phase.name]) is rows[-1]:
+                        saved = self._saved(phase.module.arrays(), self.phases[:number], rows[-1])
+                        write_policy(out / f"{phase.name}.npz", saved)
+                    log(rows[-1])
+                    curve.write_table(out / "curve.csv", rows)
+                    if time.monotonic() > drawn + _SECONDS_BETWEEN_PICTURES:
+                        curve.write_picture(out / "curve.png", rows, self._config.game)
+                        drawn = time.monotonic()
+                    checkpoint.states[phase.name] = phase.state()
+                    checkpoint.write(out / CHECKPOINT)
+                before += phase.steps
 
-    def _first_network(self) -> TorchNetwork:
-        config, setup = self._config, self._envs.setup
-        learning = self._envs.learning
-        bfloat16 = config.bfloat16 and has_bfloat16()
+    def _write_best(self, out: Path, rows: list[curve.Row]) -> None:
+        """Unless it is there, whole and up to date. A policy to start from counts as a round."""
+        best, spent = _best(rows if self._start else rows[1:]), rows[-1]["cpu_seconds"]
+        with suppress(GuessGymError):
+            written = read_policy(out / POLICY).metadata
+            if written.cpu_seconds == spent and best["steps"] in (0, written.steps):
+                return
+        if self._start and best is rows[0]:
+            saved = self._saved(self._start.weights, [], best)
+        else:
+            saved = read_policy(out / f"{best['phase']}.npz")
+        metadata = saved.metadata.model_copy(update={"cpu_seconds": spent})
+        write_policy(out / POLICY, saved._replace(metadata=metadata))
+
+    def _first_module(self, pinned: Mapping[str, str]) -> PolicyModule:
+        config, envs, device = self._config, self._envs, find_device(self._config.device)
         if config.start_from is None:
-            return TorchNetwork((config.network or Architecture()).build(setup, learning), bfloat16)
-        saved = read_source(config.start_from, config.game)
-        if Policy(setup, saved, config.start_from).home != setup:
-            raise GuessGymError(
-                f"start_from needs the rules that {config.start_from} was "
-                "trained with, as they decide the network's actions"
-            )
-        module = TorchNetwork(saved.metadata.network.build(setup, learning), bfloat16)
-        module.load_arrays(saved.weights)
-        self._seen = np.concatenate([self._seen, saved.seen])
-        self._earlier_methods = [saved.metadata.method]
+            architecture = config.network or Architecture()
+            network = architecture.build(envs.setup, envs.learning, self._allow_code)
+        else:
+            self._start = read_source(pinned.get(config.start_from, config.start_from), config.game)
+            policy = Policy(envs.setup, self._start, config.start_from, self._allow_code)
+            if policy.home != envs.setup:
+                raise GuessGymError(
+                    f"start_from needs the rules that {config.start_from} was trained with, "
+                    "as they decide the network's actions"
+                )
+            network = policy.network
+        module = module_of(network, config.bfloat16 and has_bfloat16(device)).to(device)
+        if self._start:
+            module.load_arrays(self._start.weights)
         return module
 
     def _plan(self) -> list[Phase]:
@@ -125,19 +145,42 @@ class Trainer:
             if teacher in envs.learning.own_teachers:
                 phases.append(resolve_name(envs.learning.own_teachers[teacher])(warm, module, envs))
             else:
-                phases.append(Imitate(warm, module, envs, teacher, Path(teacher).name))
+                phases.append(Imitate(warm, module, envs, teacher))
         if config.rl or not warm:
-            methods = self._earlier_methods + [phase.method for phase in phases]
-            after_words = any("(words)" in method for method in methods)
-            temperature = _AFTER_WORDS_TEMPERATURE if after_words else 1.0
+            rl = config.rl or Reinforcement()
+            kind: type[RLPhase] = NativePPO
+            if rl.algorithm != "native-ppo":  # stable-baselines3 takes a second to import.
+                from .sb3_phase import SB3Phase
+
+                kind = SB3Phase
+            temperature = rl.temperature or envs.learning.temperature(self._method(phases))
             copies = self._player if SELF in config.opponents else None
-            phases.append(RLPhase(config.rl or Reinforcement(), module, envs, temperature, copies))
+            phases.append(kind(rl, module, envs, temperature, copies))
         return phases
 
     def _seed(self, round_number: int) -> int:
         return int(np.random.SeedSequence([self._config.seed, round_number]).generate_state(1)[0])
 
-    def _identity(self) -> str:
+    def _resumed(self, out: Path) -> Checkpoint:
+        """The folder's checkpoint, if it is this training's or only had fewer steps to make."""
+        checkpoint, settings = open_checkpoint(out / CHECKPOINT), self._config.portable()
+        if checkpoint.curve and checkpoint.identity != self._identity(settings):
+            first = out / f"{checkpoint.curve[1]['phase']}.npz"
+            earlier = checkpoint.settings or read_policy(first).metadata.settings
+            last = self.phases[-1].name.replace("-", "_")
+            if (
+                checkpoint.identity != self._identity(earlier)
+                or _but_for_length(earlier, last) != _but_for_length(settings, last)
+                or checkpoint.curve[-1]["steps"] > sum(phase.steps for phase in self.phases)
+            ):
+                raise GuessGymError(
+                    f"{out} holds a training with another config or other data; choose another "
+                    f"folder, or change only {last}.steps, upwards, and {last}.rounds"
+                )
+        checkpoint.identity, checkpoint.settings = self._identity(settings), settings
+        return checkpoint
+
+    def _identity(self, settings: Mapping[str, Any]) -> str:
         config, envs = self._config, self._envs
         stated = envs.learning.facts(envs.setup).values()
         facts = [fact.digest for fact in stated if hasattr(fact, "digest")]
@@ -145,37 +188,48 @@ class Trainer:
         for name, file in list(envs.game.part("engine").files.items())[len(facts) :]:
             if (given := config.env.get(name)) is not None:
                 facts.append(file.load(given).digest)
-        files = [name for name in config.players() if looks_like_a_path(name)]
-        facts += [hashlib.sha256(read_bytes(path, MOST_BYTES)).hexdigest() for path in files]
-        return hashlib.sha256(json.dumps([config.portable(), facts]).encode()).hexdigest()
+        paths = filter(looks_like_a_path, config.players())
+        files = [path.rpartition(":")[0] if is_code(path) else path for path in paths]
+        facts += [*map(_digest, files), *sorted(map(_digest, envs.code_files))]
+        facts += getattr(self._module.network, "code", {}).values()
+        return hashlib.sha256(json.dumps([settings, facts]).encode()).hexdigest()
 
-    def _validate(self, phase: str, steps: int, module: TorchNetwork) -> curve.Row:
+    def _validate(self, phase: str, steps: int, module: PolicyModule) -> curve.Row:
         require_finite(*module.parameters())
         figures = self._envs.validate(self._player(module.arrays()))
         spent = round(time.process_time() - self._clock, 1)
         return {"phase": phase, "steps": steps, "cpu_seconds": spent, **figures}
 
     def _player(self, weights: Mapping[str, Array]) -> Policy:
-        return Policy(self._envs.setup, self._saved(weights, self._phases[0], {}))
+        return Policy(self._envs.setup, self._saved(weights, [], {}), allow_code=self._allow_code)
 
-    def _saved(self, weights: Mapping[str, Array], last: Phase, row: curve.Row) -> SavedPolicy:
-        config = self._config
-        phases = self._phases[: self._phases.index(last) + 1]
-        metadata = Metadata.model_validate(
-            {
-                "game": config.game,
-                "network": Architecture.of(self._module.network),
-                "method": ", then ".join(self._earlier_methods + [p.method for p in phases]),
-                "seed": config.seed,
-                "steps": row.get("steps", 0),
-                "cpu_seconds": row.get("cpu_seconds"),
-                "settings": config.portable(),
-                **self._envs.learning.facts(self._envs.setup),
-            }
+    def _saved(
+        self, weights: Mapping[str, Array], done: list[Phase], row: curve.Row
+    ) -> SavedPolicy:
+        if isinstance(network := self._module.network, Network):
+            weights = network.rounded(weights)
+            # float16 keeps more digits than bfloat16 computed with, and halves the file.
+            if self._config.bfloat16:
+                weights = {name: weight.astype(np.float16) for name, weight in weights.items()}
+        return SavedPolicy(self._metadata(done, row), dict(weights), self._seen)
+
+    def _metadata(self, done: list[Phase], row: curve.Row) -> Metadata:
+        config, network = self._config, self._module.network
+        return Metadata(
+            game=config.game,
+            network=Architecture.of(network),
+            code=getattr(network, "code", {}),
+            method=self._method(done),
+            seed=config.seed,
+            steps=row.get("steps", 0),
+            cpu_seconds=row.get("cpu_seconds"),
+            settings=config.portable(),
+            **self._envs.learning.facts(self._envs.setup),
         )
-        # float16 keeps more digits than bfloat16 computed with, and halves the file.
-        dtype = np.float16 if config.bfloat16 else np.float32
-        return SavedPolicy(metadata, {k: w.astype(dtype) for k, w in weights.items()}, self._seen)
+
+    def _method(self, done: list[Phase]) -> str:
+        earlier = [self._start.metadata.method] if self._start else []
+        return ", then ".join(earlier + [phase.method for phase in done])
 
 
 def _best(rows: list[curve.Row]) -> curve.Row:
@@ -183,14 +237,23 @@ def _best(rows: list[curve.Row]) -> curve.Row:
     return max(reversed(rows), key=lambda row: row["mean_reward"])
 
 
+def _digest(path: str | Path) -> str:
+    return hashlib.sha256(read_bytes(path, MOST_BYTES)).hexdigest()
+
+
+def _but_for_length(settings: Mapping[str, Any], phase: str) -> Any:
+    table = {**settings.get(phase, {}), "steps": None, "rounds": None}
+    return json.loads(json.dumps({**settings, phase: table}))
+
+
 @contextmanager
-def private_globals(threads: int) -> Iterator[None]:
-    """stable-baselines3 draws from the global generators, so the caller's are put back after."""
+def private_globals(threads: int, device: str = "cpu") -> Iterator[None]:
+    """Training draws from the global generators, so the caller's are put back after."""
     python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    threads_before = torch.get_num_threads()
+    threads_before, found = torch.get_num_threads(), find_device(device)
     torch.set_num_threads(threads)
     try:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng([] if found.type == "cpu" else [found], device_type=found.type):
             yield
     finally:
         torch.set_num_threads(threads_before)

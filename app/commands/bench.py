@@ -13,20 +13,24 @@ def benchmark(
     sections: Annotated[
         list[str] | None,
         typer.Argument(
-            help="steps, memory, batches, agents, training, start, peers; all by default."
+            help="steps, memory, batches, agents, training, ppo, start and peers by default; "
+            "also learning, which takes minutes."
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Small runs, for rough figures.")] = False,
+    device: Annotated[str, typer.Option(help="Where the section ppo trains.")] = "cpu",
     as_json: JsonOption = False,
 ) -> None:
     """Measure speed and memory on this machine, which should be otherwise idle."""
-    from ...experiments.benchmark.sections import FULL, QUICK, SECTIONS
+    from ...experiments.benchmark.sections import FULL, ON_REQUEST, QUICK, SECTIONS
 
-    chosen = [one_of("section", name, SECTIONS) for name in sections or SECTIONS]
+    usual = [name for name in SECTIONS if name not in ON_REQUEST]
+    chosen = [one_of("section", name, SECTIONS) for name in sections or usual]
+    sizes = (QUICK if quick else FULL)._replace(device=device)
     records = []
     for section in chosen:
         notify(f"measuring {section}")
-        figures = list(SECTIONS[section](QUICK if quick else FULL))
+        figures = list(SECTIONS[section](sizes))
         records += [{"section": section} | figure._asdict() for figure in figures]
         if figures and not as_json:
             rows = [

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..console import JsonOption, app, print_json, print_table, progress, say
+from ..console import JsonOption, app, parse_settings, print_json, print_table, progress, say
 
 
 @app.command()
@@ -14,18 +14,24 @@ def train(
     config: Annotated[str, typer.Argument(help="A bundled config's name, or a TOML file.")],
     out: Annotated[Path, typer.Option(help="The folder for the policy, curve and checkpoint.")],
     seed: Annotated[int | None, typer.Option(min=0, help="Replaces the config's seed.")] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Any config key, as in rl.steps=9000."),
+    ] = None,
+    allow_code: Annotated[
+        bool, typer.Option("--allow-code", help="Run the Python files that the config names.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Train a policy. Run again, it goes on from its last checkpoint."""
+    """Train a policy. Run again, or with more steps, it goes on from its last checkpoint."""
     from ...agents.policies.archive import read_policy
     from ...agents.training import run
     from ...agents.training.config import load_train_config
 
-    settings = load_train_config(config)
-    if seed is not None:
-        settings = settings.model_copy(update={"seed": seed})
+    seeded = {} if seed is None else {"seed": seed}
+    settings = load_train_config(config, parse_settings(changes) | seeded)
     with progress("training") as report:
-        path = run.train(settings, out, report)
+        path = run.train(settings, out, report, allow_code=allow_code)
     metadata = read_policy(path).metadata
     if as_json:
         print_json({"policy": str(path), **metadata.model_dump()})
@@ -37,7 +43,8 @@ def train(
         [name.replace("_", " ") for name in columns],
         ([_shown(name, row[name]) for name in columns] for row in rows),
     )
-    say(f"Saved {path}: {metadata.method}, at step {metadata.steps:,}.")
+    when = f"at step {metadata.steps:,}" if metadata.steps else "the start, which no round beat"
+    say(f"Saved {path}: {metadata.method}, {when}.")
 
 
 def _shown(column: str, cell: str) -> str:

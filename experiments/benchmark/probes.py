@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,6 +38,35 @@ def first_steps(env_id: str, games: int, steps: int, arguments: dict[str, Any]) 
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     return None
+
+
+def training_seconds(config: str, changes: dict[str, Any], target: float) -> tuple[float, float]:
+    """CPU seconds, start-up included, until a saved policy scores `target` on the test words.
+
+    They end with the training if none does. The second number is that policy's score.
+    """
+    from ...agents.training.config import load_train_config
+    from ...agents.training.run import train
+    from ..evaluation import evaluate
+
+    settings = load_train_config(config, changes)
+    copies: dict[int, tuple[float, bytes]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        best = Path(folder, "rl.npz")
+
+        def keep(*unused: int) -> None:
+            if best.exists() and (written := best.stat().st_mtime_ns) not in copies:
+                copies[written] = time.process_time(), best.read_bytes()
+
+        train(settings, folder, keep)
+        keep()
+        ended = time.process_time()
+        for seconds, content in copies.values():
+            best.write_bytes(content)
+            result = evaluate(best, settings.game, **settings.env, split="test")
+            if (score := -result.mean_reward) <= target:
+                return seconds, score
+    return ended, score
 
 
 def textarena_steps(episodes: int) -> float | None:

@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymWarning
 from ...games import HANGMAN
@@ -30,13 +32,17 @@ class Sizes(NamedTuple):
     batches: tuple[int, ...]
     episodes: int
     training_steps: int
+    full: bool
+    device: str = "cpu"
+    """For the section ppo."""
 
 
-FULL = Sizes(1000, (1, 4, 16, 64, 256, 1024, 4096, 16384), 2000, 16384)
-QUICK = Sizes(30, (1, 64), 30, 256)
+FULL = Sizes(1000, (1, 4, 16, 64, 256, 1024, 4096, 16384), 2000, 16384, True)
+QUICK = Sizes(30, (1, 64), 30, 256, False)
 
 _BATCH = 1024
 _PEER_ROUNDS = 5
+_TARGETS = {"hangman-rl": 6.9, "hangman-fast": 6.5}
 _SOLVERS = "minimax", "optimal", "best-response"
 _NAMES = {YARDSTICK: YARDSTICK} | {game.env_id: game.name for game in GAMES.values()}
 
@@ -91,16 +97,35 @@ def agents(sizes: Sizes) -> Iterator[Figure]:
 
 
 def training(sizes: Sizes) -> Iterator[Figure]:
-    if importlib.util.find_spec("sb3_contrib") is None:
-        _skip("training needs the train extra")
-        return
-    from .training import training_rates
+    if _can_train():
+        from .training import training_rates
 
-    for game in GAMES.values():
-        rates = training_rates(game.env_id, sizes.training_steps)
-        versus, yardstick = next(iter(rates.items()))
-        for name, rate in rates.items():
-            yield Figure(f"{game.name}, {name}", rate, "steps/s", rate / yardstick, versus)
+        for game in GAMES.values():
+            yield from _beside_first(game, training_rates(game.env_id, sizes.training_steps))
+
+
+def ppo(sizes: Sizes) -> Iterator[Figure]:
+    if _can_train():
+        from .training import ppo_rates
+
+        for game in GAMES.values():
+            yield from _beside_first(game, ppo_rates(game.name, sizes.training_steps, sizes.device))
+
+
+def learning(sizes: Sizes) -> Iterator[Figure]:
+    """A training that misses its target counts with its whole time."""
+    if not _can_train():
+        return
+    seeds = [{"seed": n} for n in range(3)] if sizes.full else [{"rl.steps": sizes.training_steps}]
+    turns = [
+        [in_new_process("training_seconds", name, seed, goal) for name, goal in _TARGETS.items()]
+        for seed in seeds
+    ]
+    seconds = np.mean(turns, axis=0)[:, 0].tolist()
+    for column, (name, target) in enumerate(_TARGETS.items()):
+        scores = ", ".join(f"{turn[column][1]:.2f}" for turn in turns)
+        label, versus = f"{name} to {target} mistakes ({scores})", next(iter(_TARGETS))
+        yield Figure(label, seconds[column], "CPU s", seconds[column] / seconds[0], versus)
 
 
 def peers(sizes: Sizes) -> Iterator[Figure]:
@@ -126,8 +151,10 @@ def peers(sizes: Sizes) -> Iterator[Figure]:
 
 SECTIONS: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
     section.__name__: section
-    for section in (steps, memory, batches, agents, training, start, peers)
+    for section in (steps, memory, batches, agents, training, ppo, learning, start, peers)
 }
+ON_REQUEST = ("learning",)
+"""Sections that take minutes."""
 
 
 def _stepping(games: int, count: int, suffix: str) -> Iterator[Figure]:
@@ -146,6 +173,18 @@ def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
     engine = game.make_engine(1, arguments)
     Match(agent, engine, episodes=2, seed=1).evaluate()
     return episodes / _time(Match(agent, engine, episodes).evaluate)
+
+
+def _can_train() -> bool:
+    if not (installed := importlib.util.find_spec("sb3_contrib") is not None):
+        _skip("training needs the train extra")
+    return installed
+
+
+def _beside_first(game: GameSpec, rates: dict[str, float]) -> Iterator[Figure]:
+    versus, yardstick = next(iter(rates.items()))
+    for name, rate in rates.items():
+        yield Figure(f"{game.name}, {name}", rate, "steps/s", rate / yardstick, versus)
 
 
 def _time(work: Callable[[], object]) -> float:

@@ -1,5 +1,6 @@
-"""Training steps a second: the same MaskablePPO on single environments and on a native batch."""
+"""Training steps a second, by the kind of environment and by the algorithm."""
 
+import statistics
 import time
 from typing import Any
 
@@ -7,11 +8,13 @@ import gymnasium as gym
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from ...agents.models import make_model
-from ...agents.training.trainer import private_globals
+from ...agents.training.config import load_train_config
+from ...agents.training.trainer import Trainer, private_globals
 from ...agents.vec_env import BatchVecEnv
 
 _ROLLOUT = 16
 _MOST_GAMES = 256
+_TURNS = 4
 
 
 def training_rates(env_id: str, steps: int) -> dict[str, float]:
@@ -22,6 +25,27 @@ def training_rates(env_id: str, steps: int) -> dict[str, float]:
     }
     with private_globals(threads=1):
         return {name: _rate(vector, steps) for name, vector in vectors.items()}
+
+
+def ppo_rates(game: str, steps: int, device: str) -> dict[str, float]:
+    """Both masked PPOs on one thread, with the same flat network, critic and batch sizes."""
+    games = steps // _ROLLOUT * (1 if device == "cpu" else 16)
+    rl = {"envs": games, "rollout": _ROLLOUT, "batch_size": 4 * games, "critic_width": 64}
+    config = load_train_config(
+        {"game": game, "network": {"kind": "mlp"}, "rl": rl, "device": device}
+    )
+    phases, clock = {}, time.process_time if device == "cpu" else time.perf_counter
+    rates: dict[str, list[float]] = {"maskable-ppo": [], "native-ppo": []}
+    with private_globals(1, config.device):
+        for name in rates:
+            settings = load_train_config(config, {"rl.algorithm": name, "rl.epochs": 1})
+            (phases[name],) = Trainer(settings, False, {}).phases
+        for seed in range(_TURNS):  # They take turns, so a busy spell slows both alike.
+            for name, phase in phases.items():
+                start = clock()
+                phase.run_round(0, 4 * phase.stride, seed, lambda done: None)
+                rates[name].append(4 * phase.stride / (clock() - start))
+    return {name: statistics.median(turns[1:]) for name, turns in rates.items()}
 
 
 def _rate(vector: Any, steps: int) -> float:

@@ -54,7 +54,7 @@ class Training:
             with self.files.unpacked() as moved:
                 settings = moved(self.config.model_dump()) | {"seed": self.seed}
                 # Code is attached only where the user has allowed it to run.
-                policy = train(TrainConfig.model_validate(settings), folder)
+                policy = train(TrainConfig.model_validate(settings), folder, allow_code=True)
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
         return content.getvalue()
@@ -76,7 +76,7 @@ def plan_trainings(
         named = Attached("", tuple(f for e in entrants if isinstance(e, Attached) for f in e.files))
         config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
         with files_read() as paths:
-            check = check_training(config)
+            check = check_training(config, allow_code=True)
         files = inputs.with_files(named, paths)
         for seed in agent.seeds:
             key = f"training-{number + len(trainings):03}"

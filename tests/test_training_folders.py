@@ -1,0 +1,106 @@
+"""Going on from a training's folder, and mending it."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, curve_of
+from tiny_policies import training_config as config
+
+from guessgym import GuessGymError, train
+from guessgym.agents.policies.archive import read_policy
+from guessgym.agents.policies.policy import read_source
+from guessgym.agents.training import curve
+from guessgym.agents.training.config import load_train_config
+
+STORED = Path(__file__).with_name("stored") / "v1"
+
+
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(curve, "write_picture", lambda *arguments: None)
+
+
+@pytest.mark.parametrize("algorithm", ["native-ppo", "dqn"])
+def test_more_steps_go_on_from_a_finished_folder(tmp_path, algorithm):
+    first, steps = config(rl=BRIEF_RL | {"algorithm": algorithm}), []
+    train(first, tmp_path)
+    before = curve_of(tmp_path)
+    more = load_train_config(first, {"rl.steps": 480, "device": "auto"})
+    policy = train(more, tmp_path, lambda done, total: steps.append(done))
+    after = curve_of(tmp_path)
+    assert (min(steps) > 192, max(steps)) == (True, 480)
+    assert all(old.items() <= new.items() for old, new in zip(before, after, strict=False))
+    best = max(reversed(after[1:]), key=lambda row: float(row["mean_reward"]))
+    assert read_policy(policy).metadata.steps == int(best["steps"])
+    for changes in ({"rl.steps": 192}, {"rl.steps": 960, "rl.gamma": 0.5}):
+        with pytest.raises(GuessGymError, match="another config"):
+            train(load_train_config(first, changes), tmp_path)
+
+
+def test_a_folder_of_the_first_release_takes_more_steps_too(tmp_path):
+    folder = shutil.copytree(STORED / "interrupted/guess-who-rl", tmp_path / "old")
+    train(load_train_config(STORED / "interrupted/guess-who-rl.toml", {"rl.steps": 640}), folder)
+    assert [row["steps"] for row in curve_of(folder)] == ["0", "256", "320", "640"]
+
+
+def test_the_policy_to_start_from_counts_as_a_round(tmp_path):
+    rl = NATIVE_RL | {"learning_rate": 0.3}
+    settings = config("guess-who", start_from="pretrained", network=None, rl=rl)
+    policy = read_policy(train(settings, tmp_path))
+    rewards = [float(row["mean_reward"]) for row in curve_of(tmp_path)]
+    assert rewards[0] > max(rewards[1:])
+    assert policy.metadata.steps == 0
+    np.testing.assert_equal(policy.weights, read_source("pretrained", "guess-who").weights)
+
+
+def test_a_first_checkpoint_keeps_the_policy_that_was_pretrained_then(tmp_path):
+    warm_start = BRIEF_WARM_START | {"steps": 32}
+    settings = config(start_from="pretrained-v1", network=None, warm_start=warm_start)
+    train(settings, tmp_path / "new")
+    old = torch.load(tmp_path / "new/checkpoint.pt")
+    begun = settings.model_copy(update={"start_from": "pretrained"})
+    train(begun, tmp_path / "old")
+    identity = torch.load(tmp_path / "old/checkpoint.pt")["identity"]
+    first = {"version": 1, "identity": identity, "curve": old["curve"][:2], "states": old["states"]}
+    torch.save(first, tmp_path / "old/checkpoint.pt")
+    for _ in range(2):  # The second time, from the migrated checkpoint.
+        (tmp_path / "old/policy.npz").unlink()
+        assert read_policy(train(begun, tmp_path / "old")).metadata.network.kind == "convolution"
+
+
+def test_damage_is_mended_or_named(tmp_path):
+    settings = config(rl=NATIVE_RL)
+    train(settings, tmp_path)
+    whole = {name: (tmp_path / name).read_bytes() for name in ("policy.npz", "curve.csv")}
+    for name, content in whole.items():
+        (tmp_path / name).write_bytes(content[: len(content) // 2])
+    (tmp_path / ".rl.npz.0badf00d.partial").write_text("left by a killed process")
+    train(settings, tmp_path, lambda done, total: pytest.fail("it trained again"))
+    assert whole == {name: (tmp_path / name).read_bytes() for name in whole}
+    assert not list(tmp_path.glob(".*.partial"))
+    content = (tmp_path / "checkpoint.pt").read_bytes()
+    weights = torch.load(tmp_path / "checkpoint.pt")["states"]["rl"]["policy"]["critic.0.weight"]
+    for start in (0, content.index(weights.numpy().tobytes()), len(content) - 512):
+        zeroed = content[:start] + bytes(512) + content[start + 512 :]
+        (tmp_path / "checkpoint.pt").write_bytes(zeroed)
+        with pytest.raises(GuessGymError, match=r"checkpoint\.pt is damaged"):
+            train(settings, tmp_path)
+
+
+@pytest.mark.parametrize("algorithm", ["native-ppo", "maskable-ppo"])
+def test_losses_and_returns_reach_the_curve_and_tensorboard(tmp_path, algorithm):
+    rl = BRIEF_RL | {"algorithm": algorithm, "rounds": 1}
+    train(config(warm_start=BRIEF_WARM_START | {"steps": 32}, rl=rl), tmp_path)
+    last, events = curve_of(tmp_path)[-1], EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert 0 < float(last["entropy"]) < np.log(26)
+    assert -23 <= float(last["episode_return"]) < 0
+    logged = [f"rl/{name}" for name in ("policy_loss", "value_loss", "entropy", "episode_return")]
+    for tag in (*logged, "validation/mean_mistakes"):
+        event = events.Scalars(tag)[-1]
+        assert event.step == int(last["steps"])
+        assert event.value == pytest.approx(float(last[tag.partition("/")[2]]), abs=1e-3)
+    assert [event.step for event in events.Scalars("warm-start/loss")] == [16, 32]
