@@ -35,11 +35,12 @@ library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev
 	$(<D)/python -P -m pytest tests/libraries/test_$*.py
 
 # Every "name>=version" of the dependencies and of the extras that the tests use, as "name==version".
+# The newer versions underneath bring pytest plugins that the old ones lack.
 TESTS ?= -n 2 --dist loadfile
 lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev
 	sed -n '/^dependencies/,/^llm =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
 		| xargs $< install --quiet --constraint constraints.txt
-	$(<D)/python -P -m pytest $(TESTS)
+	$(<D)/python -P -m pytest --disable-plugin-autoload -p xdist $(TESTS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
