@@ -50,6 +50,7 @@ def hangman():
         "<think>maybe [t]</think> e",
         "\\boxed{\\text{E}}",
         "[guess] e",
+        "I'll try E as I haven't used it",
     ],
 )
 def test_letters_are_found(hangman, reply):
@@ -76,6 +77,7 @@ def test_letters_that_are_also_words(hangman, reply, letter):
         ("e t a o", "more than one"),
         ("ж", "alphabet"),
         ("It is not E.", "what not"),
+        ("[e] or [t]", "one move"),
         ("E isn't in the word.", "what not"),
     ],
 )
@@ -209,6 +211,7 @@ def official():
         ("It is not Max.", None),
         ("It isn't Max", None),
         ("[not Max]", None),
+        ("It is not [Max].", None),
         ("[hat] or rather [not Max]", None),
         ("My character is Max.", None),
         ("Is it Max? Unlikely.", None),

@@ -24,6 +24,8 @@ DENIAL = re.compile(r"\b(no|not|never|nor|cannot|avoid|except|already|instead of
 _MARKED = re.compile(
     r"\[\s*([^\[\]\n]{1,200})\]|\\boxed\{(?:\\\w+\{)?([^{}]{1,200})\}|<answer>([^<]{1,200})</answer>"
 )
+# As in "It is not [Max]" and "[e] or [t]".
+_HEDGE = re.compile(r"(\bnot|n['’]t|\],? or) $", re.IGNORECASE)
 _PART = re.compile(r"\{(rules|news|position|request)\}")
 
 
@@ -116,18 +118,12 @@ class Dialogue:
         for kept in (self._seen, self._last, self._tries):
             kept.pop(game, None)
 
-    def awaits(self, game: int) -> bool:
-        """Whether the game's last prompt asked for a move."""
-        return game in self._seen
-
     def prompt(self, game: int, observation: Array, won: bool | None = None) -> str:
         """`won` is None while the game goes on."""
         form, last = self.form, self._last.get(game)
         parts = {"rules": form.rules, "news": "", "position": form.position(observation)}
         if self._retries:
-            parts["rules"] += (
-                f" Tries each turn, before an unreadable reply counts: {self._retries + 1}."
-            )
+            parts["rules"] += f" Each turn allows {self._retries + 1} tries at a readable reply."
         if last and "unreadable" in last.info:
             cost = "Try again." if last.move == WAIT else f"That cost {form.cost}."
             parts["news"] = f"Your last reply could not be read: {last.info['unreadable']}. {cost}"
@@ -147,7 +143,7 @@ class Dialogue:
         """The turn that answers the game's last prompt. A finished game ignores its reply."""
         if not isinstance(reply, str):
             raise GuessGymError(f"a reply must be text, not {quoted(reply)}; see reply_for")
-        if not self.awaits(game):
+        if game not in self._seen:
             return Turn(PASS, {})
         seen, tries = self._seen[game], self._tries.pop(game, 0)
         try:
@@ -170,8 +166,10 @@ class Dialogue:
             raise UnreadableReplyError("its reasoning was cut short")
         if not (text := text[-LONGEST_REPLY:].strip()):
             raise UnreadableReplyError("it was empty")
-        for groups in reversed(_MARKED.findall(text)):
-            if (move := self.form.read_marked("".join(groups))) is not None:
+        for mark in reversed(list(_MARKED.finditer(text))):
+            if (move := self.form.read_marked("".join(mark.groups("")))) is not None:
+                if _HEDGE.search(text, max(0, mark.start() - 12), mark.start()):
+                    raise UnreadableReplyError("it did not settle on one move")
                 return move
         if self._strict:
             raise UnreadableReplyError("it had no move in square brackets")

@@ -72,8 +72,9 @@ class HangmanText(TextForm):
         if not (found and playable(guess) and len(guess) == np.count_nonzero(places(observation))):
             found = _letter_in_prose(text)
             guess = found[0]
-        before, after = text[: found.start()], text[found.end() :]
-        if DENIAL.search(f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"):
+        before = _CLAUSE_END.split(text[: found.start()])[-1]
+        after = _CLAUSE_END.split(text[found.end() :])[0].split()[:2]
+        if DENIAL.search(" ".join([before, *after])):
             raise UnreadableReplyError("it said what not to guess")
         return self._spelt(guess)
 

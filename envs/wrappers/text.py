@@ -45,7 +45,7 @@ class _Text:
             raise GuessGymError(
                 "TextGame wraps one guessgym game, or a native batch, with its own observations"
             )
-        self._dialogue = Dialogue(engine, **options)
+        self._engine, self._dialogue = engine, Dialogue(engine, **options)
         self._started = False
         template = options.get("prompt")
         own_text = self._dialogue.form.vocabulary + (template if isinstance(template, str) else "")
@@ -91,10 +91,10 @@ class TextGame(_Text, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         self.observation_space, self.action_space = spaces
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
-        self._seen, self._info = self.env.reset(seed=seed, options=options)
+        self._seen, info = self.env.reset(seed=seed, options=options)
         self._started = True
         self._dialogue.forget(0)
-        return self._dialogue.prompt(0, self._seen), self._info | {"observation": self._seen.copy()}
+        return self._dialogue.prompt(0, self._seen), info | {"observation": self._seen.copy()}
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, Info]:
         if not self._started:
@@ -103,15 +103,13 @@ class TextGame(_Text, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         reward: SupportsFloat
         if turn.move == WAIT:
             reward, terminated, truncated = 0.0, False, False
-            info = {"action_mask": self._info["action_mask"].copy()}
+            info = {"action_mask": self._engine.masks()[0]}
         else:
             plain = isinstance(turn.move, int) and turn.move >= 0
             if not plain:
                 self.env.get_wrapper_attr("replace_next_actions")([turn.move])
-            self._seen, reward, terminated, truncated, info = self.env.step(
-                turn.move if plain else 0
-            )
-            self._info = info
+            step = self.env.step(turn.move if plain else 0)
+            self._seen, reward, terminated, truncated, info = step
         won = bool(info.get("is_success")) if terminated or truncated else None
         info = info | turn.info | {"observation": self._seen.copy()}
         prompt = self._dialogue.prompt(0, self._seen, won)
@@ -146,25 +144,20 @@ class VectorTextGame(_Text, VectorWrapper):
             raise GuessGymError(
                 f"expected {self.num_envs:,} replies as text, not {quoted(actions)}"
             )
-        dialogue, turns = (
-            self._dialogue,
-            [self._dialogue.read(*pair) for pair in enumerate(replies)],
-        )
+        dialogue = self._dialogue
+        turns = [dialogue.read(game, reply) for game, reply in enumerate(replies)]
         self.unwrapped.replace_next_actions([turn.move for turn in turns])  # type: ignore[attr-defined]
         seen, rewards, terminated, truncated, info = self.env.step(np.zeros(len(turns), np.int64))
         for game, turn in enumerate(turns):
             over = terminated[game] or truncated[game]
-            if over and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
-                last, ending = info["final_obs"][game], info["final_info"]
-                info["final_obs"][game] = dialogue.prompt(
-                    game, last, bool(ending["is_success"][game])
-                )
-                self._add_info(ending, turn.info | {"observation": last}, game)
-                over = False
-            else:
-                self._add_info(info, turn.info, game)
-            won = bool(info["is_success"][game]) if over else None
-            self._prompts[game] = dialogue.prompt(game, seen[game], won)
+            restarted = over and self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
+            told = info["final_info"] if restarted else info
+            won = bool(told["is_success"][game]) if over else None
+            self._add_info(told, turn.info, game)
+            if restarted:
+                self._add_info(told, {"observation": info["final_obs"][game]}, game)
+                info["final_obs"][game] = dialogue.prompt(game, info["final_obs"][game], won)
+            self._prompts[game] = dialogue.prompt(game, seen[game], None if restarted else won)
         prompts, info = self._shown(seen, info)
         return prompts, rewards - [turn.penalty for turn in turns], terminated, truncated, info
 
