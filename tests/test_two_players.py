@@ -44,7 +44,9 @@ def play_alone(env, name, seed):
     return total, info
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*different", "ignore:.*Observation space for each")
+@pytest.mark.filterwarnings(
+    "error", "ignore:.*different", "ignore:Observation (space for each|is not a NumPy)"
+)
 @pytest.mark.parametrize("make", FORMS)
 def test_pettingzoo_checks(make):
     api_test(make(), num_cycles=100)

@@ -74,6 +74,7 @@ class Shell(Generic[AnyEngine]):
     engine: AnyEngine
     render_mode: str | None
     metadata: dict[str, Any]
+    _display = Display(None)  # Gymnasium 1.1 also closes a batch whose constructor failed.
     _next_moves: Sequence[Move] | None = None
 
     def _open(self, count: int, render_mode: str | None, arguments: Options) -> None:

@@ -8,8 +8,6 @@ from gymnasium.utils import RecordConstructorArgs
 
 from .observations import Info
 
-__all__ = ["EvenInfo"]
-
 
 class EvenInfo(gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Every info has the keys that any step of the game can have, as Minari needs.
