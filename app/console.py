@@ -27,6 +27,10 @@ solve = typer.Typer(help="Compute a game's exact optimum.", no_args_is_help=True
 app.add_typer(solve, name="solve")
 
 GameArgument = Annotated[str, typer.Argument(help="A name from guessgym list.")]
+AllowCodeOption = Annotated[
+    bool,
+    typer.Option("--allow-code", help="Allow the Python files, .zip models and servers named."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 SetOption = Annotated[

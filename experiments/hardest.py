@@ -20,6 +20,7 @@ def hardest(
     top: int | None = 20,
     by_length: bool = False,
     seed: int = 0,
+    allow_code: bool = False,
     **env_arguments: Any,
 ) -> list[HardWord]:
     """Play every word of fair Hangman out, and rank the words by `agent`'s mistakes.
@@ -33,7 +34,7 @@ def hardest(
         warnings.warn("every word is played out, so lives is ignored", GuessGymWarning, 2)
     split = "all" if env_arguments.get("test_words") is None else "test"
     arguments = {"split": split, **env_arguments, "lives": None}
-    played = evaluate(agent, "hangman", seed=seed, **arguments).per_episode
+    played = evaluate(agent, "hangman", seed=seed, allow_code=allow_code, **arguments).per_episode
     ranked = sorted(
         map(HardWord, played.cases, played.scores.tolist()),
         key=lambda entry: (-entry.mistakes, entry.word),

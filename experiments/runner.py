@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..agents.config_files import bundled_names
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.storage import write_atomically
-from .config import load_experiment
+from .config import BUNDLED, load_experiment
 from .reporting.results import Comparison, compare_all
 from .reporting.spreadsheets import Spreadsheets
 from .running.cells import Cell
@@ -67,8 +68,10 @@ def run_experiment(
     """
     jobs = _job_count(jobs, scheduler)
     experiment, folder = load_experiment(config), RunFolder(Path(out))
-    experiment = experiment.with_model(model) if model else experiment
-    plan = Plan(experiment, allow_code, folder.saved_manifest())
+    saved = folder.saved_manifest()
+    if saved and config in bundled_names(BUNDLED):
+        experiment = saved.as_begun(experiment)
+    plan = Plan(experiment.with_model(model) if model else experiment, allow_code, saved)
     with ExitStack() as stack:
         execute: Executor = partial(run_locally, jobs=jobs)
         if scheduler is not None:

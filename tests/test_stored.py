@@ -37,6 +37,18 @@ def test_a_finished_run_is_read_back_without_playing(stored):
     assert (stored / "run/report.html").exists()
 
 
+def test_a_run_of_a_bundled_config_outlasts_a_change_to_that_config(stored, monkeypatch):
+    for module in ("config", "runner"):
+        monkeypatch.setattr(f"guessgym.experiments.{module}.BUNDLED", stored)
+    config = stored / "experiment.toml"
+    config.write_text(config.read_text().replace('["splits"]', '["splits", "naive"]'))
+    with pytest.warns(guessgym.GuessGymWarning, match="keeps its config"):
+        run = guessgym.run_experiment("experiment", stored / "run")
+    assert (run.played, len(run.results)) == (0, 5)
+    with pytest.raises(guessgym.GuessGymError, match="config differs"):
+        guessgym.run_experiment(config, stored / "run")
+
+
 def test_an_unfinished_run_is_finished_and_plays_again_only_what_could_differ(stored):
     cells = stored / "unfinished/cells"
     before = {path.name: path.read_bytes() for path in cells.iterdir()}

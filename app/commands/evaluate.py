@@ -9,6 +9,7 @@ import typer
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ..console import (
+    AllowCodeOption,
     GameArgument,
     JsonOption,
     SeedOption,
@@ -43,9 +44,7 @@ def evaluate_agents(
     allow_pickle: Annotated[
         bool, typer.Option("--allow-pickle", help="Load .zip models, which runs code in them.")
     ] = False,
-    allow_code: Annotated[
-        bool, typer.Option("--allow-code", help="Run the Python files and .zip models named.")
-    ] = False,
+    allow_code: AllowCodeOption = False,
     wrappers: Annotated[
         list[str] | None,
         typer.Option("--wrapper", help="One that the agents were trained under; innermost first."),

@@ -6,6 +6,7 @@ import typer
 
 from ...envs.errors import GuessGymError
 from ..console import (
+    AllowCodeOption,
     JsonOption,
     SeedOption,
     SetOption,
@@ -18,22 +19,27 @@ from ..console import (
 
 @app.command("hardest")
 def rank_words(
-    agent: Annotated[str, typer.Argument(help="A name, or a saved policy.")] = "candidates",
+    agent: Annotated[
+        str, typer.Argument(help="A name, a saved policy, or FILE.py:NAME.")
+    ] = "candidates",
     settings: SetOption = None,
     top: Annotated[int, typer.Option(help="How many words to show.")] = 20,
     by_length: Annotated[
         bool, typer.Option("--by-length", help="Show the top words of each length.")
     ] = False,
     seed: SeedOption = 0,
+    allow_code: AllowCodeOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Rank a list's words by the mistakes that an agent makes on them in fair Hangman."""
     from ...experiments.hardest import hardest
 
     arguments = parse_settings(settings)
-    for name in arguments.keys() & {"agent", "top", "by_length", "seed"}:
+    for name in arguments.keys() & {"agent", "top", "by_length", "seed", "allow_code"}:
         raise GuessGymError(f"{name} is not an environment argument; see guessgym hardest --help")
-    ranked = hardest(agent, top=top, by_length=by_length, seed=seed, **arguments)
+    ranked = hardest(
+        agent, top=top, by_length=by_length, seed=seed, allow_code=allow_code, **arguments
+    )
     columns = ["word", "length", "mistakes"]
     rows = [(word, len(word), mistakes) for word, mistakes in ranked]
     if as_json:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..console import (
+    AllowCodeOption,
     JsonOption,
     app,
     notify,
@@ -37,13 +38,7 @@ def run_config(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Send the work to this Dask scheduler.")
     ] = None,
-    allow_code: Annotated[
-        bool,
-        typer.Option(
-            "--allow-code",
-            help="Let the config run Python files and .zip models, and call servers.",
-        ),
-    ] = False,
+    allow_code: AllowCodeOption = False,
     tables: Annotated[bool, typer.Option("--tables", help="Print the full tables too.")] = False,
     model: ModelOption = None,
     base_url: BaseUrlOption = None,

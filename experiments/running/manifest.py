@@ -1,6 +1,7 @@
 """What a run folder says about the run that it holds."""
 
 import platform
+import warnings
 from contextlib import suppress
 from importlib import metadata
 from typing import Any, Literal, Self, get_args, get_origin
@@ -9,7 +10,8 @@ from pydantic import Field
 from pydantic_core import to_jsonable_python
 
 from ... import __version__
-from ...agents.config_files import Section
+from ...agents.config_files import Section, validated
+from ...envs.errors import GuessGymWarning
 from ..config import ExperimentConfig
 from .plan import Plan
 
@@ -52,6 +54,20 @@ class Manifest(Section):
         )
         # As it will read back, which is what a later run is compared with.
         return cls.model_validate_json(made.model_dump_json())
+
+    def as_begun(self, bundled: ExperimentConfig) -> ExperimentConfig:
+        """A bundled config as it was in the release that began this run."""
+        if self.packages.get("guessgym") == __version__ or self.config["title"] != bundled.title:
+            return bundled
+        notice = f"guessgym {self.packages.get('guessgym')} began this run, so it keeps its config"
+        warnings.warn(f"{notice}; choose another folder for today's", GuessGymWarning, 3)
+        agents = {name: dict(agent) for name, agent in self.config["agents"].items()}
+        for agent in agents.values():  # Take out what resolving the config put in.
+            if agent["train_config"]:
+                agent["train"] = None
+            elif not agent["train"]:
+                del agent["seeds"]
+        return validated(ExperimentConfig, self.config | {"agents": agents}, "run", bundled.folder)
 
     def first_change(self, other: "Manifest") -> str | None:
         """What makes `other` another experiment, if anything does."""
