@@ -64,8 +64,10 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
         assert float(unseen[agent]["mean_mistakes"]) == mistakes
         assert float(unseen[agent]["win_rate_6_lives"]) == wins
         assert (unseen[agent]["exact"], unseen[agent]["interval_over"]) == ("false", "words")
-    cheated = by_agent(rows, length="4")["bigram"]
-    assert (cheated["reference_value"], cheated["exact"]) == ("13.0", "true")
+    cheated = by_agent(rows, length="6")["bigram"]
+    assert (cheated["reference_value"], cheated["exact"]) == ("6.0", "true")
+    assert (cheated["reference"], cheated["reference_kind"]) == ("best-response", "optimum")
+    assert float(by_agent(rows, length="6")["minimax value"]["mean_mistakes"]) == 9
     raced = by_agent(rows, opponent="optimal", name_questions="")["optimal"]
     assert float(raced["win_rate_moving_first"]) == 0.720486
     assert (raced["reference_value"], raced["reference_kind"]) == ("0.669271", "optimum")
@@ -97,9 +99,9 @@ def test_the_summary_follows_from_the_episodes(tmp_path):
     assert len({tuple(e["case"] for e in games) for games in played.values()}) == 1
     mistakes = {name: [int(e["mistakes"]) for e in games] for name, games in played.items()}
     row = by_agent(results)["random"]
-    assert (row["episodes"], row["reference"]) == (80, "candidates")
+    assert (row["episodes"], row["reference"]) == (80, "optimal")
     assert row["mean_mistakes"] == pytest.approx(np.mean(mistakes["random"]))
-    gap = stats.ttest_rel(mistakes["random"], mistakes["candidates"]).confidence_interval()
+    gap = stats.ttest_rel(mistakes["random"], mistakes["optimal"]).confidence_interval()
     assert (row["gap_low"], row["gap_high"]) == pytest.approx(gap, abs=1e-6)
     assert len(read_rows(tmp_path / "out" / "differences.csv")) == 3
 
@@ -149,7 +151,7 @@ def test_a_bound_is_not_shown_as_exact(tmp_path, monkeypatch):
     (row,) = run_study(
         tmp_path,
         'game = "adversarial-hangman"\nagents = ["bigram"]\n'
-        'env = { words = "words.txt", length = 3 }',
+        'env = { words = "words.txt", length = 3 }\nreference = "minimax value"',
     )
     assert (row["reference_kind"], row["reference_value"]) == ("upper bound", 5)
     assert "≤ 5.00 <small>proven bound" in (tmp_path / "out/report.html").read_text("utf-8")

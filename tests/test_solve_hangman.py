@@ -57,6 +57,7 @@ def test_an_unusable_cache_costs_only_time(cache_folder):
 def test_bounds_hold_the_value_and_are_not_cached(cache_folder, cli):
     solver.solver_for.cache_clear()
     arguments = "solve", "adversarial-hangman", "--set", "length=3", "--seconds", 0
+    arguments += "--set", "adversary=minimax"
     (found,) = json.loads(cli(*arguments, "--json").out)
     assert 10 <= found["lower"] <= 15 <= found["upper"] <= 20
     assert (found["exact"], found["value"]) == (False, None)
@@ -71,12 +72,14 @@ def test_the_command_prints_each_length(cli, tmp_path):
     path = tmp_path / "words.txt"
     path.write_text("\n".join(WORDS))
     arguments = "solve", "adversarial-hangman", "--set", f"words={path}"
-    assert json.loads(cli(*arguments, "--json").out) == [
+    found = json.loads(cli(*arguments, "--json").out)
+    assert [row.pop("best_response")["value"] for row in found] == [3, 1]
+    assert found == [
         {"length": 3, "words": 5, "lower": 3, "upper": 3, "exact": True, "value": 3},
         {"length": 4, "words": 2, "lower": 1, "upper": 1, "exact": True, "value": 1},
     ]
     rows = [line.split() for line in cli(*arguments).out.splitlines()]
-    assert ["3", "5", "3", "exact"] in rows
+    assert ["3", "5", "3", "exact", "3", "exact"] in rows
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
 from .bayes import Bayes
 from .candidates import Candidates
+from .ceilings import BestResponse, Optimal
 from .minimax import Minimax
 from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
 
@@ -16,4 +17,6 @@ AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
     "candidates": Candidates,
     "bayes": Bayes,
     "minimax": Minimax,
+    "optimal": Optimal,
+    "best-response": BestResponse,
 }

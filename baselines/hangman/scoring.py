@@ -1,18 +1,23 @@
 """What an experiment measures in Hangman, and against what."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from ...envs.arrays import Array, Bools, Ints
+from ...envs.errors import GuessGymError
+from ...envs.hangman import hosts
 from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
 from ...envs.hangman.view import HangmanView
 from ..scoring import WIN_RATE, Curve, Figure, Move, Scoring
+from .ceilings import BestResponse, Optimal
+from .ceilings.plans import opening_plans
+from .minimax import Minimax
 
-MINIMAX_VALUE = "minimax value"
+MINIMAX_VALUE, LOWER_BOUND = "minimax value", "lower bound"
 _SIX_LIVES = f"{WIN_RATE}_{DEFAULT_LIVES}_lives"
 
 
@@ -21,7 +26,7 @@ def _wins_with(lives: int) -> Figure:
 
 
 class HangmanScoring(Scoring):
-    bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum"})
+    bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
 
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
@@ -30,20 +35,53 @@ class HangmanScoring(Scoring):
         # A cheater's list is the game itself, even where it is a test split.
         self.unseen = self.setup.split == "test" and not cheats
         self._always_cheats = cheats and engine.cheat_threshold is None
+        # With one word left there is nothing to swap to.
+        fair = not cheats or engine.cheat_threshold in (0, 1)
+        self._even_draw = fair and not engine.arguments.get("hard_rate")
         self._lengths = np.unique(self.setup.pool.lengths).tolist()
 
     def references(self) -> list[str]:
-        return self.released_references()
+        if self.setup.split == "test":
+            return [*self.released_references(), "interpolated"]
+        if self._always_cheats:
+            return ["best-response", MINIMAX_VALUE, "candidates"]
+        return ["optimal"] if self._even_draw else ["candidates"]
 
     def released_references(self) -> list[str]:
         if self._always_cheats:
             return [MINIMAX_VALUE]
         return ["bayes", "interpolated"] if self.setup.split == "test" else ["candidates"]
 
+    def optimal_in(self, agent: Any) -> Collection[str]:
+        kind, lives = type(agent), self.setup.lives
+        if self.setup.split == "test" or kind not in (Optimal, BestResponse, Minimax):
+            return ()
+        if self._always_cheats and kind is not Optimal and type(self.engine.host) is hosts.Minimax:
+            return self.figures()
+        if self._always_cheats and kind is BestResponse:
+            # Each length is one game, so fewer mistakes are better by every figure.
+            plans = map(agent.opening, self._lengths)
+            return self.figures() if all(p.lower >= min(p.upper, lives) for p in plans) else ()
+        # With fewer lives it can pay to give up on some words.
+        if self._even_draw and kind is not Minimax and lives == self.setup.action_count:
+            plans = map(Optimal(self.setup).opening, self._lengths)
+            return (self.score, WIN_RATE) if all(p.lower == p.upper for p in plans) else ()
+        return ()
+
     def bound(self, name: str, cases: list[str]) -> tuple[bool, Bools, Ints]:
-        solved = {value.length: value for value in solve_lengths(self.setup.pool)}
-        mistakes = np.minimum([solved[len(word)].upper for word in cases], self.setup.lives)
-        return all(value.exact for value in solved.values()), mistakes < self.setup.lives, mistakes
+        solved: dict[int, Any]
+        if name == LOWER_BOUND and not self._always_cheats:
+            raise GuessGymError(
+                f"{name} is a row for hosts that always cheat; see `guessgym solve hangman`"
+            )
+        if name == LOWER_BOUND and type(self.engine.host) is not hosts.Minimax:
+            solved = opening_plans(self.setup.pool, self.engine.host)
+        else:
+            solved = {value.length: value for value in solve_lengths(self.setup.pool)}
+        side = "lower" if name == LOWER_BOUND else "upper"
+        mistakes = np.minimum([getattr(solved[len(w)], side) for w in cases], self.setup.lives)
+        exact = all(value.lower == value.upper for value in solved.values())
+        return exact, mistakes < self.setup.lives, mistakes
 
     def group(self, case: str) -> int:
         return len(case)

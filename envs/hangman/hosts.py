@@ -74,11 +74,17 @@ def host_of(adversary: Any) -> Host:
 
 def ask(host: Host, words: WordList, fitting: Ints, letter: int) -> int:
     """The host's checked answer, where `fitting` are the rows of `words` that fit so far."""
-    rows, text = families_of(words, fitting, letter), words.alphabet[letter]
-    answer = host.answer(text, {a: [words.words[row] for row in rows[a].tolist()] for a in rows})
-    if isinstance(answer, bool) or not isinstance(answer, Integral) or answer not in rows:
+    rows = families_of(words, fitting, letter)
+    families = {answer: [words.words[row] for row in rows[answer].tolist()] for answer in rows}
+    return checked_answer(host, words.alphabet[letter], families)
+
+
+def checked_answer(host: Host, letter: str, families: Families) -> int:
+    answers = list(families)  # The host may change what it is given.
+    answer = host.answer(letter, families)
+    if isinstance(answer, bool) or not isinstance(answer, Integral) or answer not in answers:
         raise GuessGymError(
-            f"the host answered {quoted(answer)} to {quoted(text)}, which no fitting word gives; "
-            f"the keys of its families were {a_few(list(map(str, rows)))}"
+            f"the host answered {quoted(answer)} to {quoted(letter)}, which no fitting word gives; "
+            f"the keys of its families were {a_few(list(map(str, answers)))}"
         )
     return int(answer)

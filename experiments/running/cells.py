@@ -85,7 +85,9 @@ class Cell:
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
             return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring.group)
-        facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
+        # In drawn games luck can put a player ahead, unless the deal leaves nothing to chance.
+        if match.exhaustive or scoring.alike_cases():
+            facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
         facts.transcripts = match.transcripts  # They fill as the games are packed.
         if self.replay and not isinstance(self.agent, Served):
             # A user's agent may keep state, and has to start the real games as it was made.

@@ -1,0 +1,188 @@
+"""Branch and bound over sets of words of one length, for the fewest mistakes.
+
+Against a fair host a set costs the least, over the letters, of the words missed plus the costs of
+all the letter's families. Against a cheater only the family that it keeps counts, and a miss costs
+one. A set is known by the exclusive or of its words' random keys.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ....envs.arrays import Array, Codes, Ints
+from ....envs.compiled import kernel
+from ....envs.intrinsics import places_of
+
+FAIR, LARGEST, DODGE, TOLD = range(4)
+NO_LIMIT = 2**30
+PAUSED = _EXACT = -1
+
+# `code` is the best letter's, and is 0 unless `lower` is the exact cost.
+ENTRY = np.dtype([("key", "i8"), ("lower", "i4"), ("size", "u2"), ("code", "u2")])
+FAMILY, MOVE, STATE = (
+    np.dtype([(name, np.int64) for name in fields.split()])
+    for fields in (
+        "number code places size key lower",
+        "first last rank cost",
+        "host width effort pause_at code start end depth",
+    )
+)
+
+
+@kernel
+def search(
+    codes: Codes,
+    keys: Ints,
+    members: Array,
+    tallies: Ints,
+    table: Array,
+    rows: Ints,
+    families: Array,
+    moves: Array,
+    told: Ints,
+    state: Any,
+    where: tuple[int, int, int, int, int],
+    size: int,
+    key: int,
+    limit: int,
+) -> int:
+    """The exact cost if it is under `limit`, and otherwise a lower bound of at least `limit`.
+
+    Only the `state.width` likeliest letters of each set are tried. The set is the first `size` of
+    its parent's `rows[start:end]`. The parent's `families[bottom:top]` lie letter by letter, each
+    letter's miss last, and `members[row]` numbers those of a word. A TOLD host's answers are read
+    from `told[depth]`. Where they are missing, or the effort is spent, the search is PAUSED, and
+    calling it again goes on from what the table holds.
+    """
+    start, end, bottom, top, depth = where
+    host, entry = state.host, table[_slot(table, key)]
+    lower = entry.lower if entry.key == key else 0
+    if entry.key == key and entry.code:
+        state.code = entry.code
+        return lower
+    if state.effort >= state.pause_at or (host == TOLD and told[depth, 0] != key):
+        state.start, state.end, state.depth = start, start + size, depth
+        return PAUSED
+
+    # A rare letter's miss is nearly its parent, so counting the words that left is quicker.
+    subtract = end - start < 2 * size
+    for at in range(bottom, top):
+        old = families[at]
+        tallies[old.number, 0], tallies[old.number, 1] = old.size * subtract, old.key * subtract
+    counted = range(start + size, end) if subtract else range(start, start + size)
+    for at in counted:
+        row = np.uint64(rows[at])
+        own = keys[row]
+        for column in range(members.shape[1]):
+            number = members[row, column]
+            tallies[number, 0] += 1 - 2 * subtract
+            tallies[number, 1] ^= own
+    state.effort += (
+        len(counted) * members.shape[1] + 4 * (top - bottom) + 2 * min(end - start, len(rows))
+    )
+
+    count, first, free, kept, misses, miss_key = 0, top, top, top, size, key
+    for at in range(bottom, top):
+        old, family = families[at], families[free]
+        family.number, family.code, family.places = old.number, old.code, old.places
+        if old.places:
+            family.size, family.key = tallies[old.number, 0], tallies[old.number, 1]
+            misses, miss_key = misses - family.size, miss_key ^ family.key
+            if family.size > families[kept].size:
+                kept = free
+            free += family.size > 0
+            continue
+        family.size, family.key = misses, miss_key
+        # A letter that splits nothing is dropped, here and below.
+        if families[kept].size < size:
+            move = moves[depth, count]
+            move.first, move.last, move.cost, move.rank = first, free, misses, misses
+            if host != FAIR:
+                if host == TOLD:
+                    kept = first
+                    while families[kept].places != told[depth, old.code]:
+                        kept += 1
+                elif misses >= families[kept].size or (host == DODGE and misses):
+                    kept = free
+                move.first, move.last, move.cost = kept, kept, kept == free
+                if state.width > 1:  # Width 1 is to play as `candidates` does.
+                    move.rank = families[kept].size * (1 + move.cost)
+            count, first = count + 1, free + 1
+        free, kept, misses, miss_key = first, first, size, key
+
+    best, least = 0, NO_LIMIT
+    for tried in range(min(state.width, count)):
+        choice = 0
+        for other in range(count):
+            if moves[depth, other].rank < moves[depth, choice].rank:
+                choice = other
+        move = moves[depth, choice]
+        move.rank, code, enough = NO_LIMIT, families[move.first].code, limit - move.cost
+        # Letters come in order of their misses, and one that a single word holds is never better.
+        if host == FAIR and (enough <= 0 or (tried and move.cost == size - 1)):
+            least = min(least, max(move.cost, limit))
+            break
+        total = unsettled = weights = 0
+        for at in range(move.first, move.last + 1):
+            family = families[at]
+            family.lower = _EXACT
+            if family.size > 1 and enough > 0:
+                state.effort += 20
+                entry = table[_slot(table, family.key)]
+                found = entry.lower if entry.key == family.key else 0
+                total += found
+                if entry.key != family.key or not entry.code:
+                    family.lower = found
+                    unsettled, weights = unsettled + found, weights + _weight(family.size)
+        # Most letters are bad, and a bound is far cheaper than a cost. So each family is first
+        # asked for a little over its share of what would refute the letter, and then for the rest.
+        spread = move.last + 1 - move.first
+        for turn in range(2 * spread):
+            family = families[move.first + turn - spread * (turn >= spread)]
+            if total >= enough or family.lower == _EXACT:
+                continue
+            wanted = enough - total + family.lower
+            if turn < spread:
+                weight = _weight(family.size)
+                wanted = min(wanted, int(1.3 * (enough - total + unsettled) * weight / weights) + 1)
+                unsettled, weights = unsettled - family.lower, weights - weight
+            if wanted > family.lower:
+                middle = start
+                for index in range(start, start + size):
+                    if places_of(codes, rows[index], code) == family.places:
+                        rows[index], rows[middle] = rows[middle], rows[index]
+                        middle += 1
+                tables = codes, keys, members, tallies, table, rows, families, moves, told, state
+                below = start, start + size, top, free, depth + 1
+                found = search(*tables, below, family.size, family.key, wanted)
+                if found == PAUSED:
+                    return PAUSED
+                total += found - family.lower
+                family.lower = found if found >= wanted else _EXACT
+        least = min(least, move.cost + total)
+        if total < enough:
+            best, limit = code, least
+        # A strategy for a set is one for each family too, so they never total more than it does.
+        if host == FAIR:
+            lower = max(lower, total)
+        if lower >= limit:
+            least = limit if best else lower
+            break
+    entry = table[_slot(table, key)]
+    entry.key, entry.lower, entry.size, entry.code = key, least, min(size, 2**16 - 1), best
+    state.code = best
+    return least
+
+
+@kernel
+def _weight(size: int) -> int:
+    """About how a set's cost grows with its size."""
+    return int(size * np.sqrt(np.sqrt(size)))
+
+
+@kernel
+def _slot(table: Array, key: int) -> int:
+    """Of a key's two slots, the one that holds it, or else the one with the smaller set."""
+    at = key & (len(table) - 2)
+    second = table[at + 1].key == key or table[at + 1].size < table[at].size
+    return at + int(second and table[at].key != key)
