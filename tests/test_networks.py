@@ -75,16 +75,21 @@ class OnlyMeta(TorchFunctionMode):
 
 
 @pytest.mark.parametrize(("game", "kind"), KINDS[:-1])
+@pytest.mark.filterwarnings("ignore:.*copying from a non-meta")
 @tracing.patch(meta_nonzero_assume_all_nonzero=True)
-def test_no_tensor_strays_from_the_device(monkeypatch, game, kind):
-    monkeypatch.setattr(trainer, "find_device", lambda name: torch.device("meta"))
+def test_a_training_resumes_on_another_device_and_no_tensor_strays(monkeypatch, game, kind):
     # Fused Adam takes a GPU or a CPU, but not the meta device.
     adam = sys.modules["torch.optim.adam"]
     monkeypatch.setattr(adam, "_device_dtype_check_for_fused", lambda *unused: None)
     network = {"kind": kind, "width": 8, "depth": 1, "rows": 64}
     rl = NATIVE_RL | {"rollout": 2, "epochs": 1}
     settings = config(game, network=network, warm_start=BRIEF_WARM_START, rl=rl)
-    for phase in trainer.Trainer(settings, False, {}).phases:
+    on_cpu = trainer.Trainer(settings, False, {}).phases
+    for phase in on_cpu:
+        phase.run_round(0, phase.stride, 0, lambda done: None)
+    monkeypatch.setattr(trainer, "find_device", lambda name: torch.device("meta"))
+    for begun, phase in zip(on_cpu, trainer.Trainer(settings, False, {}).phases, strict=True):
+        phase.restore(begun.state())
         with OnlyMeta():
             phase.run_round(0, phase.stride, 0, lambda done: None)
         assert all(weight.is_meta for weight in phase.module.parameters())

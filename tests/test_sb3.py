@@ -10,7 +10,7 @@ from sb3_contrib import QRDQN, MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
+from stable_baselines3.common.vec_env import SubprocVecEnv
 from tiny_policies import SMALL, batch, positions
 
 import guessgym
@@ -63,7 +63,7 @@ def test_maskable_ppo_trains_in_subprocesses(game):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_baseline_runs_in_evaluate_policy(game):
     settings, name = ({"opponent": None}, "greedy") if game == "guess-who" else ({}, "unigram")
-    env = VecMonitor(BatchVecEnv(batch(game, 4, **settings)))
+    env = BatchVecEnv(batch(game, 4, **settings))
     env.seed(0)
     rewards, _ = evaluate_policy(
         guessgym.make_agent(name, env), env, 8, return_episode_rewards=True
@@ -151,3 +151,11 @@ def test_other_networks_and_environments_are_refused(tmp_path):
         export_policy(PPO("MlpPolicy", BatchVecEnv(batch("guess-who"))), tmp_path / "p.npz")
     with pytest.raises(GuessGymError, match="not a guessgym environment"):
         make_model(gym.make("CartPole-v1"))
+
+
+def test_a_policy_saved_without_its_model_loads(tmp_path):
+    env, path = batch("guess-who"), tmp_path / "policy.pt"
+    policy, seen = small_model(env, "maskable-ppo").policy, positions(env)
+    policy.save(path)
+    pair = policy, type(policy).load(path, "cpu")
+    np.testing.assert_array_equal(*(each.predict(seen, deterministic=True)[0] for each in pair))

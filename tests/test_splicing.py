@@ -38,3 +38,12 @@ def test_it_never_makes_a_held_out_word():
 def test_it_makes_no_word_that_is_too_long():
     words = ["x" * 29 + "abc", "abc" + "y" * 29]
     assert not any("x" in word and "y" in word for word in made_from(words))
+
+
+def test_fresh_splices_are_real_words_less_often():
+    words = WordList(["talked", "walking"], "abcdefghijklmnopqrstuvwxyz")
+    rows, real = np.zeros(2000, int), []
+    for fresh in (False, True):
+        made = Splicer(words, words, fresh).splice(rows, np.random.default_rng(0))
+        real.append((made == words.codes[0]).all(axis=1).mean())
+    assert real[1] < real[0] - 0.15

@@ -28,6 +28,8 @@ _HEAD_START_SHARE = 0.8
 _EXPLORING_SHARE = 0.45
 _CALM = 0.1
 _PRESENCE_WEIGHT = 0.2
+# Analogies that many words agree on are real far more often than the rest.
+_SUPPORT_POWER = 1.6
 
 
 class LearnWords(Supervised):
@@ -44,9 +46,10 @@ class LearnWords(Supervised):
         symbols = FIRST_LETTER + stated.setup.action_count
         counts = np.bincount(self._words.codes.ravel(), minlength=symbols)[FIRST_LETTER:]
         self._gaps = (counts.sum() / np.maximum(counts, 1e-9)).astype(np.float32)
-        self._splicer = Splicer(self._words, envs.setup.words) if settings.spliced else None
+        lists = self._words, envs.setup.words
+        self._splicer = Splicer(*lists, settings.fresh_splices) if settings.spliced else None
         self._analogies = analogies(self._words.codes) if settings.analogies else None
-        self._support = self._analogies.support.cumsum() if self._analogies else np.zeros(0)
+        self._support = np.cumsum(self._analogies.support**_SUPPORT_POWER if self._analogies else [])
 
     def _losses(self, seed: int) -> Iterator[Tensor]:
         engine, module, generator = self._engine, self.module, np.random.default_rng(seed)

@@ -1,7 +1,7 @@
 """Networks that work on the blanks alone, and look rows up where others multiply matrices.
 
 A row's number is a weighted sum of the symbols near the blank, so one small product gives them
-all. Its terms are whole numbers below 2**24, which single precision holds exactly.
+all. Its terms are whole numbers below 2**24, which single precision holds exactly and TF32 not.
 """
 
 from collections.abc import Mapping

@@ -42,6 +42,8 @@ class WarmStart(Section):
     learning_rate: _Rate = 3e-3
     spliced: _Share = 0.0
     """The share of the "words" teacher's words that are made up from two real ones."""
+    fresh_splices: bool = added(False)
+    """Splice again where the result is a real word."""
     analogies: _Share = added(0.0)
     """The share that are real words with another ending."""
     weight_decay: _Share = added(0.1)

@@ -113,10 +113,12 @@ class PolicyModule(nn.Module, ABC):
         return torch.as_tensor(array, device=self.device)
 
     def blank_outputs(self) -> Outputs:
-        """For their sizes alone."""
+        """For their sizes alone, so they must not move a normalising layer's statistics."""
         shape = 2, *self.network.setup.observation_space.shape
         with torch.no_grad():
-            return self.outputs(torch.zeros(shape, dtype=torch.long, device=self.device))
+            outputs = self.eval().outputs(torch.zeros(shape, dtype=torch.long, device=self.device))
+        self.train()
+        return outputs
 
     def arrays(self) -> dict[str, Array]:
         state = self.weights.state_dict()
