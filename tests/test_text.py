@@ -362,7 +362,7 @@ def test_moves_are_compared_with_the_best():
     assert [reward(env, r) for r in ("big mouth", "hat", "Is it Max?")] == [1, 0.5, 0]
     env.reset()
     assert env.step("hat")[-1]["best_move"] == "big_mouth"
-    env = TextGame(gym.make(CHEATER, words=words), best="candidates")
+    env = TextGame(gym.make(CHEATER, words=words), best=True)
     assert 0 < reward(env, "t") <= 1
 
 
