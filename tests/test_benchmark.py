@@ -5,6 +5,7 @@ import json
 import gymnasium as gym
 import pytest
 
+from guessgym.experiments.benchmark.probes import training_seconds
 from guessgym.experiments.benchmark.stepping import Replay
 
 
@@ -36,3 +37,9 @@ def test_every_figure_is_a_ratio_to_its_yardstick(cli):
 def test_an_unknown_section_is_named(cli):
     done = cli("bench", "sped")
     assert (done.status, "'sped'" in done.err) == (2, True)
+
+
+def test_the_time_to_a_target_ends_with_the_round_that_meets_it():
+    changes = {"env.words": "common", "rl.steps": 40_000}
+    (_, first), (_, last) = (training_seconds("hangman-fast", changes, goal) for goal in (26, 0))
+    assert last < first < 26

@@ -59,3 +59,11 @@ def test_a_mistake_gets_one_line_that_names_it(tmp_path, text, message):
     with pytest.raises(GuessGymError, match=message) as caught:
         load_train_config(tmp_path / "c.toml")
     assert "\n" not in str(caught.value)
+
+
+def test_changes_replace_any_key_and_leave_the_rest():
+    changes = {"rl.steps": 5, "env.words": "mine.txt", "opponents": "dodge,minimax"}
+    config = load_train_config("adversarial-hangman-fast", changes)
+    assert (config.rl.steps, config.rl.algorithm) == (5, "native-ppo")
+    assert config.env == {"split": "train", "words": "mine.txt"}
+    assert config.opponents == {"dodge": 1, "minimax": 1}

@@ -195,6 +195,13 @@ def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):
         ({"network": {"kind": "splits"}}, "does not fit"),
         ({"warm_start": {"teacher": "bigarm"}}, "bigram"),
         ({"validation": {"words": 48}}, "validation.words"),
+        (
+            {
+                "env": {"words": [chr(0x4E00 + n) for n in range(101)]},
+                "network": {"kind": "pairs"},
+            },
+            "at most 100 letters",
+        ),
         ({"device": "cuda:63"}, "finds no device 'cuda:63'"),
         ({"network": {"kind": "mine.py:Net"}}, "allow-code"),
         ({"warm_start": {"teacher": "mine.py:Teacher"}}, "allow-code"),

@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, curve_of
 from tiny_policies import training_config as config
 
-from guessgym import GuessGymError, train
+from guessgym import GuessGymError, evaluate, train
 from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.policies.policy import read_source
 from guessgym.agents.training import curve
@@ -104,3 +104,14 @@ def test_losses_and_returns_reach_the_curve_and_tensorboard(tmp_path, algorithm)
         assert event.step == int(last["steps"])
         assert event.value == pytest.approx(float(last[tag.partition("/")[2]]), abs=1e-3)
     assert [event.step for event in events.Scalars("warm-start/loss")] == [16, 32]
+
+
+@pytest.mark.parametrize("kind", ["pairs", "windows"])
+def test_files_of_version_2_play_the_same_and_go_on(tmp_path, kind):
+    stored = shutil.copytree(STORED.with_name("v2") / "trainings", tmp_path / "stored")
+    settings, before = load_train_config(stored / f"{kind}.toml"), curve_of(stored / kind)
+    policy = evaluate(stored / kind / "rl.npz", "hangman", **settings.env)
+    assert policy.mean_mistakes == pytest.approx(float(before[-1]["mean_mistakes"]), abs=1e-3)
+    train(settings, stored / kind)
+    after = curve_of(stored / kind)
+    assert all(old.items() <= new.items() for old, new in zip(before, after[:-1], strict=True))

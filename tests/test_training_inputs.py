@@ -158,3 +158,13 @@ def test_the_algorithms_usual_settings_reach_them(tmp_path):
     for clip_range in (0.001, 1):
         train(config(rl=NATIVE_RL | {"clip_range": clip_range}), tmp_path / str(clip_range))
     assert len({curve_of(folder)[-1]["policy_loss"] for folder in tmp_path.iterdir()}) == 2
+
+
+def test_analogies_come_from_the_training_words(monkeypatch):
+    stems = [word + "k" for word in WORDS[:12]]
+    words = [stem + ending for stem in stems for ending in ("", "ed", "ing")][:-1]
+    warm_start = BRIEF_WARM_START | {"analogies": 1, "batch_size": 256}
+    settings = config(env={"words": words, "split": "all"}, warm_start=warm_start)
+    dealt = words_dealt(monkeypatch, settings)
+    assert set(dealt) - set(words) == {stems[-1] + "ing"}
+    assert dealt.count(stems[-1] + "ing") < len(dealt) / 5

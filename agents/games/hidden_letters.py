@@ -48,8 +48,12 @@ class LearnWords(Supervised):
         self._gaps = (counts.sum() / np.maximum(counts, 1e-9)).astype(np.float32)
         lists = self._words, envs.setup.words
         self._splicer = Splicer(*lists, settings.fresh_splices) if settings.spliced else None
-        self._analogies = analogies(self._words.codes) if settings.analogies else None
-        self._support = np.cumsum(self._analogies.support**_SUPPORT_POWER if self._analogies else [])
+        self._analogy_share = 0.0
+        if settings.analogies:
+            self._analogies, support = analogies(self._words.codes)
+            self._support = np.cumsum(support**_SUPPORT_POWER)
+            # A short list suggests only a few words, which must not crowd out its own.
+            self._analogy_share = settings.analogies * min(support.sum() / len(self._words), 1)
 
     def _losses(self, seed: int) -> Iterator[Tensor]:
         engine, module, generator = self._engine, self.module, np.random.default_rng(seed)
@@ -84,10 +88,10 @@ class LearnWords(Supervised):
         if self._splicer:
             chosen = kinds < self._settings.spliced
             words[chosen] = self._splicer.splice(rows[chosen], generator)
-        if self._analogies and len(self._support):
-            chosen = kinds >= 1 - self._settings.analogies
+        if self._analogy_share:
+            chosen = kinds >= 1 - self._analogy_share
             draws = generator.random(chosen.sum()) * self._support[-1]
-            words[chosen] = self._analogies.codes[np.searchsorted(self._support, draws)]
+            words[chosen] = self._analogies[np.searchsorted(self._support, draws)]
         self._engine.deal_codes(games, frozen(words), np.arange(len(games)))
         return words
 

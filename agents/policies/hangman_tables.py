@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...envs.arrays import Array
+from ...envs.errors import GuessGymError
 from ...envs.hangman import observation
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from ...envs.hangman.setup import HangmanSetup
@@ -19,6 +20,8 @@ from .network import Network, Outputs
 # Places, counted from the blank.
 _PAIRS = (-1, 1), (-2, -1), (1, 2), (-3, -2), (2, 3), (-2, 1), (-1, 2)
 _PAIR_REACH = 3
+# The table grows with the cube of the alphabet.
+_MOST_PAIR_LETTERS = 100
 _WINDOWS = (
     *((-1, 1), (-2, 0), (0, 2), (-2, 1), (-1, 2), (-2, 2), (-3, 0), (0, 3)),
     *((-3, 1), (-1, 3), (-4, 0), (0, 4), (-5, 1), (-1, 5)),
@@ -39,6 +42,11 @@ class PairNetwork(Network[HangmanSetup]):
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         letters = self.setup.action_count
+        if letters > _MOST_PAIR_LETTERS:
+            raise GuessGymError(
+                f"a 'pairs' network takes at most {_MOST_PAIR_LETTERS} letters, "
+                f"not {letters}; use 'windows'"
+            )
         rows = len(_PAIRS) * (FIRST_LETTER + letters) ** 2 + PLACES**2
         return super().weight_shapes() | {"pair_table": (rows, letters)}
 

@@ -127,6 +127,7 @@ class TrainConfig(Section):
     @field_validator("opponents", mode="before")
     @classmethod
     def _equal_shares(cls, opponents: Any) -> Any:
+        opponents = opponents.split(",") if isinstance(opponents, str) else opponents
         is_list = isinstance(opponents, list) and all(isinstance(name, str) for name in opponents)
         return dict.fromkeys(opponents, 1.0) if is_list else opponents
 

@@ -188,7 +188,8 @@ class Trainer:
         for name, file in list(envs.game.part("engine").files.items())[len(facts) :]:
             if (given := config.env.get(name)) is not None:
                 facts.append(file.load(given).digest)
-        paths = filter(looks_like_a_path, config.players())
+        names = SELF, *envs.learning.own_teachers, *envs.game.agent_names()
+        paths = [name for name in config.players() if name not in names and looks_like_a_path(name)]
         files = [path.rpartition(":")[0] if is_code(path) else path for path in paths]
         facts += [*map(_digest, files), *sorted(map(_digest, envs.code_files))]
         facts += getattr(self._module.network, "code", {}).values()
