@@ -136,6 +136,12 @@ def test_a_search_cut_short_gives_true_bounds_and_beats_candidates(effort, monke
     assert not HangmanScoring(engine).optimal_in(Optimal(engine.setup))
 
 
+def test_single_letters_cost_all_but_one_against_our_cheaters():
+    words = with_lengths(load_words("brown"), 1, 1)
+    for host in CHEATERS[:2]:
+        assert plans.opening_plans(words, host)[1][:2] == (25, 25)
+
+
 def test_browns_longer_words():
     words = with_lengths(load_words("brown"), 11, 17)
     expected = {

@@ -49,9 +49,10 @@ def word_index(words: WordList) -> WordIndex:
 def families_of(words: WordList, fitting: Ints, letter: int) -> dict[int, Ints]:
     """These rows by the bit mask of the letter's places: largest, then fewest places, first."""
     holds = words.codes.take(fitting, axis=0) == FIRST_LETTER + letter
-    shown = np.packbits(holds, bitorder="little").view("<u4")
-    order = shown.argsort(kind="stable")
-    shown, rows = shown[order], fitting[order]
+    keys = np.packbits(holds, bitorder="little").view("<u4").astype(np.int64) << 31 | fitting
+    keys.sort()
+    shown, rows = keys >> 31, keys & 2**31 - 1
     edges = [0, *((shown[1:] != shown[:-1]).nonzero()[0] + 1).tolist(), len(rows)]
-    families = {shown.item(start): rows[start:end] for start, end in pairwise(edges)}
-    return dict(sorted(families.items(), key=lambda f: (-len(f[1]), f[0].bit_count(), f[0])))
+    spans = zip(shown[edges[:-1]].tolist(), pairwise(edges), strict=True)
+    ranked = sorted((start - end, mask.bit_count(), mask, start, end) for mask, (start, end) in spans)
+    return {mask: rows[start:end] for _, _, mask, start, end in ranked}

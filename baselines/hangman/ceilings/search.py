@@ -81,6 +81,7 @@ def search(
         len(counted) * members.shape[1] + 4 * (top - bottom) + 2 * min(end - start, len(rows))
     )
 
+    most_holders = no_hit_from = 1
     count, first, free, kept, misses, miss_key = 0, top, top, top, size, key
     for at in range(bottom, top):
         old, family = families[at], families[free]
@@ -98,6 +99,9 @@ def search(
             move = moves[depth, count]
             move.first, move.last, move.cost, move.rank = first, free, misses, misses
             if host != FAIR:
+                most_holders = max(most_holders, size - misses)
+                rival = families[kept].size if host == LARGEST else 1
+                no_hit_from = max(no_hit_from, size - misses + rival)
                 if host == TOLD:
                     kept = first
                     while families[kept].places != told[depth, old.code]:
@@ -110,6 +114,9 @@ def search(
             count, first = count + 1, free + 1
         free, kept, misses, miss_key = first, first, size, key
 
+    # Our cheaters miss for as long as enough words are left, and each miss removes only so many.
+    if host in (LARGEST, DODGE):
+        lower = max(lower, (size - no_hit_from) // most_holders + 1)
     best, least = 0, NO_LIMIT
     for tried in range(min(state.width, count)):
         choice = 0

@@ -46,7 +46,7 @@ ENTRY = np.dtype(
     [("key", "i8"), ("differing", "i8"), ("example", "i4"), ("lower", "i2"), ("upper", "i2")]
 )
 TALLY = np.dtype([("visit", np.int64), ("size", np.int64), ("letters", np.int64)])
-PROGRESS = np.dtype([(name, np.int64) for name in ("depth", "visit", "effort", "last_limit")])
+PROGRESS = np.dtype([(name, np.int64) for name in ("depth", "visit")])
 
 
 class Lexicon(NamedTuple):
@@ -121,17 +121,21 @@ def advance(
     rows: Ints,
     frames: Array,
     holders: Ints,
-    progress: Any,
+    memory: Array,
+    effort: int,
     pause_at: int,
-) -> None:
-    """Search until frame 0 is WON or LOST, or until `progress.effort` reaches `pause_at`.
+    last_limit: int,
+) -> tuple[int, int, int]:
+    """Search until frame 0 is WON or LOST, or `effort`, 0 for a new question, reaches `pause_at`.
 
-    Where frame 0 is lost below `progress.last_limit`, it starts again with one more mistake.
+    Where frame 0 is lost below `last_limit`, it starts again with one more mistake. Gives its
+    stage and limit, and the effort.
     """
     codes, masks, keys = lexicon.codes, lexicon.masks, lexicon.keys
     witnesses, witness_counts = notes.witnesses, notes.witness_counts
-    length, depth = lexicon.letters.shape[1], progress.depth
-    while depth >= 0 and progress.effort < pause_at:
+    progress = memory[0]
+    length, depth = lexicon.letters.shape[1], progress.depth if effort else 0
+    while depth >= 0 and effort < pause_at:
         frame, child = frames[depth], frames[depth + 1]
         start, end, limit, stage = frame.start, frame.end, frame.limit, frame.stage
         if stage == NEW:
@@ -141,7 +145,7 @@ def advance(
             elif limit < 0:
                 stage, frame.example = LOST, rows[start]
             else:
-                progress.effort += end - start
+                effort += end - start
                 uneven = _uneven_places(codes, rows, start, end, frame.letter)
                 if uneven:
                     frame.middle = _partition(codes, rows, frame, uneven & -uneven)
@@ -152,7 +156,7 @@ def advance(
                         frame.key ^= keys[rows[at]]
                     stage = _recall(table[frame.key & (len(table) - 1)], frame)
             if stage == NEW:
-                progress.effort += (end - start) * length + holders.shape[1]
+                effort += (end - start) * length + holders.shape[1]
                 progress.visit += 1
                 frame.stage = CHOOSE
                 stage = _survey(lexicon, notes, rows, frame, holders[depth], progress.visit)
@@ -194,9 +198,10 @@ def advance(
                 child.start, child.end, child.limit, child.letter = frame.middle, end, limit - 1, 0
             depth += 1
         frame.stage = stage
-        if depth < 0 and stage == LOST and limit < progress.last_limit:
+        if depth < 0 and stage == LOST and limit < last_limit:
             frame.stage, frame.limit, frame.letter, depth = NEW, limit + 1, 0, 0
     progress.depth = depth
+    return frames[0].stage, frames[0].limit, effort
 
 
 @kernel

@@ -19,7 +19,7 @@ from .search import MASK_BITS, Lexicon, lexicon_of
 
 # About a minute of search for one question.
 MOST_EFFORT = 5_000_000_000
-_QUICK_EFFORT = 200  # For each word.
+_QUICK_EFFORT = 100  # For each word.
 _MOST_ANSWERS_KEPT = 500_000
 _MOST_ENTRIES = 1 << 22
 # Effort counts letters read. This much takes a fraction of a second.
@@ -40,7 +40,7 @@ class Solver:
         depth = len(words.alphabet) + PLACES * (PLACES + 1) + 2
         self._frames = np.zeros(depth, search.FRAME)
         self._holders = np.zeros((depth, FIRST_LETTER + len(words.alphabet)), np.int64)
-        self._progress = np.zeros(1, search.PROGRESS)[0]
+        self._progress = np.zeros(1, search.PROGRESS)
 
     def winnable(
         self, fitting: Ints, mistakes: int, effort: int, deadline: float = math.inf, code: int = 0
@@ -56,6 +56,8 @@ class Solver:
 
     def floor(self, fitting: Ints, enough: int, effort: int) -> int:
         """The mistakes, up to `enough`, that this effort shows a perfect cheater to force."""
+        if enough < 1:
+            return 0
         won, limit = self._search(fitting, 0, enough - 1, effort, math.inf, 0)
         return limit + (won is False)
 
@@ -66,16 +68,12 @@ class Solver:
         rows = fitting - self.words.starts[length]
         with self._lock:
             tables = *self._prepared(length), self._table, rows, self._frames, self._holders
-            root, progress = self._frames[0], self._progress
-            root["stage"], root["start"], root["end"] = search.NEW, 0, len(rows)
-            root["limit"], root["letter"] = first, code
-            progress["depth"], progress["effort"], progress["last_limit"] = 0, 0, last
-            while progress["depth"] >= 0:
-                if progress["effort"] >= effort or time.monotonic() >= deadline:
-                    return None, int(root["limit"])
-                pause_at = min(effort, progress["effort"] + _EFFORT_BETWEEN_PAUSES)
-                search.advance(*tables, progress, pause_at)
-            return bool(root["stage"] == search.WON), int(root["limit"])
+            self._frames[0] = search.NEW, 0, 0, len(rows), first, code, 0, 0, 0, 0
+            stage, limit, spent = search.NEW, first, 0
+            while stage < search.WON and spent < effort and time.monotonic() < deadline:
+                pause_at = min(effort, spent + _EFFORT_BETWEEN_PAUSES)
+                stage, limit, spent = search.advance(*tables, self._progress, spent, pause_at, last)
+            return stage == search.WON if stage >= search.WON else None, limit
 
     def _prepared(self, length: int) -> tuple[Lexicon, search.Notes]:
         if length not in self._by_length:
@@ -143,29 +141,42 @@ def _find_worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
     # The leader is only ever shown to keep up with its rivals. Its own value, which is usually
     # the dearest to find, is not needed, and a quick floor under it mostly settles them all.
     solver, size = solver_for(words), len(families[others[0]])
-    forced = solver.floor(families[worst], size, _QUICK_EFFORT * size) + (worst == 0)
+    enough = size - (others[0] != 0) - (worst == 0)
+    forced = solver.floor(families[worst], enough, _QUICK_EFFORT * size) + (worst == 0)
     others = [rival for rival in others if len(families[rival]) - (rival != 0) > forced]
-    together = np.concatenate([fitting[:0], *(families[rival] for rival in others)])
+    if not others:
+        return worst
+    together = np.concatenate([families[rival] for rival in others])
     limit, effort = forced - (0 in others), _QUICK_EFFORT * len(together)
     if solver.winnable(together, limit, effort, code=FIRST_LETTER + letter):
         return worst
 
-    def forces_more(answer: int, mistakes: int) -> bool:
-        return _needs_more(words, families[answer], mistakes - (answer == 0))
+    def within(answer: int, effort: int) -> bool | None:
+        return solver.winnable(families[answer], forced - (answer == 0), effort)
 
+    # Either proof settles a step, and one is often far cheaper, so they take turns.
     for rival in others:
-        while forces_more(rival, forced):
-            if not forces_more(worst, forced):
-                worst = rival
-            forced += 1
+        effort = _QUICK_EFFORT * len(families[rival])
+        while not (theirs := within(rival, min(effort, MOST_EFFORT))):
+            ours = within(worst, min(effort, MOST_EFFORT))
+            if ours is False or (ours and theirs is False):
+                worst, forced = rival if ours else worst, forced + 1
+            elif effort >= MOST_EFFORT:
+                raise _too_hard(words, fitting)
+            else:
+                effort *= 4
     return worst
 
 
 def _needs_more(words: WordList, fitting: Ints, mistakes: int) -> bool:
     winnable = solver_for(words).winnable(fitting, mistakes, MOST_EFFORT)
     if winnable is None:
-        raise GuessGymError(
-            f"a position with {len(fitting):,} words of length {words.lengths[fitting[0]]} is too "
-            "hard for exact minimax play; `guessgym solve adversarial-hangman` gives proven bounds"
-        )
+        raise _too_hard(words, fitting)
     return not winnable
+
+
+def _too_hard(words: WordList, fitting: Ints) -> GuessGymError:
+    return GuessGymError(
+        f"a position with {len(fitting):,} words of length {words.lengths[fitting[0]]} is too "
+        "hard for exact minimax play; `guessgym solve adversarial-hangman` gives proven bounds"
+    )
