@@ -54,5 +54,7 @@ def families_of(words: WordList, fitting: Ints, letter: int) -> dict[int, Ints]:
     shown, rows = keys >> 31, keys & 2**31 - 1
     edges = [0, *((shown[1:] != shown[:-1]).nonzero()[0] + 1).tolist(), len(rows)]
     spans = zip(shown[edges[:-1]].tolist(), pairwise(edges), strict=True)
-    ranked = sorted((start - end, mask.bit_count(), mask, start, end) for mask, (start, end) in spans)
+    ranked = sorted(
+        (start - end, mask.bit_count(), mask, start, end) for mask, (start, end) in spans
+    )
     return {mask: rows[start:end] for _, _, mask, start, end in ranked}
