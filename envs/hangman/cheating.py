@@ -5,6 +5,7 @@ An answer is the bit mask of the places shown; 0 is a miss. The cheater only swa
 holds, and the fair rules then answer for that word.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,13 @@ from .hosts import Dodge, Host, LargestFamily, Minimax, ask, host_of
 from .minimax import worst_answer
 from .observation import FIRST_LETTER, PLACES
 from .word_index import AT_PLACE, REPEATS, families_of, word_index
-from .words import MOST_LETTERS
+from .words import MOST_LETTERS, WordList
 
 # In place of an answer: the kernel is to choose it.
 _HONEST, _LARGEST, _DODGE = -1, -2, -3
 _COMPILED_HOSTS: dict[type, int] = {LargestFamily: _LARGEST, Dodge: _DODGE}
 _NO_WORD = -1
+_FEW = 4  # So few words are quicker to read than their places' sets.
 # The kernel's rows of work: three bit sets without their empty blocks, and where the rest were.
 _HOLDING, _LEFT, _SPARE, _WHERE = range(4)
 _ONE = np.uint64(1)
@@ -163,7 +165,9 @@ class CheatingEngine(HangmanEngine):
         pool = self.setup.pool
         position = self._lengths, self._fitting, self.fitting_counts, pool.codes, *word_index(pool)
         holding = self._held, self._given_up, self._words
-        _stand_by(games, letters, answers, self.streams.states, *position, *holding)
+        _stand_by(
+            games, letters, answers, self.streams.states, *position, _largest_hits(pool), *holding
+        )
         return super().play(letters)
 
     def _deal_rows(self, games: Ints, rows: Ints) -> None:
@@ -183,6 +187,16 @@ class CheatingEngine(HangmanEngine):
                     f"the cheater only holds words in play, and {quoted(word)} is not"
                 )
         self._deal_rows(games, np.array([rows[word] for word in words], np.int64))
+
+
+@lru_cache(maxsize=8)
+def _largest_hits(words: WordList) -> Ints:
+    """`[length, code]`: the most words that have the letter in one place, which no hit exceeds."""
+    largest = np.zeros((PLACES + 1, FIRST_LETTER + len(words.alphabet)), np.int64)
+    for length, most in enumerate(largest):
+        for column in words.codes[words.starts[length] : words.starts[length + 1], :length].T:
+            np.maximum(most, np.bincount(column, minlength=len(most)), out=most)
+    return largest
 
 
 @kernel
@@ -225,6 +239,7 @@ def _stand_by(
     offsets: Ints,
     blocks: Ints,
     starts: Ints,
+    largest: Ints,
     held: Ints,
     given_up: Ints,
     words: Codes,
@@ -257,17 +272,23 @@ def _stand_by(
         honest = places_of(words, game, code)
         answer = honest if answers[game] == _HONEST else answers[game]
         # Most answers are misses, which this one pass settles.
-        holders = move_bits(fitting, game * stride, work, _HOLDING, sets, base, width)
+        holders = move_bits(fitting, game * stride, work, _SPARE * stride, sets, base, width)
         count = counts[game] - holders
-        if answer < 0 and (count >= holders or (count and answer == _DODGE)):
+        rival = 1 if answer == _DODGE else largest[length, code]
+        if answer < 0 and count >= min(holders, rival):
             answer = 0
         used = 0
         for block in range(width if answer else 0):
-            work[_HOLDING, used], work[_WHERE, used] = work[_HOLDING, block], block
-            used += work[_HOLDING, block] != 0
+            bits, slot = work[_SPARE, block], np.uint64(used)
+            work[_HOLDING, slot], work[_WHERE, slot] = bits, block
+            used += bits != 0
         repeats, at_place = base + REPEATS * width, base + AT_PLACE * width
 
-        if answer < 0:
+        if answer < 0 and holders <= _FEW:
+            sift(_HOLDING, _LEFT, used, base, True)
+            places, size = _commonest(work, used, holders, codes, starts[length], code, tally)
+            answer = places if size > count else 0
+        elif answer < 0:
             answer, left = 0, sift(_HOLDING, _LEFT, used, repeats, False)
             repeaters = holders - left
             for place in range(length):
@@ -289,10 +310,10 @@ def _stand_by(
         if answer:
             several = answer & (answer - 1) != 0
             sift(_HOLDING, _HOLDING, used, repeats, several)
-            for place in range(length):
+            first = 0 if several else lowest_bit(np.uint64(answer))
+            for place in range(first, length if several else first + 1):
                 there, shown = at_place + place * width, answer >> place & 1 == 1
-                if several or shown:
-                    count = sift(_HOLDING, _HOLDING, used, there, shown)
+                count = sift(_HOLDING, _HOLDING, used, there, shown)
             for block in range(width):
                 fitting[game, block] = 0
             for at in range(used):
