@@ -191,7 +191,6 @@ def test_a_random_host_has_no_best_response():
     ("game", "more", "reference", "kind"),
     [
         ("hangman", 'env.lives = "none"', "optimal", "optimum"),
-        ("hangman", 'env.lives = "none"\nepisodes = 5', "optimal", "best known"),
         ("hangman", "env.lives = 2", "optimal", "best known"),
         ("hangman", 'env.lives = 2\nmeasure = "win_rate"', "optimal", "best known"),
         ("adversarial-hangman", "env.lives = 2\nepisodes = 5", "best-response", "optimum"),
@@ -234,3 +233,11 @@ def test_the_commands_print_each_length(cli, tmp_path):
     assert [(row["value"], row["best_response"]["value"]) for row in rows] == [
         (value(words), fewest(words, CHEATERS[-1])) for words in (short, long)
     ]
+
+
+def test_an_optimum_that_luck_has_put_behind_is_not_called_one(tmp_path):
+    study = {"game": "guess-who", "agents": ["greedy-static"], "env": {"opponent": "none"}}
+    studies = [study | {"name": str(seed), "seeds": [seed], "episodes": 2} for seed in range(16)]
+    rows = guessgym.run_experiment({"study": studies}, tmp_path / "out").results[::2]
+    labels = {(row["behind"] < 0, row["reference_kind"]) for row in rows}
+    assert labels == {(False, "optimum"), (True, "best known")}

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from guessgym.envs.core.spec import GAMES
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -21,6 +23,8 @@ BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE |
 def test_the_snippets_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    for game in GAMES.values():  # A page may register agents.
+        monkeypatch.setitem(vars(game), "added_agents", {})
     module = types.ModuleType("snippets")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     for language, title, body in BLOCK.findall(page.read_text(encoding="utf-8")):

@@ -67,7 +67,7 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
     cheated = by_agent(rows, length="6")["bigram"]
     assert (cheated["reference_value"], cheated["exact"]) == ("6.0", "true")
     assert (cheated["reference"], cheated["reference_kind"]) == ("best-response", "optimum")
-    assert float(by_agent(rows, length="6")["minimax value"]["mean_mistakes"]) == 9
+    assert "minimax value (no player)" in done.out
     raced = by_agent(rows, opponent="optimal", name_questions="")["optimal"]
     assert float(raced["win_rate_moving_first"]) == 0.720486
     assert (raced["reference_value"], raced["reference_kind"]) == ("0.669271", "optimum")

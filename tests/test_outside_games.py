@@ -11,6 +11,8 @@ import pytest
 
 import guessgym
 from guessgym.envs.core.spec import GAMES
+from guessgym.experiments.config import load_experiment
+from guessgym.experiments.running.plan import Plan
 
 ROOT = Path(__file__).parents[1]
 
@@ -94,10 +96,17 @@ def test_an_experiment_needs_no_reference_and_no_picture(copying, tmp_path):
 
 
 def test_a_worker_learns_of_the_game_and_its_agents(copying):
-    sent = pickle.dumps(copying)
+    study = {"name": "s", "game": "copying", "agents": ["zero"], "episodes": 2}
+    [cell] = Plan(load_experiment({"study": [study]}), allow_code=False).cells
+    sent = pickle.dumps(cell)
     forget(copying)
-    assert pickle.loads(sent) is GAMES["copying"]
-    assert guessgym.evaluate("zero", "copying", episodes=2).episodes == 2
+    assert pickle.loads(sent).match().evaluate().episodes == 2
+
+
+def test_an_environment_pickles_without_the_agents_registered_for_it(copying):
+    guessgym.register_agent("copying", "unpicklable", lambda setup: Zero(setup))
+    env = pickle.loads(pickle.dumps(gym.make("test/Copying-v0")))
+    assert env.unwrapped.engine.game is copying
 
 
 def test_what_it_lacks_is_named(copying):

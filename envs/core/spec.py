@@ -91,7 +91,7 @@ class GameSpec:
         return build(source, self, setup, role="opponent")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (vars(self),)
+        return find_game, (self.name,)
 
 
 def first_line(factory: Any) -> str:
@@ -103,13 +103,19 @@ def _loaded(part: Any) -> Any:
     return resolve_name(part) if isinstance(part, str) else part
 
 
-def _unpickle(fields: dict[str, Any]) -> GameSpec:
-    """A worker learns of the games and agents that only the user's script registered."""
-    added = fields["added_agents"]
-    if fields["name"] not in GAMES:
-        register_game(GameSpec(**{k: v for k, v in fields.items() if v is not added}))
-    GAMES[fields["name"]].added_agents.update(added)
-    return GAMES[fields["name"]]
+class CarriesGame:
+    """Work whose `game` is pickled whole, for a worker that has not run the user's script."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"game": vars(vars(self)["game"])}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        fields = dict(state["game"])
+        added = fields.pop("added_agents")
+        if fields["name"] not in GAMES:
+            register_game(GameSpec(**fields))
+        GAMES[fields["name"]].added_agents.update(added)
+        vars(self).update(state, game=GAMES[fields["name"]])
 
 
 def register_game(spec: GameSpec) -> None:

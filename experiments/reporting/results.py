@@ -133,7 +133,14 @@ def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: b
             result.gap = itself if same else difference(samples[name], samples[point.reference])
     pairs = itertools.combinations([name for name in samples if name not in scoring.bounds], 2)
     differences = [Difference(a, b, difference(samples[a], samples[b])) for a, b in pairs]
-    return Comparison(point, measure, results, differences)
+    comparison = Comparison(point, measure, results, differences)
+    # In drawn games, or against a random opponent, luck can put a player ahead of an optimum.
+    gaps = filter(None, (comparison.behind(result.agent) for result in comparison.players))
+    if comparison.reference and comparison.reference_kind == "optimum":
+        comparison.reference.kind = _kind(
+            point, point.reference, all(g.value > -1e-9 for g in gaps)
+        )
+    return comparison
 
 
 def _worth_charting(sample: Sample) -> bool:

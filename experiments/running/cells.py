@@ -12,7 +12,7 @@ import numpy as np
 from ...agents.code import files_read
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
-from ...envs.core.spec import GameSpec
+from ...envs.core.spec import CarriesGame, GameSpec
 from ...envs.errors import GuessGymWarning, a_few
 from ..config import Hardest
 from ..evaluation import Episodes, Match
@@ -23,7 +23,7 @@ from .replays import record_replay
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(CarriesGame):
     key: str
     title: str
     game: GameSpec
@@ -85,9 +85,7 @@ class Cell:
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
             return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring.group)
-        # In drawn games luck can put a player ahead, unless the deal leaves nothing to chance.
-        if match.exhaustive or scoring.alike_cases():
-            facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
+        facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
         facts.transcripts = match.transcripts  # They fill as the games are packed.
         if self.replay and not isinstance(self.agent, Served):
             # A user's agent may keep state, and has to start the real games as it was made.

@@ -15,7 +15,7 @@ from ...agents.code import files_read
 from ...agents.config_files import find_config, overridden, validated
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import check_training, train
-from ...envs.core.spec import GAMES, GameSpec
+from ...envs.core.spec import GAMES, CarriesGame, GameSpec
 from ..config import OwnAgent
 from .entrants import Attached, rewritten
 from .inputs import Inputs
@@ -24,7 +24,7 @@ _POLICY, _CURVE = "policy.npz", "curve.csv"
 
 
 @dataclass(frozen=True)
-class Training:
+class Training(CarriesGame):
     key: str
     agent: str
     seed: int
