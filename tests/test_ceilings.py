@@ -236,7 +236,8 @@ def test_the_commands_print_each_length(cli, tmp_path):
 
 
 def test_an_optimum_that_luck_has_put_behind_is_not_called_one(tmp_path):
-    study = {"game": "guess-who", "agents": ["greedy-static"], "env": {"opponent": "none"}}
+    env = {"opponent": "none", "board": "random:characters=4,traits=5"}
+    study = {"game": "guess-who", "agents": ["naive"], "env": env}
     studies = [study | {"name": str(seed), "seeds": [seed], "episodes": 2} for seed in range(16)]
     rows = guessgym.run_experiment({"study": studies}, tmp_path / "out").results[::2]
     labels = {(row["behind"] < 0, row["reference_kind"]) for row in rows}
