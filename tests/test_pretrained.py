@@ -1,4 +1,4 @@
-"""The shipped policies meet their targets, and came from the committed configs."""
+"""The shipped policies score what the manual says, and came from the committed configs."""
 
 import gymnasium as gym
 import pytest
@@ -6,29 +6,52 @@ import pytest
 import guessgym
 from guessgym.agents.policies.policy import load_policy, read_source
 from guessgym.agents.training.config import load_train_config
-from guessgym.envs.core.spec import GAMES
+from guessgym.envs.core.spec import find_game
 from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.word_sources import load_words
 
+CHEATER, UNSEEN = "adversarial-hangman", {"split": "test", "lives": None}
+CONFIGS = {
+    ("hangman", "pretrained"): "hangman-windows",
+    ("hangman", "pretrained-v1"): "hangman",
+    (CHEATER, "pretrained"): "adversarial-hangman-hosts",
+    (CHEATER, "pretrained-v1"): CHEATER,
+    ("guess-who", "pretrained"): "guess-who",
+}
 
-@pytest.mark.parametrize("game", GAMES)
-def test_it_came_from_the_bundled_config_of_its_game(game):
-    assert (
-        read_source("pretrained-v1", game).metadata.settings == load_train_config(game).portable()
-    )
+
+@pytest.mark.parametrize(("game", "name"), CONFIGS)
+def test_it_came_from_its_bundled_config_and_is_small(game, name):
+    metadata = read_source(name, game).metadata
+    assert metadata.settings == load_train_config(CONFIGS[game, name]).portable()
+    assert find_game(game).policies[name].stat().st_size < 5e6
 
 
-@pytest.mark.parametrize("game", ["hangman", "adversarial-hangman"])
-def test_it_never_met_a_test_word(game):
+@pytest.mark.parametrize(("game", "name"), list(CONFIGS)[:-1])
+def test_it_was_given_no_test_word(game, name):
     test, train = hangman_setup(split="test"), hangman_setup(split="train")
-    policy = load_policy("pretrained", test, game)
+    policy = load_policy(name, test, game)
     assert policy.count_seen(test.pool.words) == 0
     assert policy.count_seen(train.pool.words) == len(train.pool)
 
 
-def test_hangman_on_unseen_words_with_any_lives():
-    played_out = guessgym.evaluate("pretrained", "hangman", split="test", lives=None)
-    assert played_out.mean_mistakes <= 5.5
+@pytest.mark.parametrize(
+    ("game", "name", "arguments", "published"),
+    [
+        ("hangman", "pretrained", UNSEEN, 4.65),
+        ("hangman", "pretrained-v1", UNSEEN, 5.29),
+        (CHEATER, "pretrained", {}, 5.63),
+        (CHEATER, "pretrained", {"adversary": "dodge"}, 4.85),
+        (CHEATER, "pretrained-v1", {}, 5.75),
+    ],
+)
+def test_its_mistakes_are_the_published_ones(game, name, arguments, published):
+    result = guessgym.evaluate(name, game, **arguments)
+    assert result.mean_mistakes == pytest.approx(published, abs=0.01)
+
+
+def test_hangman_plays_alike_with_any_lives():
+    played_out = guessgym.evaluate("pretrained", "hangman", **UNSEEN)
     with_three = guessgym.evaluate("pretrained", "hangman", split="test", lives=3)
     assert with_three.win_rate == pytest.approx(
         (played_out.per_episode.scores < 3).mean(), abs=0.005
@@ -37,22 +60,12 @@ def test_hangman_on_unseen_words_with_any_lives():
 
 def test_hangman_on_words_that_brown_lacks():
     brown = load_words("brown").rows
-    strangers = [word for word in load_words("web2").words[::400] if word not in brown]
-    documented = guessgym.make_agent("interpolated", gym.make("guessgym/Hangman-v0"))
-    learned, written = (
-        guessgym.evaluate(agent, "hangman", words=strangers, split="all", lives=None).mean_mistakes
-        for agent in ("pretrained", documented)
-    )
-    assert learned < written - 1
-
-
-def test_against_the_cheater():
-    learned, written = (
-        guessgym.evaluate(agent, "adversarial-hangman", episodes=500).mean_mistakes
-        for agent in ("pretrained", "interpolated")
-    )
-    assert learned < written - 3
+    test = gym.make("guessgym/Hangman-v0", words="web2", split="test").unwrapped.setup.pool.words
+    strangers = [word for word in test if word not in brown]
+    result = guessgym.evaluate("pretrained", "hangman", words=strangers, split="all", lives=None)
+    assert (len(strangers), result.mean_mistakes) == (912, pytest.approx(5.60, abs=0.01))
 
 
 def test_guess_who_against_optimal():
-    assert guessgym.evaluate("pretrained", "guess-who", opponent="optimal").win_rate >= 0.66
+    result = guessgym.evaluate("pretrained", "guess-who", opponent="optimal")
+    assert result.win_rate == pytest.approx(0.669, abs=0.001)
