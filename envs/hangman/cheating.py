@@ -259,7 +259,7 @@ def _stand_by(
 
     for index, game in enumerate(games):
         # A large batch outgrows the processor's caches.
-        after = games[min(index + 1, len(games) - 1)]
+        after = games[min(index + 2, len(games) - 1)]
         length = lengths[after]
         base = offsets[length] + letters[after] * (AT_PLACE + length) * blocks[length]
         for block in range(0, blocks[length] + 1, BLOCKS_AT_ONCE):
@@ -326,14 +326,24 @@ def _stand_by(
         skip = np.int64(scramble(streams[game] + np.uint64(letters[game] + 1)) >> np.uint64(32))
         skip = skip * count >> 32
         block = 0
-        while count_bits(fitting[game, block]) <= skip:
-            skip -= count_bits(fitting[game, block])
-            block += 1
+        while True:
+            passed = 0
+            for step in range(4):
+                passed += count_bits(fitting[game, np.uint64(block + step)])
+            if passed > skip:
+                break
+            skip, block = skip - passed, block + 4
+        for _ in range(3):  # Arithmetic, since a processor cannot predict where this stops.
+            passed = count_bits(fitting[game, block])
+            skip, block = skip - passed * (passed <= skip), block + (passed <= skip)
         bits = fitting[game, block]
         for _ in range(skip):
             bits &= bits - _ONE
         given_up[game] = held[game]
         held[game] = starts[length] + 64 * block + lowest_bit(bits)
+
+    # A loop of its own, so that the waits for memory overlap.
+    for game in games:
         copy_row(words, game, codes, held[game])
 
 
