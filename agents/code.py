@@ -1,6 +1,7 @@
 """Users' own Python files, named as "FILE.py:NAME", and the files that they read."""
 
 import importlib
+import inspect
 import os
 import re
 import sys
@@ -37,6 +38,8 @@ def run_code(
     """Call the class or function with `arguments`, `options`, and the `offered` that it names."""
     with _running(source) as factory:
         taken = {key: offered[key] for key in keywords_of(factory, offered)}
+        # A class that needs nothing need not take the setup.
+        arguments = arguments if inspect.signature(factory).parameters else ()
         return factory(*arguments, **{**taken, **(options or {})})
 
 

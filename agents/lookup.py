@@ -4,6 +4,7 @@ import os
 import pickle
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -65,6 +66,8 @@ def build_agent(
         if role == "opponent" and not can_oppose(game, str(name)):
             raise GuessGymError(f"{name} answers a given opponent, so it cannot be one")
         return factory(setup, **{key: offered[key] for key in keywords_of(factory, offered)})
+    if Path(name).suffix == ".py":
+        raise GuessGymError(f"name the class or function too, as in {name}:NAME")
     if name not in game.policies and not looks_like_a_path(name):
         raise unknown(f"{game.name} {role}", str(name), game.agent_names())
     if (allow_pickle or allow_code) and is_zip(name):

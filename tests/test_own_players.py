@@ -258,9 +258,6 @@ class Drawn(Named):
         self.scores = np.random.default_rng(seed).random(26)
 
 class Miss:
-    def __init__(self, setup):
-        pass
-
     def answer(self, letter, families):
         return min(families)
 """
@@ -345,6 +342,7 @@ def test_a_studys_seeds_that_make_the_player_count_as_training_seeds(project):
 
 
 def test_code_is_an_agent_or_a_host_on_the_command_line_only_with_consent(project, cli):
+    assert "agent.py:NAME" in cli("eval", "hangman", "project/agent.py").err
     words = "--set", "words=project/words.txt", "--json"
     for arguments in (
         ("hangman", "project/agent.py:Beside"),
