@@ -63,5 +63,5 @@ def learning_of(game: GameSpec) -> Learning:
 
 
 def game_of(setup: Setup) -> GameSpec:
-    """For models that release 0.2 saved, which name no game."""
+    """For models that release 0.1 saved, which name no game."""
     return next(game for game in GAMES.values() if learning_of(game).setup_type is type(setup))

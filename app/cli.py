@@ -14,6 +14,8 @@ from ..envs.errors import GuessGymError
 from . import commands
 from .console import app, notify
 
+__all__ = ["main"]
+
 for _module in pkgutil.iter_modules(commands.__path__):  # Importing one adds its command.
     importlib.import_module(f"{commands.__name__}.{_module.name}")
 
@@ -23,6 +25,7 @@ def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit with its status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that cannot show a user's alphabet gets escapes instead of a crash.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 import sys
 import tomllib
@@ -10,6 +11,7 @@ import guessgym
 from guessgym.envs.compiled import kernel
 
 ROOT = Path(__file__).parents[1]
+LAYERS = ("envs", "baselines", "agents", "experiments", "app")
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
 
@@ -35,9 +37,17 @@ def test_a_users_mypy_finds_the_package(tmp_path):
     assert any("str" in word for word in said)
 
 
-@pytest.mark.parametrize("name", guessgym.__all__)
-def test_a_public_name_loads_and_says_what_it_is(name):
-    assert getattr(guessgym, name).__name__ == name
+def test_a_public_name_loads_and_says_what_it_is():
+    files = [ROOT / "__init__.py", *(f for layer in LAYERS for f in (ROOT / layer).rglob("*.py"))]
+    undocumented = []
+    for file in files:
+        # The OpenEnv adapter needs a library that only `make libraries` installs.
+        if "\n__all__" in file.read_text(encoding="utf-8") and file.stem != "openenv":
+            name = ".".join(["guessgym", *file.relative_to(ROOT).with_suffix("").parts])
+            module = importlib.import_module(name.removesuffix(".__init__"))
+            public = [getattr(module, name) for name in module.__all__]
+            undocumented += [thing for thing in public if callable(thing) and not thing.__doc__]
+    assert not undocumented
 
 
 def test_playing_loads_no_heavy_library_and_touches_no_global_generator(tmp_path):

@@ -16,7 +16,7 @@ from .own_network import OwnNetwork
 
 
 def added(default: Any, **limits: Any) -> Any:
-    """A key that release 0.2 lacked. Dumps omit its default, and so match those that it stored."""
+    """A key that release 0.1 lacked. Dumps omit its default, and so match those that it stored."""
     return Field(default, exclude_if=lambda value: value == default, **limits)
 
 

@@ -39,7 +39,7 @@ class Network(ABC, Generic[AnySetup]):
         from ..learning import game_of, learning_of
 
         vars(self).update(state)
-        if "ignored_columns" not in state:  # In a model that release 0.2 saved.
+        if "ignored_columns" not in state:  # In a model that release 0.1 saved.
             self.ignored_columns = learning_of(game_of(self.setup)).ignored_columns
 
     @abstractmethod

@@ -8,6 +8,8 @@ from ...envs.arrays import Array, Ints
 from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
 
+__all__ = ["RememberingGuesser"]
+
 _MOST_BYTES_KEPT = 30_000_000
 
 

@@ -38,6 +38,7 @@ def is_name(source: str) -> bool:
 
 
 def load_board(source: BoardSource) -> Board:
+    """The board that a `board` argument stands for: a name, a path or a random board."""
     return source if isinstance(source, Board) else read_board(source).board
 
 

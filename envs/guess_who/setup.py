@@ -17,6 +17,8 @@ from ..errors import GuessGymError, one_of, switch, whole_number
 from .board import MOST_TRAITS, Board
 from .board_sources import BoardSource, load_board
 
+__all__ = ["GuessWhoSetup", "guess_who_setup"]
+
 
 @dataclass(frozen=True)
 class GuessWhoSetup(Setup):

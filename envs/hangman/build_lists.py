@@ -9,6 +9,8 @@ from ..storage import write_atomically
 from .word_sources import BUNDLED, DATA, load_words
 from .words import WordList
 
+__all__ = ["main"]
+
 _CORPORA = {"brown": "nltk:brown", "web2": "nltk:words"}
 _SHORTEST_COMMON_WORD = 3
 
@@ -41,6 +43,7 @@ def _listed(name: str) -> set[str]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Rebuild the lists that the command line names."""
     parser = argparse.ArgumentParser(description="Rebuild bundled word lists from their sources.")
     parser.add_argument("lists", nargs="+", choices=BUNDLED)
     parser.add_argument("--out", type=Path, default=DATA, help="default: the package's own data")

@@ -45,10 +45,12 @@ def is_name(source: str) -> bool:
 
 
 def load_words(source: WordSource) -> WordList:
+    """The list that a `words` argument stands for."""
     return source if isinstance(source, WordList) else read_words(source).words
 
 
 def read_words(source: str | os.PathLike[str] | Iterable[str]) -> WordReading:
+    """The list, and how its source was understood."""
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
     if isinstance(source, str) and source.startswith("nltk:"):
