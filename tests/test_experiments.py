@@ -232,7 +232,7 @@ OWN = LATER + 'agents = ["x"]\n[agents.x]\n'
         (STUDY.format(agents=["bigram"]), "'small' is listed twice"),
         (LATER + 'agents = ["bigrm"]', "study 'later': unknown hangman agent 'bigrm'"),
         (LATER + 'agents = ["gone.npz"]', "gone.npz"),
-        (LATER + 'agents = ["dice.py"]', "dice.py is not a guessgym policy"),
+        (LATER + 'agents = ["dice.py"]', "name the class or function too"),
         (ONE + "grid.length = [3, 9]", "length 9"),
         (ONE + "grid.live = [3]", "'live'"),
         (ONE + "grid.lives = []", "grid.lives"),
