@@ -12,6 +12,7 @@ import guessgym
 
 SAVED = {"convolution", "mlp", "splits"}
 FIRST = Path(__file__).with_name("stored") / "v1"
+SECOND = FIRST.with_name("v2")
 
 
 @pytest.fixture
@@ -97,3 +98,18 @@ def test_an_interrupted_training_goes_on(stored):
     assert min(steps) > int(before[-1]["steps"]) > 0
     after = read_rows(stored / "training/curve.csv")[:-1]
     assert all(old.items() <= new.items() for old, new in zip(before, after, strict=True))
+
+
+def test_an_unfinished_run_of_version_2_keeps_its_sweep_and_its_cells(tmp_path):
+    stored = shutil.copytree(SECOND / "run", tmp_path / "stored")
+    folder = stored / "unfinished"
+    run = guessgym.run_experiment(stored / "unfinished.toml", folder, allow_code=True)
+    assert (run.reused, run.played, run.failures) == (10, 2, [])
+    assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
+
+
+def test_a_models_saved_replies_are_not_asked_for_again(tmp_path):
+    replies = shutil.copy(SECOND / "run/replies.sqlite", tmp_path)
+    model = guessgym.LanguageModel(pytest.fail, replies=replies)
+    result = guessgym.evaluate(model, "hangman", words=["bead", "face"], split="all", lives=None)
+    assert result.per_episode.scores.tolist() == [1, 2]

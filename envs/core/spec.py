@@ -76,7 +76,8 @@ class GameSpec:
     def describe(self, agent: str) -> str:
         """A line about one of the named agents: the first of its docstring."""
         if agent in self.policies:
-            return "A learned policy that ships with the game."
+            edition = ", as first released" if agent.endswith("-v1") else ""
+            return f"A learned policy that ships with the game{edition}."
         return first_line(self.baselines()[agent]) if agent in self.agent_names() else ""
 
     def needs_of(self, opponent: object) -> dict[str, Any]:
