@@ -75,29 +75,36 @@ class FlatNetwork(Network[Any]):
     kind = "mlp"
 
     def constants(self) -> dict[str, Array]:
-        inputs = sizes_of(self.setup.observation_space)[: -self.ignored_columns or None] - 1
-        return {"offsets": np.append(0, inputs.cumsum())}
+        """Where each number's inputs start, but for the flags at the end."""
+        inputs = self._inputs()
+        wide = inputs[: np.flatnonzero(inputs != 1).max(initial=-1) + 1]
+        return {"offsets": (wide.cumsum() - wide).astype(np.int32)}
 
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
         hidden = {f"hidden{n}": (self.width, self.width) for n in range(1, self.depth)}
         return {
-            "input": (int(self.constants()["offsets"][-1]), self.width),
+            "input": (int(self._inputs().sum()), self.width),
             **hidden,
             "out": (self.width, self.setup.action_count),
         }
 
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
-        offsets, weight = layers.weights["offsets"][:-1], layers.weights["input_weight"]
+        offsets, weight = layers.weights["offsets"], layers.weights["input_weight"]
         seen = observations[:, : len(offsets)]
-        if weight.shape[1] == len(offsets):
-            hidden = layers.linear("input", layers.cast(seen))
-        else:  # Looking rows up is quicker than multiplying by zeros.
-            hidden = layers.look_up(layers.pad(weight, 1, 0).T, (seen + offsets) * (seen > 0))
-            hidden = hidden + layers.cast(layers.weights["input_bias"])
+        flags = layers.cast(observations[:, len(offsets) : -self.ignored_columns or None])
+        split = weight.shape[1] - flags.shape[1]
+        hidden = flags @ layers.cast(weight[:, split:]).T
+        hidden += layers.cast(layers.weights["input_bias"])
+        if split:  # Looking rows up is quicker than multiplying by zeros.
+            rows = layers.whole(seen.clip(max=1) * offsets + seen)
+            hidden += layers.look_up(layers.pad(weight[:, :split], 1, 0).T, rows)
         hidden = layers.relu(hidden)
         for n in range(1, self.depth):
             hidden = layers.relu(layers.linear(f"hidden{n}", hidden))
         return Outputs(layers.precise(layers.linear("out", hidden)), hidden)
+
+    def _inputs(self) -> Ints:
+        return sizes_of(self.setup.observation_space)[: -self.ignored_columns or None] - 1
 
 
 def sizes_of(space: Any) -> Ints:

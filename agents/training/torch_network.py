@@ -33,7 +33,8 @@ class _LookUp(torch.autograd.Function):
         (indices,) = context.saved_tensors
         named = indices.reshape(-1)
         uses = named.new_zeros(context.rows).scatter_add_(0, named, torch.ones_like(named))
-        users = named.int().argsort(stable=True) // indices.shape[1]
+        keys = named.short() if context.rows <= 2**15 else named.int()  # Fewer bits sort sooner.
+        users = keys.argsort(stable=True) // indices.shape[1]
         starts = uses.cumsum(0) - uses
         return functional.embedding_bag(users, gradient.contiguous(), starts, mode="sum"), None
 
@@ -185,7 +186,8 @@ def critic_inputs(outputs: Outputs, scaled_observations: Tensor) -> Tensor:
 
 
 def make_critic(inputs: int, width: int) -> nn.Module:
-    hidden = nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+    relu = nn.ReLU(inplace=True)
+    hidden = nn.Linear(inputs, width), relu, nn.Linear(width, width), relu
     return nn.Sequential(*hidden, nn.Linear(width, 1))
 
 

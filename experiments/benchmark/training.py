@@ -14,7 +14,7 @@ from ...agents.vec_env import BatchVecEnv
 
 _ROLLOUT = 16
 _MOST_GAMES = 256
-_TURNS = 4
+_TURNS = 8
 
 
 def training_rates(env_id: str, steps: int) -> dict[str, float]:
