@@ -129,7 +129,8 @@ class _Work:
                 folder.save(path, content)
             if not training.swept or training.label in chosen:
                 file = Attachment.of(str(path.absolute()), content)
-                self._policies[f"{training.agent} {training.seed}"] = Attached(file.path, (file,))
+                policy = Attached(file.path, (file,), allow_code=training.files.allow_code)
+                self._policies[f"{training.agent} {training.seed}"] = policy
         folder.drop_checkpoints(training.key for training in trained)
 
     def play(self) -> None:

@@ -136,6 +136,8 @@ class Attached(Entrant):
     """Whether the study's seed makes it, so that another seed may make a better player."""
     workdir: str | None = None
     """Where the code ran when it opened files by their relative paths."""
+    allow_code: bool = False
+    """The user's own consent, since a policy file may hold code whatever its name."""
 
     @property
     def runs_code(self) -> bool:
@@ -165,13 +167,12 @@ class Attached(Entrant):
             raise GuessGymError(text) from error.__cause__
 
     def made(self, engine: Engine[Any], seed: int, moved: Callable[[Any], Any]) -> Any:
-        """Files are attached only where the user has allowed the code in them to run."""
         source, offered = moved(self.name), engine.other_side() | {"seed": seed}
         if is_code(source):
             player = run_code(source, engine.setup, options=moved(self.options), **offered)
         else:
-            player = _policy(source, self.files, engine.game, engine.setup)
-        wrappers = [load_wrapper(moved(wrapper), allow_code=True) for wrapper in self.wrappers]
+            player = _policy(source, self.files, engine.game, engine.setup, self.allow_code)
+        wrappers = [load_wrapper(moved(wrapper), self.allow_code) for wrapper in self.wrappers]
         return Wrapped(player, wrappers) if wrappers else player
 
 
@@ -196,5 +197,7 @@ class Served(Entrant):
 
 
 @lru_cache(maxsize=8)
-def _policy(path: str, files: tuple[Attachment, ...], game: GameSpec, setup: Any) -> Any:
-    return build_agent(path, game, setup, allow_code=True)
+def _policy(
+    path: str, files: tuple[Attachment, ...], game: GameSpec, setup: Any, allow_code: bool
+) -> Any:
+    return build_agent(path, game, setup, allow_code=allow_code)

@@ -31,7 +31,7 @@ class Inputs:
         """`saved` is the run that is being finished, if any."""
         self.digests: dict[str, str] = {}
         self.folder = folder
-        self._allow_code = allow_code
+        self.allow_code = allow_code
         self._saved = saved
         self._files: dict[str, Attachment] = {}
 
@@ -64,7 +64,7 @@ class Inputs:
     def served(self, agent: OwnAgent) -> Served:
         if not (agent.model and agent.base_url):
             raise GuessGymError("give a model and a base_url, or --model and --base-url")
-        require_consent(self._allow_code, f"config sends prompts and any key to {agent.base_url}")
+        require_consent(self.allow_code, f"config sends prompts and any key to {agent.base_url}")
         return Served(agent.model, agent)
 
     def attached(
@@ -76,11 +76,9 @@ class Inputs:
         def attach(source: str) -> str:
             path = source.rpartition(":")[0] if is_code(source) else source
             if is_code(source):
-                require_consent(self._allow_code, f"config runs the Python file {quoted(path)}")
+                require_consent(self.allow_code, f"config runs the Python file {quoted(path)}")
             elif is_zip(path) or source in wrappers:
-                require_consent(
-                    self._allow_code, f"config loads {quoted(path)}, which can run code"
-                )
+                require_consent(self.allow_code, f"config loads {quoted(path)}, which can run code")
             files.append(self._file("code" if is_code(source) else "policy", path))
             return files[-1].path + source[len(path) :]
 
@@ -95,7 +93,9 @@ class Inputs:
         name = attach(source)
         wrapped = tuple(attach(wrapper) if is_path(wrapper) else wrapper for wrapper in wrappers)
         options = {key: rewritten(value, resolve) for key, value in (options or {}).items()}
-        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options)
+        return Attached(
+            name, tuple(dict.fromkeys(files)), wrapped, options, allow_code=self.allow_code
+        )
 
     def with_files(self, entrant: Attached, paths: Iterable[Path | str]) -> Attached:
         """With the files that its code was seen to read, or is said to."""

@@ -53,8 +53,8 @@ class Training(CarriesGame):
             folder = (self.workspace or Path(scratch, "training")).absolute()
             with self.files.unpacked() as moved:
                 settings = moved(self.config.model_dump()) | {"seed": self.seed}
-                # Code is attached only where the user has allowed it to run.
-                policy = train(TrainConfig.model_validate(settings), folder, allow_code=True)
+                config = TrainConfig.model_validate(settings)
+                policy = train(config, folder, allow_code=self.files.allow_code)
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
         return content.getvalue()
@@ -73,10 +73,11 @@ def plan_trainings(
         table = overridden(base.model_dump(exclude_unset=True), swept)
         config = validated(TrainConfig, table, "grid", inputs.folder) if swept else base
         entrants = [inputs.agent(player, game) for player in config.players()]
-        named = Attached("", tuple(f for e in entrants if isinstance(e, Attached) for f in e.files))
+        attached = tuple(f for e in entrants if isinstance(e, Attached) for f in e.files)
+        named = Attached("", attached, allow_code=inputs.allow_code)
         config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
         with files_read() as paths:
-            check = check_training(config, allow_code=True)
+            check = check_training(config, inputs.allow_code)
         files = inputs.with_files(named, paths)
         for seed in agent.seeds:
             key = f"training-{number + len(trainings):03}"
