@@ -10,9 +10,9 @@ from .games import register_all as _register_all
 
 if TYPE_CHECKING:
     from .agents.advice import advise
-    from .agents.chat_server import ChatServer
-    from .agents.language_model import LanguageModel
-    from .agents.lookup import make_agent
+    from .agents.language.model import LanguageModel
+    from .agents.language.server import ChatServer
+    from .agents.loading.players import make_agent
     from .agents.training.run import train
     from .baselines.agent import Agent, RandomAgent
     from .baselines.scoring import Scoring
@@ -49,9 +49,9 @@ __all__ = [
 
 _HOMES = {
     "agents.advice": ["advise"],
-    "agents.chat_server": ["ChatServer"],
-    "agents.language_model": ["LanguageModel"],
-    "agents.lookup": ["make_agent"],
+    "agents.language.server": ["ChatServer"],
+    "agents.language.model": ["LanguageModel"],
+    "agents.loading.players": ["make_agent"],
     "agents.training.run": ["train"],
     "baselines.agent": ["Agent", "RandomAgent"],
     "baselines.scoring": ["Scoring"],

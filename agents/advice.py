@@ -10,7 +10,7 @@ from ..baselines.advice import Advice
 from ..envs.core.players import Actor
 from ..envs.core.spec import find_game
 from ..envs.errors import whole_number
-from .lookup import build_agent
+from .loading.players import build_agent
 
 __all__ = ["advise"]
 

@@ -8,7 +8,7 @@ from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, one_of, require_extra
 from .config_files import validated
 from .learning import game_of, learning_of
-from .lookup import engines_of
+from .loading.players import engines_of
 from .policies.archive import SavedPolicy, write_policy
 from .policies.metadata import Architecture, Metadata, seen_in
 

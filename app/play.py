@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..agents.lookup import build_agent
+from ..agents.loading.players import build_agent
 from ..baselines.advice import Advice
 from ..envs.arrays import Array, Ints
 from ..envs.core.engine import Engine, Options, checked_actions

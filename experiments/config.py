@@ -16,9 +16,9 @@ from pydantic import (
     model_validator,
 )
 
-from ..agents.chat_server import checked_address
-from ..agents.code import is_code
 from ..agents.config_files import Section, load_config, validated
+from ..agents.language.server import checked_address
+from ..agents.loading.code import is_code
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, quoted

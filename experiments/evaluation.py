@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ..agents.code import is_code
-from ..agents.language_model import LanguageModel, Transcript, usage
-from ..agents.lookup import AgentSource, build_agent, flag_seen_words, load_wrapper
-from ..agents.sb3_zip import is_zip
+from ..agents.language.model import LanguageModel, Transcript, usage
+from ..agents.loading.code import is_code
+from ..agents.loading.players import AgentSource, build_agent, flag_seen_words, load_wrapper
+from ..agents.loading.sb3_zip import is_zip
 from ..envs.arrays import Bools, Floats, Ints
 from ..envs.core.engine import Engine, Options
 from ..envs.core.players import Player, Watcher, play_out

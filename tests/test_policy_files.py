@@ -12,7 +12,7 @@ from tiny_policies import WORDS, batch, positions, random_policy, save_random_po
 
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning
-from guessgym.agents.lookup import flag_seen_words
+from guessgym.agents.loading.players import flag_seen_words
 from guessgym.agents.policies import archive
 from guessgym.agents.policies.policy import Policy, load_policy
 from guessgym.envs.guess_who.board import Board

@@ -15,8 +15,8 @@ from tiny_policies import SMALL, batch, positions
 
 import guessgym
 from guessgym import GuessGymError
+from guessgym.agents.loading.sb3_zip import load_sb3_zip
 from guessgym.agents.models import export_policy, make_model
-from guessgym.agents.sb3_zip import load_sb3_zip
 from guessgym.agents.vec_env import BatchVecEnv
 from guessgym.envs.core.spec import GAMES
 

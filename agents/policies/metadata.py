@@ -9,8 +9,8 @@ from pydantic import Field
 
 from ...envs.arrays import Bits
 from ...envs.errors import GuessGymError, a_few, quoted
-from ..code import is_code, require_consent
 from ..config_files import AgentName, Section
+from ..loading.code import is_code, require_consent
 from .network import DEFAULT_ROWS, Network
 from .own_network import OwnNetwork
 

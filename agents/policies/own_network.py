@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...envs.errors import GuessGymError, quoted, require_extra
-from ..code import files_read, run_code
+from ..loading.code import files_read, run_code
 
 
 @dataclass(eq=False)

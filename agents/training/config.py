@@ -10,8 +10,8 @@ from pydantic import Field, field_validator, model_validator
 
 from ...envs.core.spec import find_game
 from ...envs.errors import one_of
-from ..code import is_code
 from ..config_files import AgentName, Section, Settings, load_config, overridden, validated
+from ..loading.code import is_code
 from ..policies.metadata import Architecture, added
 
 BUNDLED = Path(__file__).parents[1] / "configs"

@@ -14,9 +14,9 @@ from ...envs.core.players import Player, play_out
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.storage import looks_like_a_path
-from ..code import files_read
 from ..learning import learning_of
-from ..lookup import build_agent
+from ..loading.code import files_read
+from ..loading.players import build_agent
 from .config import SELF, TrainConfig
 
 _NONE: Mapping[str, str] = MappingProxyType({})

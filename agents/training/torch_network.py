@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from ...envs.arrays import Array
 from ...envs.errors import GuessGymError, quoted
-from ..code import describe
+from ..loading.code import describe
 from ..policies.layers import Layers
 from ..policies.network import Network, Outputs
 from ..policies.own_network import OwnNetwork

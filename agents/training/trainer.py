@@ -18,7 +18,7 @@ from ...envs.arrays import Array
 from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
 from ...envs.storage import looks_like_a_path
-from ..code import is_code
+from ..loading.code import is_code
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Architecture, Metadata, seen_in
 from ..policies.network import Network

@@ -56,8 +56,8 @@ def evaluate_agents(
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same games and compare them."""
-    from ...agents.chat_server import ChatServer
-    from ...agents.language_model import LanguageModel, usage_note
+    from ...agents.language.model import LanguageModel, usage_note
+    from ...agents.language.server import ChatServer
     from ...experiments.evaluation import Match, open_engine
 
     if not (agents or model):

@@ -88,7 +88,7 @@ class GameSpec:
     def opponent(self, source: Any, setup: Any) -> "Player":
         """The opponent with this name or path."""
         # Loaded by name, as the parts are: players live in the layers above the engines.
-        build: Callable[..., Player] = _loaded("guessgym.agents.lookup:build_agent")
+        build: Callable[..., Player] = _loaded("guessgym.agents.loading.players:build_agent")
         return build(source, self, setup, role="opponent")
 
     def __reduce__(self) -> tuple[Any, ...]:

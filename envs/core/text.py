@@ -183,7 +183,7 @@ def _best_player(engine: Engine[Any], best: Any) -> Actor:
     scoring = game.part("scoring")(engine)
     names = [n for n in scoring.references() if n not in scoring.bounds] if best is True else [best]
     # Loaded by name, as opponents are: players live in the layers above the engines.
-    build = resolve_name("guessgym.agents.lookup:build_agent")
+    build = resolve_name("guessgym.agents.loading.players:build_agent")
     refusal = GuessGymError(f"{game.name} has no reference player, so best must name an agent")
     for name in names:
         try:

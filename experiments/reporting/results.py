@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...agents.language_model import Transcript
+from ...agents.language.model import Transcript
 from ...baselines.scoring import WIN_RATE
 from ..intervals import Estimate, Sample, difference, mean
 from ..running.folder import RunFolder

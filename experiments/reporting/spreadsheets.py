@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ...agents.language_model import usage
+from ...agents.language.model import usage
 from ...envs.storage import atomic_file
 from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ...agents.language_model import usage_note
+from ...agents.language.model import usage_note
 from ...baselines.scoring import WIN_RATE
 from ...envs.errors import a_few
 from ..intervals import Estimate

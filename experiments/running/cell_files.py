@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from ...agents.language_model import Transcript
+from ...agents.language.model import Transcript
 from ...envs.arrays import Array, Bools
 from ...envs.errors import GuessGymError
 from ..evaluation import Episodes

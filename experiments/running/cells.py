@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.code import files_read
+from ...agents.loading.code import files_read
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
 from ...envs.core.spec import CarriesGame, GameSpec

@@ -12,12 +12,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from ...agents.chat_server import ChatServer
-from ...agents.code import is_code, run_code
-from ...agents.language_model import LanguageModel
-from ...agents.lookup import build_agent, load_wrapper
+from ...agents.language.model import LanguageModel
+from ...agents.language.server import ChatServer
+from ...agents.loading.code import is_code, run_code
+from ...agents.loading.players import build_agent, load_wrapper
+from ...agents.loading.sb3_zip import is_zip
 from ...agents.policies.archive import MOST_BYTES
-from ...agents.sb3_zip import is_zip
 from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
 from ...envs.core.spec import GameSpec

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...agents.code import is_code, require_consent
 from ...agents.config_files import is_path, read_settings
+from ...agents.loading.code import is_code, require_consent
+from ...agents.loading.sb3_zip import is_zip
 from ...agents.policies.archive import read_policy
-from ...agents.sb3_zip import is_zip
 from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError, quoted

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ...agents.code import files_read, is_code, load_code
-from ...agents.lookup import can_oppose
+from ...agents.loading.code import files_read, is_code, load_code
+from ...agents.loading.players import can_oppose
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
 from ...envs.core.players import Actor, keywords_of

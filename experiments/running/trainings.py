@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ...agents.code import files_read
 from ...agents.config_files import find_config, overridden, validated
+from ...agents.loading.code import files_read
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import check_training, train
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec

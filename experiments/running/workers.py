@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 
 from filelock import FileLock
 
-from ...agents.code import describe
+from ...agents.loading.code import describe
 from ...envs.errors import GuessGymWarning
 
 # Solvers' tables and torch's seed belong to the process, and a cluster's workers have threads.

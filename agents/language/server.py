@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..envs.errors import GuessGymError, printable, quoted, require_extra, whole_number
+from ...envs.errors import GuessGymError, printable, quoted, require_extra, whole_number
 
 __all__ = ["ChatServer", "Reply"]
 

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..envs.arrays import Floats
-from ..envs.core.engine import WAIT, Engine, Move
-from ..envs.core.text import Dialogue
-from ..envs.errors import GuessGymError, quoted, whole_number
-from .chat_server import Reply
+from ...envs.arrays import Floats
+from ...envs.core.engine import WAIT, Engine, Move
+from ...envs.core.text import Dialogue
+from ...envs.errors import GuessGymError, quoted, whole_number
+from .server import Reply
 
 __all__ = ["Exchange", "LanguageModel"]
 

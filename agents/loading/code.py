@@ -14,9 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..envs.core.players import keywords_of
-from ..envs.errors import GuessGymError, quoted
-from ..envs.readers.text import read_bytes
+from ...envs.core.players import keywords_of
+from ...envs.errors import GuessGymError, quoted
+from ...envs.readers.text import read_bytes
 
 _PREFIX = "guessgym_agent_"
 _opened: ContextVar[dict[Path, bool] | None] = ContextVar("opened", default=None)
@@ -117,7 +117,7 @@ def _in_users_code(frame: types.FrameType) -> bool:
 
 def _is_users(path: Path) -> bool:
     """Not of Python, the system or an installed package, and not in a cache."""
-    ours = Path(__file__).resolve().parents[1]
+    ours = Path(__file__).resolve().parents[2]
     installed: list[Any] = [sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc", "/usr/share"]
     installed += [ours / layer for layer in ("envs", "baselines", "agents", "experiments")]
     kept_apart = ("site-packages", "dist-packages", ".cache", ".config", "Caches", "-info")

@@ -9,14 +9,14 @@ from typing import Any
 
 import gymnasium as gym
 
-from ..baselines.agent import Agent
-from ..envs import wrappers
-from ..envs.core.engine import Engine, Options, Setup
-from ..envs.core.players import bare, keywords_of
-from ..envs.core.spec import GameSpec
-from ..envs.errors import GuessGymError, GuessGymWarning, one_of, quoted, unknown, whole_number
-from ..envs.readers.text import read_bytes
-from ..envs.storage import looks_like_a_path
+from ...baselines.agent import Agent
+from ...envs import wrappers
+from ...envs.core.engine import Engine, Options, Setup
+from ...envs.core.players import bare, keywords_of
+from ...envs.core.spec import GameSpec
+from ...envs.errors import GuessGymError, GuessGymWarning, one_of, quoted, unknown, whole_number
+from ...envs.readers.text import read_bytes
+from ...envs.storage import looks_like_a_path
 from .code import is_code, load_code, require_consent, run_code
 from .sb3_zip import is_zip, load_sb3_zip
 
@@ -72,7 +72,7 @@ def build_agent(
         raise unknown(f"{game.name} {role}", str(name), game.agent_names())
     if (allow_pickle or allow_code) and is_zip(name):
         return load_sb3_zip(name)
-    from .policies.policy import load_policy
+    from ..policies.policy import load_policy
 
     return load_policy(name, setup, game.name, allow_code)
 

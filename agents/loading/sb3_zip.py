@@ -7,8 +7,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from ..envs.errors import GuessGymError, require_extra
-from ..envs.readers.text import read_bytes
+from ...envs.errors import GuessGymError, require_extra
+from ...envs.readers.text import read_bytes
 
 _MOST_BYTES = 2**30
 

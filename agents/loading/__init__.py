@@ -1,0 +1,1 @@
+"""From a name, a path or code to a player. Only this runs a user's code."""
