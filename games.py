@@ -4,6 +4,7 @@ import warnings
 from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from .envs.core.spec import GameSpec, register_game
 from .envs.errors import GuessGymWarning
@@ -25,6 +26,7 @@ HANGMAN = GameSpec(
     engine="guessgym.envs.hangman.engine:HangmanEngine",
     agents="guessgym.baselines.hangman:AGENTS",
     scoring="guessgym.baselines.hangman.scoring:HangmanScoring",
+    solver="guessgym.baselines.hangman.solvers.values:hangman_solver",
     advice="guessgym.baselines.hangman.advice:advise",
     learning="guessgym.agents.games.hangman:HangmanLearning",
     text="guessgym.envs.hangman.text:HangmanText",
@@ -51,6 +53,7 @@ GUESS_WHO = GameSpec(
     engine="guessgym.envs.guess_who.engine:GuessWhoEngine",
     agents="guessgym.baselines.guess_who:AGENTS",
     scoring="guessgym.baselines.guess_who.scoring:GuessWhoScoring",
+    solver="guessgym.baselines.guess_who.solvers.values:guess_who_solver",
     advice="guessgym.baselines.guess_who.advice:advise",
     learning="guessgym.agents.games.guess_who:GuessWhoLearning",
     text="guessgym.envs.guess_who.text:GuessWhoText",
@@ -58,8 +61,15 @@ GUESS_WHO = GameSpec(
 )
 
 
+def _load_player(game: GameSpec, source: Any, setup: Any, **keywords: Any) -> Any:
+    from .agents.loading.players import build_agent
+
+    return build_agent(source, game, setup, **keywords)
+
+
 def register_all() -> None:
     """An entry point names a module that registers games or agents, or else a description."""
+    GameSpec.load_player = _load_player
     for spec in (HANGMAN, ADVERSARIAL_HANGMAN, GUESS_WHO):
         register_game(spec)
     for entry in entry_points(group="guessgym.games"):

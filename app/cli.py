@@ -11,8 +11,9 @@ from typing import Any
 import typer
 
 from ..envs.errors import GuessGymError
+from ..envs.progress import shown_by
 from . import commands
-from .console import app, notify
+from .console import app, notify, progress
 
 __all__ = ["main"]
 
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # A terminal that cannot show a user's alphabet gets escapes instead of a crash.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), shown_by(progress):
             warnings.showwarning = _show_warning
             status = app(arguments, prog_name="guessgym", standalone_mode=False)
     except typer.TyperException as error:

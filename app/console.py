@@ -5,7 +5,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Annotated, Any
 
 import typer
@@ -97,7 +98,7 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yields `report(done, total)`: a bar on a terminal, and in a log a line each tenth of the
     work and each ten seconds."""
     if not sys.stderr.isatty():
-        logged, latest, begun, ended = 0, "working", time.monotonic(), threading.Event()
+        logged, latest, begun, ended = -1, "working", time.monotonic(), threading.Event()
 
         def log(done: int, total: int) -> None:
             nonlocal logged, latest
@@ -116,7 +117,17 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         finally:
             ended.set()
         return
+    # A search inside a longer job gets a line under that job's bar.
+    bars, outermost = _bars(), not _bars().task_ids
+    task = bars.add_task(printable(label), total=None)
+    try:
+        with bars if outermost else nullcontext():
+            yield lambda done, total: bars.update(task, completed=done, total=total)
+    finally:
+        bars.remove_task(task)
+
+
+@cache
+def _bars() -> Progress:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True)) as bar:
-        task = bar.add_task(printable(label), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))

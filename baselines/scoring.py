@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -28,7 +29,10 @@ class Curve(NamedTuple):
     points: Mapping[int, Figure]
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True)
+class Turn:
+    """One move of a replay, and what came of it."""
+
     action: str
     answer: bool
     position: str
@@ -74,6 +78,10 @@ class Scoring:
         """A number under 256, for figures about some of the episodes."""
         return 0
 
+    def level(self, case: str) -> str | None:
+        """Where cases come in drawn sets, such as a board's games: the set of this one."""
+        return None
+
     def alike_cases(self) -> list[range]:
         """All cases, in runs on which a deterministic player plays one game; or nothing."""
         return []
@@ -94,8 +102,8 @@ class Scoring:
         """Charts for the first point of each study."""
         yield from ()
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
         """The moves and the ending of a batch of one, from each action and what was seen next."""
-        moves = [Move(self.setup.action_labels[action], True, "") for action, _ in steps]
+        moves = [Turn(self.setup.action_labels[action], True, "") for action, _ in steps]
         outcome = "Won" if ended.won[0] else "Lost"
         return moves, f"{outcome} with {ended.scores()[0]} {ended.game.score}"

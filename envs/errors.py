@@ -45,6 +45,10 @@ def unknown(what: str, value: object, known: Collection[str]) -> GuessGymError:
     return GuessGymError(f"unknown {what} {quoted(value)}{hint}; choose from {a_few(known, 24)}")
 
 
+def no_optimum(where: str, cure: str) -> GuessGymError:
+    return GuessGymError(f"no optimum is known {where}; {cure}")
+
+
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise unknown(name, value, choices)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, SEATS
-from ..scoring import WIN_RATE, Figure, Move, Scoring, wins
+from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
 from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, ceiling
 from .strategy import PureStrategy
 
@@ -47,7 +47,7 @@ class GuessWhoScoring(Scoring):
     def columns(self) -> list[str]:
         return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
         setup, view, moves = self.setup, ended.view(0), []
         # An opponent that won on its first move leaves no turn to take.
         for action, after in steps if len(view.standing) < len(setup.board) or view.answers else ():
@@ -56,5 +56,5 @@ class GuessWhoScoring(Scoring):
             answer = setup.answers[action, standing.argmax()] if asked else view.won
             theirs = f", opponent {setup.opponent_standing(after).sum()}" * self._race
             position = f"{standing.sum()} left{theirs}"
-            moves.append(Move(setup.action_labels[action], bool(answer), position))
+            moves.append(Turn(setup.action_labels[action], bool(answer), position))
         return moves, view.verdict

@@ -12,7 +12,7 @@ from ...envs.hangman import hosts
 from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
 from ...envs.hangman.view import HangmanView
-from ..scoring import WIN_RATE, Curve, Figure, Move, Scoring
+from ..scoring import WIN_RATE, Curve, Figure, Scoring, Turn
 from .ceilings import BestResponse, Optimal
 from .ceilings.plans import opening_plans
 from .minimax import Minimax
@@ -108,10 +108,10 @@ class HangmanScoring(Scoring):
             by_lives = {lives: _wins_with(lives) for lives in range(1, self.setup.lives + 1)}
             yield Curve("Wins by lives", "lives", "wins", by_lives)
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Move], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
         moves, view = [], ended.view(0)
         for action, after in steps:
             shown, letter = HangmanView.of(after, self.setup).shown, self.setup.alphabet[action]
-            moves.append(Move(letter, letter in shown, shown))
+            moves.append(Turn(letter, letter in shown, shown))
         mistakes = f"{view.mistakes} mistake{'s' * (view.mistakes != 1)}"
         return moves, f"{'Found' if view.won else 'Missed'} “{view.faint}” with {mistakes}"

@@ -169,6 +169,10 @@ class Engine(ABC, Generic[AnySetup]):
         """The options with which `deal` starts these cases, one a game."""
         raise self._lacks("list of cases, so it needs episodes")
 
+    def case_weights(self) -> Floats | None:
+        """In proportion to each case's chance of being dealt; None where all are as likely."""
+        return None
+
     def case_names(self) -> list[str]:
         """What each game was dealt, as text."""
         return [" / ".join(map(str, self.secrets(game).values())) for game in range(self.count)]

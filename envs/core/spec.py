@@ -4,14 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 import gymnasium as gym
 
 from ..errors import GuessGymError, quoted, unknown
-
-if TYPE_CHECKING:
-    from .players import Player
 
 GAMES: dict[str, "GameSpec"] = {}
 
@@ -41,6 +38,8 @@ class GameSpec:
     """By name, the classes or functions that make an agent from a setup."""
     scoring: Any = "guessgym.baselines.scoring:Scoring"
     """What an experiment measures and shows."""
+    solver: Any = None
+    """Gives exact action values: a subclass of `Solver`, or what makes one from an engine."""
     learning: Any = None
     """The game's own networks and teachers."""
     text: Any = None
@@ -50,6 +49,9 @@ class GameSpec:
     advice: Any = None
     """Ranks the moves of a position that a person types."""
     added_agents: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    load_player: ClassVar[Callable[..., Any]]
+    """From a name or path and a setup. The package supplies it, since players live above envs."""
 
     def part(self, name: str) -> Any:
         """One of the parts, loaded; an error where the game lacks it."""
@@ -85,11 +87,9 @@ class GameSpec:
         named = isinstance(opponent, str) and self.part("agents").get(opponent)
         return getattr(named, "needs", {})
 
-    def opponent(self, source: Any, setup: Any) -> "Player":
+    def opponent(self, source: Any, setup: Any) -> Any:
         """The opponent with this name or path."""
-        # Loaded by name, as the parts are: players live in the layers above the engines.
-        build: Callable[..., Player] = _loaded("guessgym.agents.loading.players:build_agent")
-        return build(source, self, setup, role="opponent")
+        return self.load_player(source, setup, role="opponent")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find_game, (self.name,)

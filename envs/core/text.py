@@ -6,7 +6,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from numbers import Real
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -182,12 +181,11 @@ def _best_player(engine: Engine[Any], best: Any) -> Actor:
         return Actor(best, setup, "best player")
     scoring = game.part("scoring")(engine)
     names = [n for n in scoring.references() if n not in scoring.bounds] if best is True else [best]
-    # Loaded by name, as opponents are: players live in the layers above the engines.
-    build = resolve_name("guessgym.agents.loading.players:build_agent")
     refusal = GuessGymError(f"{game.name} has no reference player, so best must name an agent")
     for name in names:
         try:
-            return Actor(build(name, game, setup, 0, engine.other_side()), setup, "best player")
+            player = game.load_player(name, setup, seed=0, other_side=engine.other_side())
+            return Actor(player, setup, "best player")
         except GuessGymError as error:
             refusal = error
     raise refusal

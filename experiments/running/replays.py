@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from ...baselines.scoring import Scoring
+from ...baselines.scoring import Scoring, Turn
 from ...envs.arrays import Array, Ints
 from ...envs.core.players import play_out
 from ...envs.errors import GuessGymError
@@ -16,14 +16,8 @@ _MOST_MOVES = 40
 _PICTURE_SIZE = (640, 640)
 
 
-class Move(BaseModel):
-    action: str
-    answer: bool
-    position: str
-
-
 class Replay(BaseModel):
-    moves: list[Move]
+    moves: list[Turn]
     moves_left_out: int
     ending: str
     picture: str
@@ -49,7 +43,7 @@ def record_replay(match: Match, scoring: Scoring) -> Replay:
         picture.thumbnail(_PICTURE_SIZE)
         picture.save(content, "PNG")
     return Replay(
-        moves=[Move(**move._asdict()) for move in moves[:_MOST_MOVES]],
+        moves=moves[:_MOST_MOVES],
         moves_left_out=len(moves[_MOST_MOVES:]),
         ending=ending,
         picture=base64.b64encode(content.getvalue()).decode(),

@@ -1,0 +1,63 @@
+"""Best play from any position: the `solver` part of a game's description."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from ..envs.arrays import Array, Bools, Floats
+from ..envs.errors import no_optimum
+
+
+class Values(NamedTuple):
+    """A row a position."""
+
+    moves: Floats
+    """The expected reward from here on of each action, with best play afterwards.
+
+    A masked action has what the rules charge for it. One more column, last so that `PASS` indexes
+    it, is for a wasted turn. Where the game is already won, all are 0.
+    """
+    exact: Bools
+    """False where a search was cut short, so that the row holds the best values found."""
+
+
+class WorstCase(NamedTuple):
+    """What an opponent who knows a player can force: a mean score, or in a race a win rate."""
+
+    value: float
+    exact: bool
+    """False where an opponent may be able to force worse still."""
+
+
+class Solver(ABC):
+    """For games like those of `engine`. Making one raises `no_optimum` where none is known.
+
+    Values ignore a limit on lives or turns that best play from the start would never reach.
+    """
+
+    def __init__(self, engine: Any) -> None:
+        self.engine = engine
+        self.setup = engine.setup
+
+    @abstractmethod
+    def values(self, observations: Array) -> Values:
+        """For a checked batch. It may come from any play, however bad."""
+
+    def cut_short(self, ended: Any) -> Bools:
+        """Which games of a finished batch such a limit ended."""
+        cut: Bools = ended.truncated
+        return cut
+
+    def worst_case(self, player: Any) -> WorstCase | None:
+        """None where the game has no other side, or this player cannot be studied."""
+        return None
+
+    def game_value(self) -> tuple[float, float] | None:
+        """Proven bounds, the lower first, on the best worst case that any player can have."""
+        return None
+
+
+def solver_of(engine: Any) -> Solver:
+    if engine.game.solver is None:
+        raise no_optimum(f"in {engine.game.name}", "its description has no solver")
+    solver: Solver = engine.game.part("solver")(engine)
+    return solver
