@@ -1,13 +1,14 @@
 """What both sides know before a game of Hangman starts. Agents are built from this alone."""
 
+import hashlib
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
 from gymnasium.spaces import MultiDiscrete
 
-from ..arrays import Array, Bools
+from ..arrays import Array, Bools, Floats
 from ..core.engine import Setup, WordLists
 from ..errors import GuessGymError, GuessGymWarning, a_few, one_of, quoted, whole_number
 from . import observation
@@ -36,6 +37,15 @@ class HangmanSetup(Setup):
     lives: int
     test_words: WordList | None = None
     """A test list that was given apart."""
+    weights: Floats | None = field(default=None, compare=False, repr=False)
+    """For each row of `known`, in proportion to its chance of being drawn; None where all alike."""
+    weights_digest: str = field(default="", init=False)
+    """Stands for `weights` where setups are compared or hashed."""
+
+    def __post_init__(self) -> None:
+        if self.weights is not None:
+            digest = hashlib.sha256(self.weights.tobytes()).hexdigest()
+            object.__setattr__(self, "weights_digest", digest)
 
     @property
     def alphabet(self) -> str:
