@@ -1,4 +1,4 @@
-"""The descriptions of our three games, and the search for other packages' games."""
+"""The descriptions of our games, and the search for other packages' games."""
 
 import warnings
 from dataclasses import replace
@@ -60,6 +60,18 @@ GUESS_WHO = GameSpec(
     play="guessgym.app.games.guess_who:PLAY",
 )
 
+GUESS_WHO_BOARDS = GameSpec(
+    name="guess-who-boards",
+    env_id="guessgym/GuessWhoBoards-v0",
+    score="questions",
+    env="guessgym.envs.guess_who.env:GuessWhoBoardsEnv",
+    vector_env="guessgym.envs.guess_who.env:GuessWhoBoardsVectorEnv",
+    engine="guessgym.envs.guess_who.boards_engine:BoardsEngine",
+    agents="guessgym.baselines.guess_who.boards:AGENTS",
+    scoring="guessgym.baselines.guess_who.scoring:BoardsScoring",
+    solver="guessgym.baselines.guess_who.solvers.values:BoardsSolver",
+)
+
 
 def _load_player(game: GameSpec, source: Any, setup: Any, **keywords: Any) -> Any:
     from .agents.loading.players import build_agent
@@ -70,7 +82,7 @@ def _load_player(game: GameSpec, source: Any, setup: Any, **keywords: Any) -> An
 def register_all() -> None:
     """An entry point names a module that registers games or agents, or else a description."""
     GameSpec.load_player = _load_player
-    for spec in (HANGMAN, ADVERSARIAL_HANGMAN, GUESS_WHO):
+    for spec in (HANGMAN, ADVERSARIAL_HANGMAN, GUESS_WHO, GUESS_WHO_BOARDS):
         register_game(spec)
     for entry in entry_points(group="guessgym.games"):
         try:

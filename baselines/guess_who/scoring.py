@@ -1,12 +1,15 @@
 """What an experiment measures in Guess Who, and against what."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, SEATS
 from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
-from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, ceiling
+from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, boards, ceiling
 from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
@@ -48,7 +51,7 @@ class GuessWhoScoring(Scoring):
         return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
-        setup, view, moves = self.setup, ended.view(0), []
+        setup, view, moves = ended.setup_of(0), ended.view(0), []
         # An opponent that won on its first move leaves no turn to take.
         for action, after in steps if len(view.standing) < len(setup.board) or view.answers else ():
             standing = setup.standing(after)
@@ -58,3 +61,33 @@ class GuessWhoScoring(Scoring):
             position = f"{standing.sum()} left{theirs}"
             moves.append(Turn(setup.action_labels[action], bool(answer), position))
         return moves, view.verdict
+
+
+class BoardsScoring(GuessWhoScoring):
+    """The reference is solved for each board, so a gap is to each board's own optimum."""
+
+    def __init__(self, engine: Any) -> None:
+        super().__init__(engine)
+        self.unseen = not engine.boards.own
+
+    def references(self) -> list[str]:
+        """Without those that refuse the first board, as the players solve a board only in play."""
+        ours = type(self.engine.opponent) in boards.AGENTS.values()
+        names = ["best-response"] * ours + ["equilibrium"] if self._race else ["optimal"]
+        first = self.engine.batch(1)
+        first.deal(np.arange(1), {"board": 0})
+        for name in names:
+            with suppress(BoardTooHardError):
+                facing = [self.engine.opponent] * (name == "best-response")
+                boards.AGENTS[name](self.setup, *facing).choose(first.observations())
+                return [name]
+        return ["greedy"]
+
+    def optimal_in(self, agent: Any) -> Collection[str]:
+        if not self._race:
+            return [self.score] * (type(agent) in (boards.BoardsBestResponse, boards.BoardsOptimal))
+        solved = type(self.engine.opponent) in (boards.BoardsGreedy, boards.BoardsOptimal)
+        return [WIN_RATE] * (solved and type(agent) is boards.BoardsBestResponse)
+
+    def level(self, case: str) -> str | None:
+        return case.partition(" / ")[0]

@@ -8,7 +8,7 @@ import numpy as np
 from ...envs.arrays import Array, Bools, Ints
 from ...envs.compiled import kernel
 from ...envs.errors import GuessGymError
-from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
 from ...envs.intrinsics import count_bits, places_of
 from ..agent import RandomAgent
 from .strategy import PureStrategy
@@ -16,14 +16,14 @@ from .strategy import PureStrategy
 BLOCK = 32
 
 
-class Naive(RandomAgent[GuessWhoSetup]):
+class Naive(RandomAgent[GuessWhoLayout]):
     """Asks about traits at random, never the same question twice."""
 
     def options(self, observations: Array) -> Bools:
         setup = self.setup
         allowed = setup.allowed(observations)
         options = allowed.copy()
-        options[:, len(setup.board.traits) : setup.simple_question_count] = False
+        options[:, setup.name_actions] = False
         options[:, setup.question_count :] = False
         if setup.official:
             standing = setup.standing(observations)
@@ -124,7 +124,7 @@ def _most_even(
 
 @lru_cache(maxsize=32)
 def _answer_blocks(setup: GuessWhoSetup, by_name: bool) -> tuple[Array, Ints]:
-    names = range(len(setup.board.traits), setup.simple_question_count)
+    names = range(setup.question_count)[setup.name_actions]
     actions = np.array(names if by_name else setup.trait_actions)
     blocks = setup.answer_bits.view(np.uint32)[actions, : -(-len(setup.board) // BLOCK)]
     return blocks.copy(), actions

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.compiled import kernel
-from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
 from ..agent import Agent
 
 Kind = TypeVar("Kind")
@@ -22,16 +22,20 @@ class PureStrategy(Agent[GuessWhoSetup]):
         """The strategy's action; any question where fewer than two characters stand."""
 
     def choose(self, observations: Array) -> Ints:
-        actions = self.prefer(observations)
-        _settle(observations, len(self.setup.board), self.setup.official, actions)
-        return actions
+        return settle(self.setup, observations, self.prefer(observations))
+
+
+def settle(setup: GuessWhoLayout, observations: Array, actions: Ints) -> Ints:
+    _settle(observations, setup.character_count, setup.question_count, setup.official, actions)
+    return actions
 
 
 @kernel
-def _settle(observations: Array, characters: int, official: bool, actions: Ints) -> None:
+def _settle(
+    observations: Array, characters: int, questions: int, official: bool, actions: Ints
+) -> None:
     """Name the last character standing, and replace a question already asked with an open one."""
     asked = 3 * characters
-    questions = observations.shape[1] - asked
     for game in range(len(observations)):
         action = actions[game]
         if action < questions and observations[game, asked + action]:

@@ -11,7 +11,7 @@ from ..core.engine import Options
 from ..core.two_players import PLAYERS, TwoPlayerEnv
 from .board import Board
 from .engine import GuessWhoEngine
-from .rules import AGENT, SEATS, UNDECIDED
+from .rules import SEATS
 
 _ONLY_GAME = np.arange(1)
 
@@ -42,19 +42,11 @@ class GuessWhoAECEnv(TwoPlayerEnv[GuessWhoEngine]):
             options = {**options, "first": SEATS[PLAYERS.index(options["first"])]}
         self.engine.deal(_ONLY_GAME, options)
         self.engine.watched = int(self.engine.state.first_movers[0])
-        self._moves = 0
         return self.engine.watched
 
     def _move(self, seat: int, action: Ints) -> float:
-        engine = self.engine
-        engine.state.move(seat, _ONLY_GAME, action)
-        engine.watched = seat
-        self._moves += 1
-        winner = engine.state.winners[0]
-        engine.terminated[0] = winner != UNDECIDED
-        engine.truncated[0] = winner == UNDECIDED and self._moves >= 2 * self.setup.turn_limit
-        engine.won[0] = winner == AGENT
-        return 0.0 if winner == UNDECIDED else 1.0 if winner == AGENT else -1.0
+        self.engine.watched = seat
+        return float(self.engine.play_seat(seat, action)[0])
 
     def _observation(self, seat: int) -> Array:
         return np.array(self.engine.state.observations[seat, 0])

@@ -1,53 +1,55 @@
 """A batch of Guess Who games against an opponent, or alone."""
 
 import os
+from abc import abstractmethod
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
-from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options
+from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
 from ..core.players import Actor, Player
-from ..core.spec import find_game
+from ..core.spec import GameSpec, find_game
+from ..errors import GuessGymError, one_of, quoted
 from .board_sources import BUNDLED, BoardSource, is_name, load_board
 from .rules import AGENT, OPPONENT, SEATS, UNDECIDED, GuessWhoState, numbered_deals, score_turn
-from .setup import GuessWhoSetup, guess_who_setup
+from .setup import GuessWhoLayout, GuessWhoSetup, guess_who_setup
 from .view import GuessWhoView
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+AnyLayout = TypeVar("AnyLayout", bound=GuessWhoLayout)
+Opponent = Player | str | os.PathLike[str] | None
 
-class GuessWhoEngine(Engine[GuessWhoSetup]):
-    files = MappingProxyType({"board": FileArgument(is_name, load_board, BUNDLED)})
+
+class AnyGuessWhoEngine(Engine[AnyLayout]):
+    """The game, wherever its boards come from."""
+
     player_argument = "opponent"
-    reset_options = ("secrets", "first")
+    reset_options: tuple[str, ...] = ("secrets", "first")
     watched = AGENT
     """The seat whose board is rendered."""
 
-    def __init__(
-        self,
-        count: int,
-        *,
-        board: BoardSource = "classic",
-        opponent: Player | str | os.PathLike[str] | None = "greedy",
-        rules: str = "narrow",
-        name_questions: bool = False,
-        combine: int = 1,
-    ) -> None:
-        self.game = find_game("guess-who")
-        needs = self.game.needs_of(opponent)
-        setup = guess_who_setup(board, rules, needs.get("name_questions", name_questions), combine)
+    def __init__(self, count: int, game: GameSpec, setup: AnyLayout, opponent: Opponent) -> None:
         super().__init__(count, setup)
+        self.game = game
         self.state = GuessWhoState(count, setup)
         if isinstance(opponent, str | os.PathLike):
-            opponent = self.game.opponent(opponent, setup)
+            opponent = game.opponent(opponent, setup)
         self.opponent = opponent
         self._all = np.ones(count, np.bool_)
         self._turns = np.zeros(count, np.int64)
         self._questions = np.zeros(count, np.int64)
+
+    @abstractmethod
+    def setup_of(self, game: int) -> GuessWhoSetup:
+        """With the board that this game is played on."""
+
+    def names_in(self, game: int) -> Sequence[str]:
+        return self.setup.names
 
     @property
     def opponent(self) -> Player | None:
@@ -58,13 +60,24 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         self._actor = None if player is None else Actor(player, self.setup, "opponent")
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
-        self.state.deal(games, self.streams, options)
+        options, size = options or {}, self.setup.character_count
+        # One draw decides both secrets and the first mover.
+        drawn = self.streams.below(2 * size**2, games)
+        mine, theirs, first = np.unravel_index(drawn, (size, size, 2))
+        if options.get("first") is not None:
+            movers = per_game("first", options["first"], games, self.count)
+            first[:] = [SEATS.index(one_of("first mover", mover, SEATS)) for mover in movers]
+        if options.get("secrets") is not None:
+            given = per_game("secrets", options["secrets"], games, self.count, depth=1)
+            pairs = list(map(_characters, given, map(self.names_in, games.tolist())))
+            mine, theirs = np.array(pairs).reshape(-1, 2).T
+        self.state.start(games, mine, theirs, first)
         self._turns[games] = self._questions[games] = 0
         self.terminated[games] = self.truncated[games] = self.won[games] = False
         if self._actor is not None:
             self._actor.forget(games)
         # A reset cannot end a game. If this move decides it, the next step says so.
-        self._let_opponent_move(games[self.state.first_movers[games] == OPPONENT])
+        self._let_opponent_move(games[first == OPPONENT])
 
     def play(self, actions: Ints) -> Floats:
         moving = self._to_move()
@@ -81,6 +94,13 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
         asking = moving & (actions < self.setup.question_count)
         return self._end_turn(moving.nonzero()[0], asking, playing)
 
+    def play_seat(self, seat: int, actions: Ints) -> Floats:
+        """Where the caller plays both seats of undecided games; gives the agent's rewards."""
+        self.state.move(seat, np.arange(self.count), actions)
+        turn_ends = (self.state.first_movers != seat) | (self.state.winners != UNDECIDED)
+        asking = (actions < self.setup.question_count) & (seat == AGENT)
+        return self._score(asking, turn_ends, solitaire=False)
+
     def observations(self) -> Array:
         return np.array(self.state.observations[AGENT])
 
@@ -90,36 +110,36 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
     def scores(self) -> Ints:
         return self._questions.copy()
 
-    def case_count(self) -> int:
-        size = len(self.setup.board)
+    def deal_count(self) -> int:
+        """Of one board."""
+        size = self.setup.character_count
         return size if self._actor is None else 2 * size * size
 
-    def case_options(self, cases: range) -> Options:
-        names = self.setup.board.names
-        mine, theirs, first = numbered_deals(len(names), cases)
-        secrets = [(names[one], names[other]) for one, other in zip(mine, theirs, strict=True)]
+    def deal_options(self, deals: Sequence[int], names: Sequence[Sequence[str]]) -> Options:
+        """For the deals with these numbers, each on a board with those `names`."""
+        mine, theirs, first = numbered_deals(self.setup.character_count, deals)
+        secrets = [(on[one], on[other]) for on, one, other in zip(names, mine, theirs, strict=True)]
         return {"secrets": secrets, "first": [SEATS[seat] for seat in first]}
 
     def case_names(self) -> list[str]:
-        names = self.setup.board.names
-        dealt = zip(*self.state.characters, self.state.first_movers, strict=True)
-        return [
-            f"{names[mine]} / {names[theirs]} / {SEATS[first]}" for mine, theirs, first in dealt
-        ]
+        names = map(self.names_in, range(self.count))
+        dealt = zip(names, *self.state.characters, self.state.first_movers, strict=True)
+        return [f"{on[mine]} / {on[theirs]} / {SEATS[first]}" for on, mine, theirs, first in dealt]
 
     def other_side(self) -> dict[str, Any]:
         return {"opponent": self.opponent}
 
-    def loaded_arguments(self) -> dict[str, Any]:
-        setup = self.setup
-        return {"board": setup.board, "name_questions": setup.name_questions, **self.other_side()}
-
     def secrets(self, game: int) -> dict[str, Any]:
-        return {"character": self.setup.board.names[self.state.characters[OPPONENT, game]]}
+        return {"character": self.names_in(game)[self.state.characters[OPPONENT, game]]}
 
     def view(self, game: int) -> GuessWhoView:
-        return self.state.view(
-            self.watched, game, bool(self.over[game]), solitaire=self._actor is None
+        state, seat, over = self.state, self.watched, self.over[game]
+        return GuessWhoView(
+            self.setup_of(game),
+            state.observations[seat, game, : self.setup.position_size].copy(),
+            sought=int(state.characters[1 - seat, game]) if over else None,
+            won=bool(state.winners[game] == seat) if self.terminated[game] else None,
+            solitaire=self._actor is None,
         )
 
     def text(self, game: int) -> str:
@@ -136,10 +156,12 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
     def _end_turn(self, moved: Ints, asking: Bools, playing: Bools) -> Floats:
         """Let the opponent reply in the games where the agent moved, and score those playing."""
         self._let_opponent_move(moved[self.state.undecided(moved)])
-        rewards = np.empty(self.count)
-        winners, limit, solitaire = self.state.winners, self.setup.turn_limit, self._actor is None
+        return self._score(asking, playing, solitaire=self._actor is None)
+
+    def _score(self, asking: Bools, playing: Bools, solitaire: bool) -> Floats:
+        rewards, limit = np.empty(self.count), self.setup.turn_limit
         progress = self._turns, self._questions, self.terminated, self.truncated, self.won
-        score_turn(playing, asking, winners, limit, solitaire, *progress, rewards)
+        score_turn(playing, asking, self.state.winners, limit, solitaire, *progress, rewards)
         return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:
@@ -147,3 +169,49 @@ class GuessWhoEngine(Engine[GuessWhoSetup]):
             seen = self.state.observations[OPPONENT].take(games, axis=0)
             actions = self._actor.act(seen, lambda: self.streams.uniform(games), games)
             self.state.move(OPPONENT, games, actions)
+
+
+def _characters(names: object, known: Sequence[str]) -> list[int]:
+    if not isinstance(names, list | tuple | np.ndarray) or len(names) != 2:
+        raise GuessGymError(f"secrets must be two names, (mine, theirs), not {quoted(names)}")
+    return [known.index(one_of("character", name, known)) for name in names]
+
+
+class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
+    files = MappingProxyType({"board": FileArgument(is_name, load_board, BUNDLED)})
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        board: BoardSource = "classic",
+        opponent: Opponent = "greedy",
+        rules: str = "narrow",
+        name_questions: bool = False,
+        combine: int = 1,
+    ) -> None:
+        game = find_game("guess-who")
+        name_questions = game.needs_of(opponent).get("name_questions", name_questions)
+        setup = guess_who_setup(board, rules, name_questions, combine)
+        super().__init__(count, game, setup, opponent)
+
+    def setup_of(self, game: int) -> GuessWhoSetup:
+        return self.setup
+
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        if options and options.get("board") is not None:
+            raise GuessGymError(
+                "a reset cannot change this game's board; set board= when you make it, or play "
+                "guessgym/GuessWhoBoards-v0 with boards=[...] for a board a game"
+            )
+        super().deal(games, options)
+
+    def case_count(self) -> int:
+        return self.deal_count()
+
+    def case_options(self, cases: range) -> Options:
+        return self.deal_options(cases, [self.setup.names] * len(cases))
+
+    def loaded_arguments(self) -> dict[str, Any]:
+        setup = self.setup
+        return {"board": setup.board, "name_questions": setup.name_questions, **self.other_side()}

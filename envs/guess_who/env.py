@@ -1,36 +1,43 @@
 """The Gymnasium environments of Guess Who."""
 
+from typing import Any
+
 from ..core.env import GameEnv
 from ..core.players import Player
 from ..core.vector import GameVectorEnv
 from .board import Board
+from .boards_engine import BoardsEngine
 from .engine import GuessWhoEngine
 
 
 class _Facts:
-    engine: GuessWhoEngine
-
-    @property
-    def board(self) -> Board:
-        """The characters' `names`, the `traits`, and who `has` which."""
-        return self.engine.setup.board
+    engine: Any
 
     @property
     def action_labels(self) -> tuple[str, ...]:
         """Each action, as a person reads it."""
-        return self.engine.setup.action_labels
+        return tuple(self.engine.setup.action_labels)
 
     @property
     def opponent(self) -> Player | None:
         """None in solitaire. It may be replaced between games, as in self-play."""
-        return self.engine.opponent
+        player: Player | None = self.engine.opponent
+        return player
 
     @opponent.setter
     def opponent(self, player: Player | None) -> None:
         self.engine.opponent = player
 
 
-class GuessWhoEnv(GameEnv[GuessWhoEngine], _Facts):
+class _OneBoard(_Facts):
+    @property
+    def board(self) -> Board:
+        """The characters' `names`, the `traits`, and who `has` which."""
+        board: Board = self.engine.setup_of(0).board
+        return board
+
+
+class GuessWhoEnv(GameEnv[GuessWhoEngine], _OneBoard):
     """Guess Who: two players take turns to ask yes/no questions about each other's character.
 
     Arguments:
@@ -56,5 +63,31 @@ class GuessWhoEnv(GameEnv[GuessWhoEngine], _Facts):
     game_name = "guess-who"
 
 
-class GuessWhoVectorEnv(GameVectorEnv[GuessWhoEngine], _Facts):
+class GuessWhoVectorEnv(GameVectorEnv[GuessWhoEngine], _OneBoard):
     __doc__, game_name = GuessWhoEnv.__doc__, GuessWhoEnv.game_name
+
+
+class GuessWhoBoardsEnv(GameEnv[BoardsEngine], _OneBoard):
+    """Guess Who, with a board dealt for each game.
+
+    Arguments:
+        boards: None (default) for unlimited generated boards, a number of them, or a list of your
+            own that all have one size.
+        split: "train" (default), "validation" or "test". No generated board is in two splits.
+        family: "lifelike" (default), with rare, correlated and mutually exclusive traits; or
+            "random", whose traits are independent.
+        characters, traits: the size of generated boards; 24 and 21 by default.
+        opponent, rules: as in GuessWhoEnv.
+
+    Actions and rewards: those of GuessWhoEnv, with no name questions or compound questions.
+
+    Observation: that of GuessWhoEnv, and then for each trait a flag a character.
+
+    Reset options: those of GuessWhoEnv, and `board`, a board's number counted from 0.
+    """
+
+    game_name = "guess-who-boards"
+
+
+class GuessWhoBoardsVectorEnv(GameVectorEnv[BoardsEngine], _Facts):
+    __doc__, game_name = GuessWhoBoardsEnv.__doc__, GuessWhoBoardsEnv.game_name

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,12 +17,79 @@ from ..core.engine import Setup
 from ..errors import GuessGymError, one_of, switch, whole_number
 from .board import MOST_TRAITS, Board
 from .board_sources import BoardSource, load_board
+from .random_boards import numbered_board, numbered_labels
 
 __all__ = ["GuessWhoSetup", "guess_who_setup"]
 
+RULES = ("narrow", "official")
+
+
+class GuessWhoLayout(Setup):
+    """The actions and observations, which are the same whether the board is fixed or dealt."""
+
+    rules: str
+    character_count: int
+    question_count: int
+    """The questions are the actions below this."""
+
+    @property
+    def name_actions(self) -> slice:
+        """The questions about where a name falls in the alphabet."""
+        return slice(0, 0)
+
+    @cached_property
+    def official(self) -> bool:
+        """Whether a game is won by naming the character."""
+        return self.rules == "official"
+
+    @cached_property
+    def action_count(self) -> int:
+        """The questions, and under official rules a name a character."""
+        return self.question_count + self.official * self.character_count
+
+    @cached_property
+    def turn_limit(self) -> int:
+        """Turns a player gets before the game is truncated: every question twice, and a name."""
+        return 2 * self.question_count + 1
+
+    @cached_property
+    def position_size(self) -> int:
+        """Of `standing`, `opponent_standing`, `own_character` and `asked`, in that order."""
+        return 3 * self.character_count + self.question_count
+
+    @property
+    def observation_space(self) -> MultiBinary:
+        return MultiBinary(self.position_size)
+
+    def standing(self, observations: Array) -> Array:
+        """The flags of the characters that I have standing: a view, as are the next three."""
+        return observations[..., : self.character_count]
+
+    def opponent_standing(self, observations: Array) -> Array:
+        """The flags of the characters that my opponent has standing."""
+        return observations[..., self.character_count : 2 * self.character_count]
+
+    def own_character(self, observations: Array) -> Array:
+        """A flag a character, set for my own."""
+        return observations[..., 2 * self.character_count : 3 * self.character_count]
+
+    def asked(self, observations: Array) -> Array:
+        """The flags of the questions that I have asked."""
+        return observations[..., 3 * self.character_count : self.position_size]
+
+    def allowed(self, observations: Array) -> Bools:
+        """The action masks, which follow from the observations."""
+        mask = np.ones((*observations.shape[:-1], self.action_count), np.bool_)
+        mask[..., : self.question_count] = self.asked(observations) == 0
+        return mask
+
+    @abstractmethod
+    def answers_in(self, observations: Array) -> Array:
+        """`[..., question, character]`, in a shape that broadcasts against the observations."""
+
 
 @dataclass(frozen=True)
-class GuessWhoSetup(Setup):
+class GuessWhoSetup(GuessWhoLayout):
     """The actions are the questions, then any naming moves.
 
     The questions are one a trait, then any name questions, then any compound questions.
@@ -34,9 +102,8 @@ class GuessWhoSetup(Setup):
     """The most traits that one question may join with "or"."""
 
     @cached_property
-    def official(self) -> bool:
-        """Whether a game is won by naming the character."""
-        return self.rules == "official"
+    def character_count(self) -> int:  # type: ignore[override]
+        return len(self.board)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -103,20 +170,16 @@ class GuessWhoSetup(Setup):
         """The questions from here to `question_count` are compound."""
         return len(self.board.traits) + self.name_questions * (len(self.board) - 1)
 
+    @property
+    def name_actions(self) -> slice:
+        return slice(len(self.board.traits), self.simple_question_count)
+
     @cached_property
-    def question_count(self) -> int:
-        """The questions are the actions below this."""
+    def question_count(self) -> int:  # type: ignore[override]
         return len(self.answers)
 
-    @cached_property
-    def action_count(self) -> int:
-        """The questions, and under official rules a name a character."""
-        return self.question_count + self.official * len(self.board)
-
-    @cached_property
-    def turn_limit(self) -> int:
-        """Turns a player gets before the game is truncated: every question twice, and a name."""
-        return 2 * self.question_count + 1
+    def answers_in(self, observations: Array) -> Array:
+        return self.answers
 
     @cached_property
     def action_labels(self) -> tuple[str, ...]:
@@ -131,38 +194,41 @@ class GuessWhoSetup(Setup):
             labels += [f"it is {name}" for name in names]
         return tuple(labels)
 
-    @property
-    def observation_space(self) -> MultiBinary:
-        """`standing`, `opponent_standing`, `own_character` and `asked`, in that order."""
-        return MultiBinary(3 * len(self.board) + self.question_count)
-
-    def standing(self, observations: Array) -> Array:
-        """The flags of the characters that I have standing: a view, as are the next three."""
-        return observations[..., : len(self.board)]
-
-    def opponent_standing(self, observations: Array) -> Array:
-        """The flags of the characters that my opponent has standing."""
-        return observations[..., len(self.board) : 2 * len(self.board)]
-
-    def own_character(self, observations: Array) -> Array:
-        """A flag a character, set for my own."""
-        return observations[..., 2 * len(self.board) : 3 * len(self.board)]
-
-    def asked(self, observations: Array) -> Array:
-        """The flags of the questions that I have asked."""
-        return observations[..., 3 * len(self.board) :]
-
-    def allowed(self, observations: Array) -> Bools:
-        """The action masks, which follow from the observations."""
-        mask = np.ones((*observations.shape[:-1], self.action_count), np.bool_)
-        mask[..., : self.question_count] = self.asked(observations) == 0
-        return mask
-
     def __deepcopy__(self, memo: dict[int, Any]) -> "GuessWhoSetup":
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _shared_setup, (self.board, self.rules, self.name_questions, self.combine)
+
+
+@dataclass(frozen=True)
+class BoardsSetup(GuessWhoLayout):
+    """Each game has a board of its own, whose traits end the observation."""
+
+    character_count: int
+    question_count: int
+    rules: str
+
+    @property
+    def observation_space(self) -> MultiBinary:
+        return MultiBinary(self.position_size + self.question_count * self.character_count)
+
+    def answers_in(self, observations: Array) -> Array:
+        shape = *observations.shape[:-1], self.question_count, self.character_count
+        return observations[..., self.position_size :].reshape(shape)
+
+    def on_board(self, observation: Array) -> GuessWhoSetup:
+        """The fixed game on this observation's board, with numbers for names."""
+        return guess_who_setup(numbered_board(self.answers_in(observation).T), self.rules)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return numbered_labels(self.character_count, self.question_count)[0]
+
+    @cached_property
+    def action_labels(self) -> tuple[str, ...]:
+        names, traits = numbered_labels(self.character_count, self.question_count)
+        return (*traits, *(f"it is {name}" for name in names if self.official))
 
 
 def _unaccented(name: str) -> str:
@@ -177,7 +243,7 @@ def guess_who_setup(
     combine: int = 1,
 ) -> GuessWhoSetup:
     """The setup of GuessWho-v0 with these arguments, for agents and solvers."""
-    one_of("rules", rules, ("narrow", "official"))
+    one_of("rules", rules, RULES)
     board, combine = load_board(board), whole_number("combine", combine, 1)
     traits = len(board.traits)
     counts = accumulate(math.comb(traits, size) for size in range(1, min(combine, traits) + 1))

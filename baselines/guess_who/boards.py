@@ -1,0 +1,152 @@
+"""The players of Guess Who where each game has a board of its own."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...envs.arrays import Array, Ints
+from ...envs.compiled import kernel
+from ...envs.core.players import Actor, Player
+from ...envs.guess_who.setup import BoardsSetup, GuessWhoSetup
+from ...envs.intrinsics import count_bits, places_of
+from ..agent import Agent
+from .best_response import BestResponse
+from .equilibrium import Equilibrium
+from .matches import no_draws
+from .optimal import Optimal
+from .sets import distinct_rows
+from .simple import BLOCK, Greedy, GreedyStatic, Naive
+from .strategy import settle
+
+BOARDS_AT_ONCE = 16
+"""So few that their solutions are all still kept at the next turn."""
+
+
+def by_board(
+    setup: BoardsSetup, observations: Array
+) -> Iterator[tuple[GuessWhoSetup, Ints, Array]]:
+    """Each board's fixed game, the rows that are on it, and their observations in that game."""
+    _, boards = distinct_rows(observations[:, setup.position_size :])
+    for board in range(boards.max(initial=-1) + 1):
+        rows = np.flatnonzero(boards == board)
+        yield setup.on_board(observations[rows[0]]), rows, observations[rows, : setup.position_size]
+
+
+class BoardByBoard(Agent[BoardsSetup]):
+    """Plays as a player that was made for the board in hand."""
+
+    kind: ClassVar[type[Agent[Any]]]
+    games_at_once = BOARDS_AT_ONCE
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.kind.__doc__
+
+    def on(self, board: GuessWhoSetup) -> Agent[Any]:
+        return self.kind(board)
+
+    def choose(self, observations: Array) -> Ints:
+        actions = np.empty(len(observations), np.int64)
+        for board, rows, seen in by_board(self.setup, observations):
+            actions[rows] = self.on(board).choose(seen)
+        return actions
+
+
+class BoardsGreedyStatic(BoardByBoard):
+    kind = GreedyStatic
+
+
+class BoardsOptimal(BoardByBoard):
+    kind = Optimal
+
+
+class BoardsEquilibrium(BoardByBoard):
+    kind = Equilibrium
+
+
+class BoardsBestResponse(BoardByBoard):
+    kind = BestResponse
+
+    def __init__(self, setup: BoardsSetup, opponent: Player | None = None) -> None:
+        super().__init__(setup)
+        self.opponent = opponent
+
+    def on(self, board: GuessWhoSetup) -> Agent[Any]:
+        return _best_response(self, board)
+
+
+@lru_cache(maxsize=2 * BOARDS_AT_ONCE)
+def _best_response(player: BoardsBestResponse, board: GuessWhoSetup) -> BestResponse:
+    """Kept, since against a stranger it writes a book when it is made."""
+    return BestResponse(board, player_on(board, player.opponent))
+
+
+class BoardsGreedy(Agent[BoardsSetup]):
+    __doc__ = Greedy.__doc__
+
+    def choose(self, observations: Array) -> Ints:
+        setup, cells = self.setup, observations.reshape(-1, 1)
+        if len(cells) < BLOCK:
+            cells = np.pad(cells, ((0, BLOCK), (0, 0)))
+        actions = np.empty(len(observations), np.int64)
+        _most_even(cells, setup.character_count, setup.question_count, actions)
+        return settle(setup, observations, actions)
+
+
+@kernel
+def _most_even(cells: Array, characters: int, questions: int, actions: Ints) -> None:
+    """The first question that splits those standing most evenly. `cells` is the batch, flat."""
+    traits = 3 * characters + questions
+    margins = np.empty(questions, np.int64)
+    for game in range(len(actions)):
+        row = game * (traits + questions * characters)
+        for first in range(0, characters, BLOCK):
+            standing = _flags(cells, row + first) & (1 << min(BLOCK, characters - first)) - 1
+            total = count_bits(np.uint64(standing))
+            for question in range(questions):
+                yes = standing & _flags(cells, row + traits + question * characters + first)
+                earlier = margins[question] if first else 0
+                margins[question] = earlier + 2 * count_bits(np.uint64(yes)) - total
+        least = characters * questions
+        for question in range(questions):
+            least = min(least, abs(margins[question]) * questions + question)
+        actions[game] = least % questions
+
+
+@kernel
+def _flags(cells: Array, start: int) -> int:
+    """The block from `start` as a bit set, without reading past the last cell."""
+    safe = min(start, len(cells) - BLOCK)
+    flags: int = places_of(cells, safe, 1) >> start - safe
+    return flags
+
+
+def player_on(board: GuessWhoSetup, player: Any) -> Any:
+    """A player of this game as one of the fixed game, which solvers know if it is a baseline."""
+    if type(player) in (Naive, BoardsGreedy):
+        return Naive(board) if type(player) is Naive else Greedy(board)
+    if type(player) in AGENTS.values():
+        return player.on(board)
+    return None if player is None else _ShownTheBoard(board, player)
+
+
+class _ShownTheBoard(Agent[GuessWhoSetup]):
+    def __init__(self, setup: GuessWhoSetup, player: Player) -> None:
+        super().__init__(setup)
+        own = BoardsSetup(setup.character_count, setup.question_count, setup.rules)
+        self._actor = Actor(player, own, "opponent")
+
+    def choose(self, observations: Array) -> Ints:
+        traits = np.tile(self.setup.answers.ravel(), (len(observations), 1))
+        return self._actor.act(np.hstack([observations, traits]), no_draws)
+
+
+AGENTS: dict[str, type[Agent[Any]]] = {
+    "naive": Naive,
+    "greedy": BoardsGreedy,
+    "greedy-static": BoardsGreedyStatic,
+    "optimal": BoardsOptimal,
+    "equilibrium": BoardsEquilibrium,
+    "best-response": BoardsBestResponse,
+}

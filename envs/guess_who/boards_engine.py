@@ -1,0 +1,146 @@
+"""A batch of Guess Who games, each of which is dealt a board."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints, Masks
+from ..core.engine import FileArgument, Options, per_game
+from ..core.spec import find_game
+from ..errors import GuessGymError, one_of, quoted, whole_number
+from .board import Board
+from .board_sources import BoardSource, is_name, load_board
+from .engine import AnyGuessWhoEngine, Opponent
+from .generated_boards import FAMILIES, MOST_GENERATED_CHARACTERS, SPLITS, generate
+from .random_boards import checked_size
+from .rules import AGENT
+from .setup import RULES, BoardsSetup, GuessWhoSetup, guess_who_setup
+
+UNLIMITED = 10**12
+BOARDS_LISTED = 100
+"""Where boards are unlimited, the list of cases is every deal on this many of them."""
+
+
+@dataclass(frozen=True)
+class BoardList:
+    """The argument `boards`, read: the user's `own`, or else only a count."""
+
+    count: int
+    own: tuple[Board, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        content = repr([self.count, *(board.digest for board in self.own)])
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    @cached_property
+    def flags(self) -> Masks:
+        return np.array([board.has.T.ravel() for board in self.own], np.int8)
+
+
+def load_boards(source: object) -> BoardList:
+    if isinstance(source, BoardList):
+        return source
+    if source is None or isinstance(source, int | np.integer):
+        return BoardList(
+            whole_number("boards", UNLIMITED if source is None else source, 1, UNLIMITED)
+        )
+    if not isinstance(source, list | tuple) or not source:
+        raise GuessGymError(f"boards must be a number or a list of boards, not {quoted(source)}")
+    own = tuple(map(load_board, source))
+    for given, board in zip(source, own, strict=True):
+        if board.has.shape != own[0].has.shape:
+            raise GuessGymError(
+                "boards must all have one size, but the first has {} characters and {} traits, "
+                "and {} has {} and {}".format(*own[0].has.shape, quoted(given), *board.has.shape)
+            )
+    return BoardList(len(own), own)
+
+
+class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
+    files = MappingProxyType({"boards": FileArgument(is_name, load_boards, ())})
+    reset_options = (*AnyGuessWhoEngine.reset_options, "board")
+
+    def __init__(
+        self,
+        count: int,
+        *,
+        boards: int | Sequence[BoardSource] | BoardList | None = None,
+        split: str = "train",
+        family: str = "lifelike",
+        characters: int | None = None,
+        traits: int | None = None,
+        opponent: Opponent = "greedy",
+        rules: str = "narrow",
+    ) -> None:
+        self.boards = load_boards(boards)
+        self.split = one_of("split", split, SPLITS)
+        self.family = one_of("family", family, FAMILIES)
+        usual = self.boards.own[0].has.shape if self.boards.own else (24, 21)
+        size = (
+            usual[0] if characters is None else characters,
+            usual[1] if traits is None else traits,
+        )
+        if not self.boards.own:
+            size = checked_size(*size, MOST_GENERATED_CHARACTERS)
+        elif (size, split, family) != (usual, "train", self.default_of("family")):
+            raise GuessGymError(
+                "a list of boards is played whole and as it is, so leave out split, family, "
+                "characters and traits; to test, give boards another list"
+            )
+        setup = BoardsSetup(*size, one_of("rules", rules, RULES))
+        super().__init__(count, find_game("guess-who-boards"), setup, opponent)
+        self.board_numbers = np.zeros(count, np.int64)
+
+    def flags_of(self, numbers: Ints) -> Masks:
+        """The boards with these numbers, as observations show them."""
+        if self.boards.own:
+            return self.boards.flags.take(numbers, axis=0)
+        size = self.setup.character_count, self.setup.question_count
+        return generate(numbers, *size, self.family, self.split)
+
+    def setup_of(self, game: int) -> GuessWhoSetup:
+        if self.boards.own:
+            return guess_who_setup(self.boards.own[self.board_numbers[game]], self.setup.rules)
+        return self.setup.on_board(self.state.observations[AGENT, game])
+
+    def names_in(self, game: int) -> Sequence[str]:
+        return self._names_on(self.board_numbers[game])
+
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        numbers = self.streams.below(self.boards.count, games)
+        if options and options.get("board") is not None:
+            given, last = (
+                per_game("board", options["board"], games, self.count),
+                self.boards.count - 1,
+            )
+            numbers[:] = [whole_number("the option board", number, 0, last) for number in given]
+        self.board_numbers[games] = numbers
+        self.state.observations[:, games, self.setup.position_size :] = self.flags_of(numbers)
+        super().deal(games, options)
+
+    def case_count(self) -> int:
+        boards = self.boards.count
+        return self.deal_count() * (BOARDS_LISTED if boards == UNLIMITED else boards)
+
+    def case_options(self, cases: range) -> Options:
+        boards, deals = (part.tolist() for part in np.divmod(cases, self.deal_count()))
+        return {"board": boards, **self.deal_options(deals, list(map(self._names_on, boards)))}
+
+    def case_names(self) -> list[str]:
+        dealt = zip(self.board_numbers.tolist(), super().case_names(), strict=True)
+        return [f"board {number} / {deal}" for number, deal in dealt]
+
+    def secrets(self, game: int) -> dict[str, Any]:
+        return super().secrets(game) | {"board": int(self.board_numbers[game])}
+
+    def loaded_arguments(self) -> dict[str, Any]:
+        return {"boards": self.boards, **self.other_side()}
+
+    def _names_on(self, board: int) -> Sequence[str]:
+        return self.boards.own[board].names if self.boards.own else self.setup.names
