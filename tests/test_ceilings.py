@@ -8,8 +8,9 @@ from test_experiments import run_study
 from test_minimax import WIDE_ALPHABET, families, random_words, value
 
 import guessgym
-from guessgym.baselines.hangman.ceilings import BestResponse, Optimal, plans
+from guessgym.baselines.hangman.optimal import BestResponse, Optimal
 from guessgym.baselines.hangman.scoring import HangmanScoring
+from guessgym.baselines.hangman.solvers import plans, search
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.hangman.hosts import HOSTS
 from guessgym.envs.hangman.word_sources import load_words
@@ -40,9 +41,9 @@ CHEATERS = [HOSTS["largest-family"], HOSTS["dodge"], Spiteful()]
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("GUESSGYM_CACHE", str(tmp_path / "cache"))
-    plans._opening_plan.cache_clear()
+    plans._cached_opening.cache_clear()
     yield tmp_path / "cache"
-    plans._opening_plan.cache_clear()
+    plans._cached_opening.cache_clear()
 
 
 def cost(words, letter, host):
@@ -71,7 +72,7 @@ def total(agent, words, **arguments):
 
 
 def plan(words, host, alphabet="abcdefghi"):
-    return plans.plan_for(WordList(words, alphabet), np.arange(len(words)), host)
+    return plans.opening_plan(WordList(words, alphabet), host)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -79,8 +80,8 @@ def test_the_players_make_what_unpruned_search_finds(seed, monkeypatch):
     # Half the time the proof must find the line itself, with a tiny table and many pauses.
     if seed % 2:
         monkeypatch.setattr(plans, "_WIDTHS", (1,))
-        monkeypatch.setattr(plans, "_MOST_ENTRIES", 1024)
-        monkeypatch.setattr(plans, "_EFFORT_BETWEEN_PAUSES", 50_000)
+        monkeypatch.setattr(search, "_MOST_ENTRIES", 1024)
+        monkeypatch.setattr(search, "_EFFORT_BETWEEN_PAUSES", 50_000)
     words = some_words(seed // 2 + 4 * (seed % 2))
     assert plan(words, None)[:2] == (fewest(words, None),) * 2
     assert total("optimal", words) == total("best-response", words) == fewest(words, None)
@@ -160,10 +161,10 @@ def test_plans_come_from_the_cache_unless_it_is_damaged(cache_folder, monkeypatc
     (path,) = cache_folder.rglob("*.json")
     sound = path.read_text()
     path.write_text(sound.replace(f"[{first.lower},", "[0,"))
-    plans._opening_plan.cache_clear()
+    plans._cached_opening.cache_clear()
     assert (plan(words, None), path.read_text()) == (first, sound)
-    plans._opening_plan.cache_clear()
-    monkeypatch.setattr(plans, "_Search", None)
+    plans._cached_opening.cache_clear()
+    monkeypatch.setattr(plans, "_Planner", None)
     assert plan(words, None) == first
 
 

@@ -26,7 +26,7 @@ def solve_hangman(assignments: SetOption = None, as_json: JsonOption = False) ->
 
     --set takes words, test_words, alphabet, split, split_seed, test_size and length.
     """
-    from ...baselines.hangman.ceilings.plans import opening_plans
+    from ...baselines.hangman.solvers.plans import opening_plans
 
     pool = _engine(assignments, _SETTINGS).setup.pool
     with progress("lengths searched") as report:
@@ -59,7 +59,7 @@ def solve_adversarial_hangman(
 
     --set takes adversary, words, test_words, alphabet, split, split_seed, test_size and length.
     """
-    from ...baselines.hangman.ceilings.plans import opening_plans
+    from ...baselines.hangman.solvers.plans import opening_plans
     from ...envs.hangman.minimax import solve_lengths
 
     engine = _engine(assignments, (*_SETTINGS, "adversary"), allow_code)

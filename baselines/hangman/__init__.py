@@ -4,9 +4,9 @@ from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
 from .bayes import Bayes
 from .candidates import Candidates
-from .ceilings import BestResponse, Optimal
 from .minimax import Minimax
 from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
+from .optimal import BestResponse, Optimal
 
 AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
     "random": Random,

@@ -13,9 +13,9 @@ from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
 from ...envs.hangman.view import HangmanView
 from ..scoring import WIN_RATE, Curve, Figure, Scoring, Turn
-from .ceilings import BestResponse, Optimal
-from .ceilings.plans import opening_plans
 from .minimax import Minimax
+from .optimal import BestResponse, Optimal
+from .solvers.plans import opening_plans
 
 MINIMAX_VALUE, LOWER_BOUND = "minimax value", "lower bound"
 _SIX_LIVES = f"{WIN_RATE}_{DEFAULT_LIVES}_lives"

@@ -95,6 +95,11 @@ def solver_for(words: WordList) -> Solver:
     return Solver(words)
 
 
+def forced_mistakes(words: WordList, fitting: Ints) -> int:
+    """What a perfect cheater forces from a perfect guesser, where these rows fit."""
+    return next(n for n in count() if not _needs_more(words, fitting, n))
+
+
 def best_guess(words: WordList, fitting: Ints, allowed: Bools) -> int | None:
     """The first allowed letter that makes the fewest mistakes in the worst case.
 
@@ -110,7 +115,7 @@ def best_guess(words: WordList, fitting: Ints, allowed: Bools) -> int | None:
         if not len(missed):
             return int(letter)
         if value is None:
-            value = next(n for n in count() if not _needs_more(words, fitting, n))
+            value = forced_mistakes(words, fitting)
         if not _needs_more(words, missed, value - 1):
             return int(letter)
     return None

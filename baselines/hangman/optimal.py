@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from ....envs.arrays import Array, Ints
-from ....envs.hangman import hosts
-from ....envs.hangman.observation import places
-from ....envs.hangman.setup import HangmanSetup
-from ....envs.hangman.words import with_lengths
-from ..candidates import Candidates
-from ..fitting import fitting_rows
-from ..minimax import Minimax
-from ..remembering import RememberingGuesser
-from .plans import Plan, answers_of, key_of, plan_for
+from ...envs.arrays import Array, Ints
+from ...envs.hangman import hosts
+from ...envs.hangman.observation import FIRST_LETTER, places
+from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.words import with_lengths
+from .candidates import Candidates
+from .fitting import fitting_rows
+from .minimax import Minimax
+from .remembering import RememberingGuesser
+from .solvers.plans import Plan, key_of, opening_plan, plan_for
+from .solvers.search import check_host, likely_rows, weights_of
 
 __all__ = ["BestResponse", "Optimal"]
-
-_WORDS_ASKED_ABOUT = 100
 
 
 class Optimal(RememberingGuesser):
@@ -33,16 +32,18 @@ class Optimal(RememberingGuesser):
         """Its plan for the known words of this length, from the first guess."""
         if length not in self._openings:
             words = with_lengths(self.setup.known, length, length)
-            self._openings[length] = plan_for(words, np.arange(len(words)), self.host)
+            weights = weights_of(self.setup, length, self.host)
+            self._openings[length] = opening_plan(words, self.host, weights)
         return self._openings[length]
 
     def choose(self, observations: Array) -> Ints:
-        # Where no two words share an open letter, every order of guessing costs the same.
         scores = np.where(
             self.setup.allowed(observations), self._candidates.scores(observations), -1
         )
         letters: Ints = scores.argmax(axis=1)
-        hard = (scores.max(axis=1) > 1) | (self.host is not None)
+        # Among words that are as likely and share no open letter, every order costs the same.
+        even = self.host is None and self.setup.weights is None
+        hard = (scores.max(axis=1) > 1) | (not even)
         letters[hard] = super().choose(observations[hard])
         return letters
 
@@ -52,10 +53,14 @@ class Optimal(RememberingGuesser):
         rows = fitting_rows(words.codes, words.starts, observation)
         if len(rows) < 2:
             return int(self._candidates.choose(observation[None])[0])
+        weights = weights_of(self.setup, length, self.host)
+        first, rows = len(rows) == len(words), likely_rows(rows, weights)
+        if len(rows) == 1:
+            letters = words.codes[rows[0], :length] - FIRST_LETTER
+            return int(letters[self.setup.allowed(observation)[letters]][0])
         position = length, key_of(words, rows)
         if position not in self._letters:
-            whole = len(rows) == len(words)
-            plan = self.opening(length) if whole else plan_for(words, rows, self.host)
+            plan = self.opening(length) if first else plan_for(words, rows, self.host, weights)
             # The first plan to meet a position keeps it, so a game follows one plan to its end.
             for key, letter in plan.letters.items():
                 self._letters.setdefault((length, key), letter)
@@ -75,11 +80,8 @@ class BestResponse(Optimal):
         self.host = None if adversary is None else hosts.host_of(adversary)
         self._threshold = cheat_threshold
         self._while_fair, self._perfect = Optimal(setup), Minimax(setup)
-        if self.host is not None and self.host not in hosts.HOSTS.values():
-            # A host that answers at random is refused now, while another reference can be chosen.
-            length = int(np.bincount(setup.pool.lengths).argmax())
-            rows = np.array(setup.pool.rows_of_length(length)[:_WORDS_ASKED_ABOUT])
-            answers_of(self.host, setup.pool, rows)
+        # A host that answers at random is refused now, while another reference can be chosen.
+        check_host(self.host, setup.pool)
 
     def think(self, observation: Array) -> int:
         known, threshold = self.setup.known, self._threshold

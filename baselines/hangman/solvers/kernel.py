@@ -1,8 +1,8 @@
 """Branch and bound over sets of words of one length, for the fewest mistakes.
 
-Against a fair host a set costs the least, over the letters, of the words missed plus the costs of
-all the letter's families. Against a cheater only the family that it keeps counts, and a miss costs
-one. A set is known by the exclusive or of its words' random keys.
+Against a fair host a set costs the least, over the letters, of the weight of the words missed plus
+the costs of all the letter's families. Against a cheater only the family that it keeps counts, and
+a miss costs one. A set is known by the exclusive or of its words' random keys.
 """
 
 from typing import Any
@@ -14,15 +14,15 @@ from ....envs.compiled import kernel
 from ....envs.intrinsics import places_of
 
 FAIR, LARGEST, DODGE, TOLD = range(4)
-NO_LIMIT = 2**30
+NO_LIMIT = 2**61
 PAUSED = _EXACT = -1
 
 # `code` is the best letter's, and is 0 unless `lower` is the exact cost.
-ENTRY = np.dtype([("key", "i8"), ("lower", "i4"), ("size", "u2"), ("code", "u2")])
+ENTRY = np.dtype([("key", "i8"), ("lower", "i8"), ("size", "u2"), ("code", "u2")])
 FAMILY, MOVE, STATE = (
     np.dtype([(name, np.int64) for name in fields.split()])
     for fields in (
-        "number code places size key lower",
+        "number code places size key weight lower",
         "first last rank cost",
         "host width effort pause_at code start end depth",
     )
@@ -33,6 +33,7 @@ FAMILY, MOVE, STATE = (
 def search(
     codes: Codes,
     keys: Ints,
+    weights: Ints,
     members: Array,
     tallies: Ints,
     table: Array,
@@ -44,6 +45,7 @@ def search(
     where: tuple[int, int, int, int, int],
     size: int,
     key: int,
+    weight: int,
     limit: int,
 ) -> int:
     """The exact cost if it is under `limit`, and otherwise a lower bound of at least `limit`.
@@ -69,35 +71,39 @@ def search(
     for at in range(bottom, top):
         old = families[at]
         tallies[old.number, 0], tallies[old.number, 1] = old.size * subtract, old.key * subtract
+        tallies[old.number, 2] = old.weight * subtract
     counted = range(start + size, end) if subtract else range(start, start + size)
     for at in counted:
         row = np.uint64(rows[at])
-        own = keys[row]
+        own, share = keys[row], weights[row] * (1 - 2 * subtract)
         for column in range(members.shape[1]):
             number = members[row, column]
             tallies[number, 0] += 1 - 2 * subtract
             tallies[number, 1] ^= own
+            tallies[number, 2] += share
     state.effort += (
         len(counted) * members.shape[1] + 4 * (top - bottom) + 2 * min(end - start, len(rows))
     )
 
     most_holders = no_hit_from = 1
-    count, first, free, kept, misses, miss_key = 0, top, top, top, size, key
+    count, first, free, kept, misses, miss_key, missed = 0, top, top, top, size, key, weight
     for at in range(bottom, top):
         old, family = families[at], families[free]
         family.number, family.code, family.places = old.number, old.code, old.places
         if old.places:
             family.size, family.key = tallies[old.number, 0], tallies[old.number, 1]
+            family.weight = tallies[old.number, 2]
             misses, miss_key = misses - family.size, miss_key ^ family.key
+            missed -= family.weight
             if family.size > families[kept].size:
                 kept = free
             free += family.size > 0
             continue
-        family.size, family.key = misses, miss_key
+        family.size, family.key, family.weight = misses, miss_key, missed
         # A letter that splits nothing is dropped, here and below.
         if families[kept].size < size:
             move = moves[depth, count]
-            move.first, move.last, move.cost, move.rank = first, free, misses, misses
+            move.first, move.last, move.cost, move.rank = first, free, missed, missed
             if host != FAIR:
                 most_holders = max(most_holders, size - misses)
                 rival = families[kept].size if host == LARGEST else 1
@@ -112,7 +118,7 @@ def search(
                 if state.width > 1:  # Width 1 is to play as `candidates` does.
                     move.rank = families[kept].size * (1 + move.cost)
             count, first = count + 1, free + 1
-        free, kept, misses, miss_key = first, first, size, key
+        free, kept, misses, miss_key, missed = first, first, size, key, weight
 
     # Our cheaters miss for as long as enough words are left, and each miss removes only so many.
     if host in (LARGEST, DODGE):
@@ -126,10 +132,10 @@ def search(
         move = moves[depth, choice]
         move.rank, code, enough = NO_LIMIT, families[move.first].code, limit - move.cost
         # Letters come in order of their misses, and one that a single word holds is never better.
-        if host == FAIR and (enough <= 0 or (tried and move.cost == size - 1)):
+        if host == FAIR and (enough <= 0 or (tried and move.cost == weight - 1)):
             least = min(least, max(move.cost, limit))
             break
-        total = unsettled = weights = 0
+        total = unsettled = shares = 0
         for at in range(move.first, move.last + 1):
             family = families[at]
             family.lower = _EXACT
@@ -140,7 +146,7 @@ def search(
                 total += found
                 if entry.key != family.key or not entry.code:
                     family.lower = found
-                    unsettled, weights = unsettled + found, weights + _weight(family.size)
+                    unsettled, shares = unsettled + found, shares + _share(family)
         # Most letters are bad, and a bound is far cheaper than a cost. So each family is first
         # asked for a little over its share of what would refute the letter, and then for the rest.
         spread = move.last + 1 - move.first
@@ -150,18 +156,18 @@ def search(
                 continue
             wanted = enough - total + family.lower
             if turn < spread:
-                weight = _weight(family.size)
-                wanted = min(wanted, int(1.3 * (enough - total + unsettled) * weight / weights) + 1)
-                unsettled, weights = unsettled - family.lower, weights - weight
+                share = _share(family)
+                wanted = min(wanted, int(1.3 * (enough - total + unsettled) * share / shares) + 1)
+                unsettled, shares = unsettled - family.lower, shares - share
             if wanted > family.lower:
                 middle = start
                 for index in range(start, start + size):
                     if places_of(codes, rows[index], code) == family.places:
                         rows[index], rows[middle] = rows[middle], rows[index]
                         middle += 1
-                tables = codes, keys, members, tallies, table, rows, families, moves, told, state
+                tables = codes, keys, weights, members, tallies, table, rows, families, moves, told
                 below = start, start + size, top, free, depth + 1
-                found = search(*tables, below, family.size, family.key, wanted)
+                found = search(*tables, state, below, family.size, family.key, family.weight, wanted)
                 if found == PAUSED:
                     return PAUSED
                 total += found - family.lower
@@ -182,9 +188,9 @@ def search(
 
 
 @kernel
-def _weight(size: int) -> int:
-    """About how a set's cost grows with its size."""
-    return int(size * np.sqrt(np.sqrt(size)))
+def _share(family: Any) -> int:
+    """About how a set's cost grows with its weight and size."""
+    return int(family.weight * np.sqrt(np.sqrt(family.size)))
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""The searches behind the exact guessers: plans, action values and the equilibrium."""
