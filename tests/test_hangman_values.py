@@ -45,7 +45,7 @@ def plain_values(weights):
 
 def check_a_random_game(engine, standing, least, after, seed):
     solver, alphabet, chance = hangman_solver(engine), engine.setup.alphabet, random.Random(seed)
-    engine.streams.seed(seed)
+    engine.streams.seed(seed, np.arange(1))
     engine.deal(np.arange(1))
     guessed = set()
     while not engine.over[0]:
@@ -115,7 +115,7 @@ def test_a_search_cut_short_is_marked_and_starts_from_optimals_plan(monkeypatch)
     ("game", "arguments", "named"),
     [
         (HANGMAN, {"lives": 6}, "lives=None"),
-        (HANGMAN, {"lives": None, "split": "test"}, "split="),
+        (HANGMAN, {"lives": None, "split": "test", "test_size": 2}, "split="),
         (HANGMAN, {"lives": None, "reward": "win"}, "reward="),
         (ADVERSARIAL_HANGMAN, {"cheat_threshold": 5}, "cheat_threshold="),
         (ADVERSARIAL_HANGMAN, {"adversary": Fickle()}, "adversary"),

@@ -167,7 +167,9 @@ def search(
                         middle += 1
                 tables = codes, keys, weights, members, tallies, table, rows, families, moves, told
                 below = start, start + size, top, free, depth + 1
-                found = search(*tables, state, below, family.size, family.key, family.weight, wanted)
+                found = search(
+                    *tables, state, below, family.size, family.key, family.weight, wanted
+                )
                 if found == PAUSED:
                     return PAUSED
                 total += found - family.lower
