@@ -14,6 +14,8 @@ from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, did_you_mean, quoted, unknown
 from ..envs.readers.text import read_text
 from ..envs.storage import located, looks_like_a_path
+from .loading.game_files import load_game
+from .loading.source import kind_of
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -26,14 +28,14 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def is_path(name: str) -> bool:
-    return bool(Path(name).suffix) or len(Path(name).parts) > 1
-
-
 def _agent(name: str, info: ValidationInfo) -> str:
     """A path in a config file is relative to that file."""
     folder = (info.context or {}).get("folder")
-    return str(located(name, folder)) if folder and is_path(name) else name
+    return str(located(name, folder)) if folder and kind_of(name) != "name" else name
+
+
+def _game(name: str, info: ValidationInfo) -> str:
+    return load_game(_agent(name, info) if kind_of(name) == "code" else name).name
 
 
 def read_settings(settings: Mapping[str, Any], game: str, folder: Path | None) -> dict[str, Any]:
@@ -47,7 +49,7 @@ def read_settings(settings: Mapping[str, Any], game: str, folder: Path | None) -
         if value.lower() == "none":
             return None
         is_file = name in engine.files and not engine.files[name].is_name(value)
-        is_file |= name == engine.player_argument and is_path(value)
+        is_file |= name == engine.player_argument and kind_of(value) != "name"
         return str(located(value, folder)) if is_file and folder else value
 
     return {name: read(name, value) for name, value in settings.items()}
@@ -60,6 +62,9 @@ def _settings(settings: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
 
 AgentName = Annotated[str, AfterValidator(_agent)]
 """An agent's name, or the path of a policy."""
+
+GameName = Annotated[str, AfterValidator(_game)]
+"""Written as a name, a Gymnasium id or "FILE.py:NAME"."""
 
 Settings = Annotated[dict[str, Any], AfterValidator(_settings)]
 """An environment's arguments, in a table whose `game` comes before them."""

@@ -8,6 +8,7 @@ from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, one_of, require_extra
 from .config_files import validated
 from .learning import game_of, learning_of
+from .loading.consent import consenting
 from .loading.players import engines_of
 from .policies.archive import SavedPolicy, write_policy
 from .policies.metadata import Architecture, Metadata, seen_in
@@ -35,7 +36,8 @@ def make_model(
     require_extra("train", "stable_baselines3", "sb3_contrib")
     engine = engines_of(env)[0]
     architecture = validated(Architecture, network or {}, "network")
-    built = architecture.build(engine.setup, learning_of(engine.game), allow_code)
+    with consenting(allow_code):
+        built = architecture.build(engine.setup, learning_of(engine.game))
     scorer = {"network": built, "bfloat16": bfloat16, "temperature": temperature}
     model = model_around(scorer, env, algorithm, **arguments)
     model.game = engine.game.name  # It is saved with the model, as its environment is not.

@@ -48,4 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         notify(f"error: {error}")
         status = 1
+    except (Exception, SystemExit) as error:
+        from ..agents.loading.code import describe, users_line
+
+        if not users_line(error):
+            raise
+        notify(f"error: {describe(error)}")
+        status = 1
     sys.exit(status)

@@ -16,6 +16,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from .. import __version__
 from ..envs.errors import GuessGymError, printable, quoted
 
 app = typer.Typer(
@@ -26,6 +27,16 @@ app = typer.Typer(
 )
 solve = typer.Typer(help="Compute a game's exact optimum.", no_args_is_help=True)
 app.add_typer(solve, name="solve")
+
+
+@app.callback(invoke_without_command=True)
+def _show_version(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        say(f"guessgym {__version__}")
+        raise typer.Exit
+
 
 GameArgument = Annotated[str, typer.Argument(help="A name from guessgym list.")]
 AllowCodeOption = Annotated[

@@ -34,20 +34,24 @@ class Agent(ABC, Generic[AnySetup]):
         action_masks: ArrayLike | None = None,
     ) -> tuple[Ints, None]:
         """stable-baselines3's `predict`. Masks follow from observations, so none are needed."""
-        space = self.observation_space
-        if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
-            observation = observation.get("observation", observation.get("observations", ()))
-        given = as_array("the observation", observation)
-        if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
-            raise GuessGymError(
-                f"this agent takes observations of shape {space.shape}, or a batch of them, "
-                f"not {given.shape}; was it made for another environment?"
-            )
-        # Kernels index with these values and check no bounds.
-        if not ((given >= 0) & (given < getattr(space, "nvec", 2))).all():
-            raise GuessGymError("the observation has values outside the observation space")
-        batch = np.array(given, dtype=space.dtype, order="C", ndmin=2)
-        return self.choose(batch).reshape(given.shape[:-1]), None
+        batch, shape = checked_observations(observation, self.observation_space, "this agent")
+        return self.choose(batch).reshape(shape), None
+
+
+def checked_observations(observation: Any, space: Any, whose: str) -> tuple[Array, tuple[int, ...]]:
+    """One or a batch, as the batch that `choose` takes; and the shape of an answer to each."""
+    if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
+        observation = observation.get("observation", observation.get("observations", ()))
+    given = as_array("the observation", observation)
+    if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
+        raise GuessGymError(
+            f"{whose} takes observations of shape {space.shape}, or a batch of them, "
+            f"not {given.shape}; was it made for another environment?"
+        )
+    # Kernels index with these values and check no bounds.
+    if not ((given >= 0) & (given < getattr(space, "nvec", 2))).all():
+        raise GuessGymError("the observation has values outside the observation space")
+    return np.array(given, dtype=space.dtype, order="C", ndmin=2), given.shape[:-1]
 
 
 class RandomAgent(Agent[AnySetup]):
@@ -70,3 +74,10 @@ class RandomAgent(Agent[AnySetup]):
         picks = (draws * running[:, -1]).astype(np.int64)
         actions: Ints = (running > picks[:, None]).argmax(axis=1)
         return actions
+
+
+class Uniform(RandomAgent[AnySetup]):
+    """Any allowed action, all as likely."""
+
+    def options(self, observations: Array) -> Bools:
+        return self.setup.allowed(observations)

@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-from ..envs.arrays import Array, Bools, Floats
-from ..envs.errors import no_optimum
+from ..envs.arrays import Array, Bools, Floats, Ints
 
 
 class Values(NamedTuple):
@@ -42,22 +41,26 @@ class Solver(ABC):
     def values(self, observations: Array) -> Values:
         """For a checked batch. It may come from any play, however bad."""
 
+    def values_for(self, observations: Array, actions: Ints) -> Values:
+        """Only the best move and the given one need a value; the others may be left at -inf."""
+        return self.values(observations)
+
     def cut_short(self, ended: Any) -> Bools:
         """Which games of a finished batch such a limit ended."""
         cut: Bools = ended.truncated
         return cut
 
+    def chosen_games(self) -> Any:
+        """Where all that an opponent can do is choose the case: an engine with those cases.
+
+        It chooses within each of the scoring's groups, which keep their shares of the cases.
+        """
+        return None
+
     def worst_case(self, player: Any) -> WorstCase | None:
-        """None where the game has no other side, or this player cannot be studied."""
+        """Where the opponent makes moves. None for a player that cannot be studied."""
         return None
 
     def game_value(self) -> tuple[float, float] | None:
         """Proven bounds, the lower first, on the best worst case that any player can have."""
         return None
-
-
-def solver_of(engine: Any) -> Solver:
-    if engine.game.solver is None:
-        raise no_optimum(f"in {engine.game.name}", "its description has no solver")
-    solver: Solver = engine.game.part("solver")(engine)
-    return solver

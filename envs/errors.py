@@ -3,8 +3,10 @@
 import difflib
 import importlib.util
 import reprlib
+import traceback
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
+from pathlib import Path
 
 import numpy as np
 
@@ -47,6 +49,14 @@ def unknown(what: str, value: object, known: Collection[str]) -> GuessGymError:
 
 def no_optimum(where: str, cure: str) -> GuessGymError:
     return GuessGymError(f"no optimum is known {where}; {cure}")
+
+
+def exited(role: str, stop: SystemExit) -> GuessGymError:
+    """Left alone, a player's `sys.exit(0)` would pass for the success of the whole job."""
+    frames = traceback.extract_tb(stop.__traceback__)
+    last = next(frame for frame in reversed(frames) if "sitebuiltins" not in frame.filename)
+    place = f"line {last.lineno} of {Path(last.filename).name}"
+    return GuessGymError(f"the {role} raised SystemExit: {stop.code} ({place})")
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

@@ -12,13 +12,12 @@ from pydantic import (
     Field,
     PrivateAttr,
     ValidationInfo,
-    field_validator,
     model_validator,
 )
 
-from ..agents.config_files import Section, load_config, validated
+from ..agents.config_files import GameName, Section, load_config, validated
 from ..agents.language.server import checked_address
-from ..agents.loading.code import is_code
+from ..agents.loading.source import kind_of
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, quoted
@@ -90,7 +89,7 @@ class OwnAgent(Section):
         for key in ("options", "weights", "files"):
             if getattr(self, key) and not self.code:
                 raise ValueError(f"{key} are passed to code, and this agent has none")
-        if self.code and not is_code(self.code):
+        if self.code and kind_of(self.code) != "code":
             raise ValueError(f"code is 'FILE.py:NAME', not {quoted(self.code)}")
         if self.grid and not training:
             raise ValueError("grid sweeps training settings, and this agent is not trained here")
@@ -116,7 +115,7 @@ class Published(Section):
 class Study(Section):
     name: _Name
     description: str = ""
-    game: str
+    game: GameName
     agents: Several[_Name]
     env: dict[str, Any] = Field(default_factory=dict)
     grid: dict[str, Several[Any]] = Field(default_factory=dict)
@@ -128,11 +127,6 @@ class Study(Section):
     measure: str | None = None
     reference: _Name | None = None
     published: Published | None = None
-
-    @field_validator("game")
-    @classmethod
-    def _known_game(cls, game: str) -> str:
-        return find_game(game).name
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

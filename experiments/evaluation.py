@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from ..agents.language.model import LanguageModel, Transcript, usage
-from ..agents.loading.code import is_code
-from ..agents.loading.players import AgentSource, build_agent, flag_seen_words, load_wrapper
-from ..agents.loading.sb3_zip import is_zip
+from ..agents.loading.consent import consenting
+from ..agents.loading.game_files import load_game
+from ..agents.loading.players import build_agent, flag_seen_words, load_wrapper
+from ..agents.loading.source import AgentSource, kind_of
 from ..envs.arrays import Bools, Floats, Ints
 from ..envs.core.engine import Engine, Options
 from ..envs.core.players import Player, Watcher, play_out
-from ..envs.core.spec import GameSpec, find_game
+from ..envs.core.spec import GameSpec
 from ..envs.core.wrapped import Wrapped
 from ..envs.errors import GuessGymError, quoted, whole_number
 
@@ -106,21 +107,18 @@ def evaluate(
     with each first mover. Agents given the same seed meet the same games. `wrappers` are the
     Gymnasium wrappers that the policy was trained under, innermost first.
     """
-    engine = open_engine(find_game(env_id), env_arguments, allow_pickle, allow_code)
-    return Match(agent, engine, episodes, seed, allow_pickle, allow_code, wrappers).evaluate()
+    with consenting(allow_code, allow_pickle):
+        engine = open_engine(load_game(env_id), env_arguments)
+        return Match(agent, engine, episodes, seed, wrappers).evaluate()
 
 
-def open_engine(
-    game: GameSpec, arguments: Options, allow_pickle: bool = False, allow_code: bool = False
-) -> Any:
-    """A batch of one. The other side may be a file that needs consent, which no engine can give."""
+def open_engine(game: GameSpec, arguments: Options) -> Any:
+    """A batch of one, for judging a player. Its other side may be the user's own code."""
     kind = game.part("engine")
     side, arguments = kind.player_argument, kind.for_scoring(arguments)
-    source = arguments.get(side)
-    if is_code(source) or (isinstance(source, str | os.PathLike) and is_zip(source)):
+    if kind_of(arguments.get(side)) in ("code", "model"):
         setup = game.make_engine(1, {k: v for k, v in arguments.items() if k != side}).setup
-        player = build_agent(arguments[side], game, setup, 0, None, side, allow_pickle, allow_code)
-        arguments = {**arguments, side: player}
+        arguments = {**arguments, side: build_agent(arguments[side], game, setup, role=side)}
     return game.make_engine(1, arguments)
 
 
@@ -133,8 +131,6 @@ class Match:
         engine: Engine[Any],
         episodes: int | None = None,
         seed: int = 0,
-        allow_pickle: bool = False,
-        allow_code: bool = False,
         wrappers: Sequence[Any] = (),
     ) -> None:
         self.engine = engine
@@ -149,9 +145,7 @@ class Match:
         name = "this policy"
         if isinstance(agent, str | os.PathLike):
             name, facing = os.fspath(agent), engine.other_side()
-            agent = build_agent(
-                agent, engine.game, engine.setup, seed, facing, "agent", allow_pickle, allow_code
-            )
+            agent = build_agent(agent, engine.game, engine.setup, seed, facing)
         elif callable(agent) and not hasattr(agent, "predict"):
             raise GuessGymError(
                 "the agent needs a predict method; a function from prompt to reply "
@@ -159,7 +153,7 @@ class Match:
             )
         if not isinstance(wrappers, list | tuple):
             raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
-        loaded = [load_wrapper(wrapper, allow_code) for wrapper in wrappers]
+        loaded = [load_wrapper(wrapper) for wrapper in wrappers]
         self.agent: Any = Wrapped(cast(Player, agent), loaded) if loaded else agent
         self.transcripts: list[Transcript] = []
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)

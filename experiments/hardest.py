@@ -3,7 +3,7 @@
 import warnings
 from typing import Any, NamedTuple
 
-from ..agents.loading.players import AgentSource
+from ..agents.loading.source import AgentSource
 from ..envs.core.players import Player
 from ..envs.errors import GuessGymWarning, whole_number
 from .evaluation import evaluate

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agents.config_files import bundled_names
+from ..agents.loading.consent import consenting
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.storage import write_atomically
 from .config import BUNDLED, load_experiment
@@ -67,12 +68,12 @@ def run_experiment(
     `progress` gets the cells done and their total. Failed cells raise nothing: see `failures`.
     """
     jobs = _job_count(jobs, scheduler)
-    experiment, folder = load_experiment(config), RunFolder(Path(out))
-    saved = folder.saved_manifest()
-    if saved and config in bundled_names(BUNDLED):
-        experiment = saved.as_begun(experiment)
-    plan = Plan(experiment.with_model(model) if model else experiment, allow_code, saved)
-    with ExitStack() as stack:
+    with consenting(allow_code), ExitStack() as stack:
+        experiment, folder = load_experiment(config), RunFolder(Path(out))
+        saved = folder.saved_manifest()
+        if saved and config in bundled_names(BUNDLED):
+            experiment = saved.as_begun(experiment)
+        plan = Plan(experiment.with_model(model) if model else experiment, saved)
         execute: Executor = partial(run_locally, jobs=jobs)
         if scheduler is not None:
             execute = stack.enter_context(connect(scheduler)).run
@@ -129,7 +130,7 @@ class _Work:
                 folder.save(path, content)
             if not training.swept or training.label in chosen:
                 file = Attachment.of(str(path.absolute()), content)
-                policy = Attached(file.path, (file,), allow_code=training.files.allow_code)
+                policy = Attached(file.path, (file,))
                 self._policies[f"{training.agent} {training.seed}"] = policy
         folder.drop_checkpoints(training.key for training in trained)
 

@@ -84,7 +84,7 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
     "name", sorted({path.stem for path in BUNDLED.iterdir()} - {"quickstart", "language-model"})
 )
 def test_bundled_configs_pass_the_check(name):
-    plan = Plan(load_experiment(name), allow_code=False)
+    plan = Plan(load_experiment(name))
     assert len({cell.key for cell in plan.cells}) == len(plan.cells) > 10
 
 

@@ -8,6 +8,7 @@ import pytest
 from model_server import model_server
 
 from guessgym import GuessGymError, run_experiment
+from guessgym.agents.loading.consent import consenting
 from guessgym.experiments.config import load_experiment
 from guessgym.experiments.running.plan import Plan
 
@@ -91,7 +92,8 @@ def test_a_server_is_called_only_with_consent(server, tmp_path):
 
 def test_the_bundled_config_has_a_model_in_every_game(server):
     served = {"model": "tiny", "base_url": server.url}
-    plan = Plan(load_experiment("language-model").with_model(served), allow_code=True)
+    with consenting(code=True):
+        plan = Plan(load_experiment("language-model").with_model(served))
     games = {cell.game.name for cell in plan.cells if cell.agent.name == "tiny"}
     assert games == {"hangman", "adversarial-hangman", "guess-who"}
     assert not server.requests

@@ -97,7 +97,7 @@ def test_an_experiment_needs_no_reference_and_no_picture(copying, tmp_path):
 
 def test_a_worker_learns_of_the_game_and_its_agents(copying):
     study = {"name": "s", "game": "copying", "agents": ["zero"], "episodes": 2}
-    [cell] = Plan(load_experiment({"study": [study]}), allow_code=False).cells
+    [cell] = Plan(load_experiment({"study": [study]})).cells
     sent = pickle.dumps(cell)
     forget(copying)
     assert pickle.loads(sent).match().evaluate().episodes == 2

@@ -9,6 +9,7 @@ from tiny_policies import training_config as config
 
 import guessgym
 from guessgym import GuessGymError, train
+from guessgym.agents.loading.consent import consenting
 from guessgym.agents.policies.metadata import fingerprints
 from guessgym.agents.training import curve
 from guessgym.agents.training.environments import Environments
@@ -89,7 +90,8 @@ def test_code_is_a_teacher_and_the_other_side(tmp_path, code, game):
     policy, env = train(settings, tmp_path / "out", allow_code=True), batch(game, 1)
     opening = guessgym.make_agent(policy, env).predict(env.reset(seed=0)[0])[0]
     assert opening == env.setup.action_count - 1
-    other_side = Environments(settings, True).batches(1)[0].engine.other_side()
+    with consenting(code=True):
+        other_side = Environments(settings).batches(1)[0].engine.other_side()
     assert "Last" in [type(each).__name__ for each in other_side.values()]
     code.with_name("sizes.py").write_text("HIDDEN = 17")
     with pytest.raises(GuessGymError, match="other data"):
@@ -121,7 +123,7 @@ def words_dealt(monkeypatch, settings):
         dealt.extend(decode(word, engine.setup.alphabet) for word in codes[rows])
         deal(engine, games, codes, rows)
 
-    phases = Trainer(settings, False, {}).phases
+    phases = Trainer(settings, {}).phases
     monkeypatch.setattr(HangmanEngine, "deal_codes", spy)
     for phase in phases:
         phase.run_round(0, phase.stride, 0, lambda done: None)
@@ -149,7 +151,7 @@ def test_test_words_never_reach_a_training(monkeypatch, tmp_path, held_out):
 
 def test_the_algorithms_usual_settings_reach_them(tmp_path):
     def model(**rl):
-        return Trainer(config(rl=BRIEF_RL | rl), False, {}).phases[0]._model
+        return Trainer(config(rl=BRIEF_RL | rl), {}).phases[0]._model
 
     ppo = model(clip_range=0.1, value_weight=0.3, max_grad_norm=2)
     assert (ppo.clip_range(1), ppo.vf_coef, ppo.max_grad_norm) == (0.1, 0.3, 2)

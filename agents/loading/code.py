@@ -11,59 +11,74 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any
 
 from ...envs.core.players import keywords_of
 from ...envs.errors import GuessGymError, quoted
 from ...envs.readers.text import read_bytes
+from .consent import require_consent
+from .source import Source
 
 _PREFIX = "guessgym_agent_"
 _opened: ContextVar[dict[Path, bool] | None] = ContextVar("opened", default=None)
 _neighbours: set[str] = set()
-
-
-def is_code(source: object) -> bool:
-    return isinstance(source, str) and ".py:" in source and source.rpartition(":")[2].isidentifier()
-
-
-def require_consent(allowed: bool, what: str) -> None:
-    if not allowed:
-        raise GuessGymError(f"this {what}; if you trust it, pass --allow-code or allow_code=True")
+ORIGINAL_FOLDERS: dict[str, str] = {}
+"""By the folder of a copy of a user's file. A late import may need a file that was not copied."""
 
 
 def run_code(
-    source: str, *arguments: Any, options: Mapping[str, Any] | None = None, **offered: Any
+    source: Source, *arguments: Any, options: Mapping[str, Any] | None = None, **offered: Any
 ) -> Any:
     """Call the class or function with `arguments`, `options`, and the `offered` that it names."""
     with _running(source) as factory:
+        if not callable(factory):
+            raise GuessGymError(f"{quoted(source.attribute)} is no class or function")
         taken = {key: offered[key] for key in keywords_of(factory, offered)}
         # A class that needs nothing need not take the setup.
         arguments = arguments if inspect.signature(factory).parameters else ()
         return factory(*arguments, **{**taken, **(options or {})})
 
 
-def load_code(source: str) -> Any:
-    with _running(source) as factory:
-        return factory
+def load_code(source: Source) -> Any:
+    with _running(source) as named:
+        return named
 
 
 @contextmanager
-def _running(source: str) -> Iterator[Any]:
+def _running(source: Source) -> Iterator[Any]:
     """The file and the neighbours that it imports run afresh, so no use depends on another."""
-    place, _, name = source.rpartition(":")
-    path = Path(os.path.expanduser(place)).absolute()  # noqa: PTH111
+    require_consent(f"runs the Python file {quoted(Path(source.path).name)}")
+    path = Path(os.path.expanduser(source.path)).absolute()  # noqa: PTH111
     content = read_bytes(path)
+    _watch_users_code()
+    forget_modules(source)
     module = sys.modules[_PREFIX + path.stem] = types.ModuleType(_PREFIX + path.stem)
     module.__file__ = str(path)
     try:
         with _importing_from(path.parent):
             exec(compile(content, path, "exec"), module.__dict__)
-            if not callable(factory := getattr(module, name, None)):
-                raise GuessGymError(f"no class or function is called {quoted(name)}")
-            yield factory
+            if not hasattr(module, source.attribute):
+                raise GuessGymError(f"no class or function is called {quoted(source.attribute)}")
+            yield getattr(module, source.attribute)
     except (Exception, SystemExit) as error:
         raise GuessGymError(f"{path.name}: {describe(error)}") from error
+
+
+def forget_modules(source: Source) -> None:
+    for name in (_PREFIX + Path(source.path).stem, *_neighbours):
+        sys.modules.pop(name, None)
+
+
+def users_line(error: BaseException) -> str:
+    """The last place in a user's file that the error passed; empty where it passed none."""
+    places = [
+        f" (line {line} of {Path(frame.f_code.co_filename).name})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if _in_users_code(frame)
+    ]
+    return "".join(places[-1:])
 
 
 def describe(error: BaseException) -> str:
@@ -71,18 +86,12 @@ def describe(error: BaseException) -> str:
     text = " ".join(str(error).split())
     if isinstance(error, GuessGymError):
         return text
-    places = [
-        f" (line {line} of {Path(frame.f_code.co_filename).name})"
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if _in_users_code(frame)
-    ]
-    return f"{type(error).__name__}: {text}{''.join(places[-1:])}"
+    return f"{type(error).__name__}: {text}{users_line(error)}"
 
 
 @contextmanager
 def files_read() -> Iterator[set[Path]]:
     """Collects the user's own files that their code imports, or opens and does not write."""
-    _listen()
     found: set[Path] = set()
     opened: dict[Path, bool] = {}
     token = _opened.set(opened)
@@ -96,18 +105,36 @@ def files_read() -> Iterator[set[Path]]:
 
 
 @cache
-def _listen() -> None:
-    def note(event: str, details: tuple[Any, ...]) -> None:
-        opened = _opened.get() if event == "open" else None
-        if opened is not None and not isinstance(details[0], int):
-            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
-            if any(map(_in_users_code, frames)):
-                name = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100
-                # A module is imported from its cached bytecode, where it has any.
-                path = Path(re.sub(r"__pycache__.([^.]+)\..*", r"\1.py", name))
-                opened[path] = opened.get(path) or bool(details[2] & (os.O_WRONLY | os.O_RDWR))
+def _watch_users_code() -> None:
+    """An audit hook cannot be taken out again, so it waits until such code first runs."""
+    sys.addaudithook(_note_opening)
+    sys.meta_path.append(_LateImports())
 
-    sys.addaudithook(note)
+
+def _note_opening(event: str, details: tuple[Any, ...]) -> None:
+    opened = _opened.get() if event == "open" else None
+    if opened is not None and not isinstance(details[0], int) and _users_folders():
+        name = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100
+        # A module is imported from its cached bytecode, where it has any.
+        path = Path(re.sub(r"__pycache__.([^.]+)\..*", r"\1.py", name))
+        opened[path] = opened.get(path) or bool(details[2] & (os.O_WRONLY | os.O_RDWR))
+
+
+class _LateImports:
+    """Finds the neighbours that a method imports, when their folder has left `sys.path`."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        folders = [] if path else _users_folders()
+        folders += [ORIGINAL_FOLDERS[folder] for folder in folders if folder in ORIGINAL_FOLDERS]
+        found = PathFinder.find_spec(name, folders)
+        _neighbours.update([name] if found else [])
+        return found
+
+
+def _users_folders() -> list[str]:
+    """Those of the user's files that are running."""
+    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe()) if _in_users_code(frame)]
+    return [str(Path(frame.f_code.co_filename).parent) for frame in frames]
 
 
 def _in_users_code(frame: types.FrameType) -> bool:
@@ -127,9 +154,6 @@ def _is_users(path: Path) -> bool:
 
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """The folder stays on the path, at its end, for imports that a method makes later."""
-    for name in _neighbours:
-        sys.modules.pop(name, None)
     _neighbours.clear()
     before, writes = set(sys.modules), sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
@@ -141,7 +165,6 @@ def _importing_from(folder: Path) -> Iterator[None]:
     finally:
         sys.dont_write_bytecode = writes
         sys.path.remove(str(folder))
-        sys.path += [] if str(folder) in sys.path else [str(folder)]
         for name in sys.modules.keys() - before:
             path = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
             if path.is_relative_to(folder) and _is_users(path):

@@ -17,10 +17,10 @@ from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError, GuessGymWarning, one_of, quoted, unknown, whole_number
 from ...envs.readers.text import read_bytes
 from ...envs.storage import looks_like_a_path
-from .code import is_code, load_code, require_consent, run_code
-from .sb3_zip import is_zip, load_sb3_zip
-
-AgentSource = str | os.PathLike[str]
+from .code import load_code, run_code
+from .consent import consenting, require_consent
+from .sb3_zip import load_sb3_zip
+from .source import AgentSource, Source, kind_of
 
 
 def make_agent(
@@ -37,58 +37,60 @@ def make_agent(
     needs `allow_pickle=True`. `allow_code=True` allows that, and "FILE.py:NAME" too.
     """
     engine = engines_of(env)[0]
-    consent = {"allow_pickle": allow_pickle, "allow_code": allow_code}
-    agent = build_agent(name, engine.game, engine.setup, seed, engine.other_side(), **consent)
+    with consenting(allow_code, allow_pickle):
+        agent = build_agent(name, engine.game, engine.setup, seed, engine.other_side())
     flag_seen_words(agent, engine.setup, os.fspath(name))
     return agent
 
 
 def build_agent(
-    name: AgentSource,
+    written: AgentSource | Source,
     game: GameSpec,
     setup: Any,
     seed: int | None = None,
     other_side: Options | None = None,
-    role: Any = "agent",
-    allow_pickle: bool = False,
-    allow_code: bool = False,
+    role: str = "agent",
+    options: Options | None = None,
 ) -> Any:
-    """A class or function gets the setup, and whichever of `seed` and `other_side` it names."""
-    if not isinstance(name, str | os.PathLike):
-        raise GuessGymError(f"an agent is given by its name or path, not {quoted(name)}")
-    offered = dict(other_side or {})
+    """The one way from a name, a path or code to a player, in any role.
+
+    A class or function gets the setup, and whichever of `seed` and `other_side` it names. The
+    user's own gets the `options` too.
+    """
+    source, offered = Source.of(written), dict(other_side or {})
     if seed is not None:
         offered["seed"] = whole_number("seed", seed, 0)
-    if is_code(name):
-        require_consent(allow_code, f"runs the Python file {quoted(name)}")
-        return run_code(str(name), setup, options={}, **{"seed": 0} | offered)
-    if factory := game.baselines().get(name if isinstance(name, str) else ""):
-        if role == "opponent" and not can_oppose(game, str(name)):
+    if factory := game.baselines().get(name := str(source)):
+        if role == "opponent" and not can_oppose(game, name):
             raise GuessGymError(f"{name} answers a given opponent, so it cannot be one")
         return factory(setup, **{key: offered[key] for key in keywords_of(factory, offered)})
-    if Path(name).suffix == ".py":
+    if source.kind == "code":
+        return run_code(source, setup, options=options, **{"seed": 0} | offered)
+    if source.kind == "model":
+        return load_sb3_zip(source.path)
+    if name.endswith(".py"):
         raise GuessGymError(f"name the class or function too, as in {name}:NAME")
-    if name not in game.policies and not looks_like_a_path(name):
-        raise unknown(f"{game.name} {role}", str(name), game.agent_names())
-    if (allow_pickle or allow_code) and is_zip(name):
-        return load_sb3_zip(name)
+    if source.kind == "name" and name not in game.policies and not looks_like_a_path(name):
+        raise unknown(f"{game.name} {role}", name, game.agent_names())
     from ..policies.policy import load_policy
 
-    return load_policy(name, setup, game.name, allow_code)
+    return load_policy(name if source.kind == "name" else Path(name), setup, game.name)
 
 
-def load_wrapper(source: Any, allow_code: bool) -> Any:
+def load_wrapper(written: Any) -> Any:
     """One of ours by name, "FILE.py:NAME", or the .pkl that a VecNormalize saved."""
-    if not isinstance(source, str | os.PathLike):
-        return source
-    if not looks_like_a_path(source):
+    if kind_of(written) is None:
+        return written
+    source = Source.of(written)
+    if source.kind == "name":
         names = [n for n in wrappers.__all__ if n.endswith("Observation") and "Vector" not in n]
-        return getattr(wrappers, one_of("wrapper", source, names))
-    require_consent(allow_code, f"loads the wrapper {quoted(source)}, which runs code")
-    if is_code(source):
-        return load_code(str(source))
+        if source.path in names or not looks_like_a_path(source.path):
+            return getattr(wrappers, one_of("wrapper", source.path, names))
+    if source.kind == "code":
+        return load_code(source)
+    require_consent(f"unpickles the wrapper {quoted(source.path)}, which runs code")
     try:
-        return pickle.loads(read_bytes(source))
+        return pickle.loads(read_bytes(source.path))
     except (pickle.UnpicklingError, EOFError):
         raise GuessGymError(f"{source} is not a file that VecNormalize saved") from None
 

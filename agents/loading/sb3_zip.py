@@ -4,21 +4,18 @@ import io
 import json
 import os
 import zipfile
-from pathlib import Path
 from typing import Any
 
-from ...envs.errors import GuessGymError, require_extra
+from ...envs.errors import GuessGymError, quoted, require_extra
 from ...envs.readers.text import read_bytes
+from .consent import require_consent
 
 _MOST_BYTES = 2**30
 
 
-def is_zip(path: str | os.PathLike[str]) -> bool:
-    return Path(path).suffix == ".zip"
-
-
 def load_sb3_zip(path: str | os.PathLike[str]) -> Any:
-    """The DQN or PPO model, maskable or recurrent too, saved at `path`, which must be trusted."""
+    """The DQN or PPO model, maskable or recurrent too, saved at `path`."""
+    require_consent(f"unpickles {quoted(os.fspath(path))}, which runs code", is_model=True)
     require_extra("train", "stable_baselines3", "sb3_contrib")
     from sb3_contrib import MaskablePPO, RecurrentPPO
     from stable_baselines3 import DQN, PPO

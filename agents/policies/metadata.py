@@ -10,7 +10,7 @@ from pydantic import Field
 from ...envs.arrays import Bits
 from ...envs.errors import GuessGymError, a_few, quoted
 from ..config_files import AgentName, Section
-from ..loading.code import is_code, require_consent
+from ..loading.source import Source, kind_of
 from .network import DEFAULT_ROWS, Network
 from .own_network import OwnNetwork
 
@@ -33,17 +33,12 @@ class Architecture(Section):
         return cls.model_validate(network, from_attributes=True)
 
     def build(
-        self,
-        setup: Any,
-        learning: Any,
-        allow_code: bool = False,
-        code: dict[str, str] | None = None,
+        self, setup: Any, learning: Any, code: dict[str, str] | None = None
     ) -> Network[Any] | OwnNetwork:
         """`code` is what a policy's file holds of the user's own module."""
-        if self.kind and is_code(self.kind):
-            require_consent(allow_code, f"runs the network {quoted(self.kind)}")
+        if self.kind and kind_of(self.kind) == "code":
             if code is None:
-                return OwnNetwork.read(self.kind, setup, self.width, self.depth)
+                return OwnNetwork.read(Source.of(self.kind), setup, self.width, self.depth)
             return OwnNetwork(self.kind, setup, self.width, self.depth, code)
         networks: Sequence[type[Network[Any]]] = learning.networks
         for network in networks:

@@ -24,15 +24,13 @@ _CHUNK = 128
 class Policy(Agent[Any]):
     """Takes the allowed action that its network scores highest."""
 
-    def __init__(
-        self, setup: Any, saved: SavedPolicy, origin: str = "the policy", allow_code: bool = False
-    ) -> None:
+    def __init__(self, setup: Any, saved: SavedPolicy, origin: str = "the policy") -> None:
         super().__init__(setup)
         self.metadata = metadata = saved.metadata
         self.seen = saved.seen
         self._learning = learning_of(find_game(metadata.game))
         self.home = self._learning.home(metadata, setup, origin)
-        self.network = metadata.network.build(self.home, self._learning, allow_code, metadata.code)
+        self.network = metadata.network.build(self.home, self._learning, metadata.code)
         weights = {name: weight.astype(np.float32) for name, weight in saved.weights.items()}
         self._weights: Any
         if isinstance(self.network, OwnNetwork):
@@ -73,11 +71,9 @@ class Policy(Agent[Any]):
         return actions[copies]
 
 
-def load_policy(
-    source: str | os.PathLike[str], setup: Any, game: str, allow_code: bool = False
-) -> Policy:
+def load_policy(source: str | os.PathLike[str], setup: Any, game: str) -> Policy:
     """`source` is a path, or the name of a policy that ships for `game`."""
-    return Policy(setup, read_source(source, game), str(source), allow_code)
+    return Policy(setup, read_source(source, game), str(source))
 
 
 def read_source(source: str | os.PathLike[str], game: str) -> SavedPolicy:

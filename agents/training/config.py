@@ -10,8 +10,16 @@ from pydantic import Field, field_validator, model_validator
 
 from ...envs.core.spec import find_game
 from ...envs.errors import one_of
-from ..config_files import AgentName, Section, Settings, load_config, overridden, validated
-from ..loading.code import is_code
+from ..config_files import (
+    AgentName,
+    GameName,
+    Section,
+    Settings,
+    load_config,
+    overridden,
+    validated,
+)
+from ..loading.source import kind_of
 from ..policies.metadata import Architecture, added
 
 BUNDLED = Path(__file__).parents[1] / "configs"
@@ -97,7 +105,7 @@ class Validation(Section):
 
 class TrainConfig(Section):
     version: Literal[1] = 1
-    game: str
+    game: GameName
     seed: Annotated[int, Field(ge=0)] = 0
     env: Settings = Field(default_factory=dict)
     opponents: dict[AgentName, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
@@ -112,11 +120,6 @@ class TrainConfig(Section):
     device: str = added("cpu")
     bfloat16: bool = False
     """Train in half precision where the processor has instructions for it."""
-
-    @field_validator("game")
-    @classmethod
-    def _known_game(cls, game: str) -> str:
-        return find_game(game).name
 
     @field_validator("device")
     @classmethod
@@ -149,7 +152,8 @@ class TrainConfig(Section):
         teacher = self.warm_start.teacher if self.warm_start else None
         other_side = find_game(self.game).part("engine").player_argument
         given = [self.start_from, teacher, self.env.get(other_side), *self.opponents]
-        given += [self.network.kind] if self.network and is_code(self.network.kind) else []
+        if self.network and kind_of(self.network.kind) == "code":
+            given.append(self.network.kind)
         return [name for name in given if isinstance(name, str)]
 
     def portable(self) -> Any:

@@ -50,11 +50,9 @@ class Batch:
 
 
 class Environments:
-    def __init__(
-        self, config: TrainConfig, allow_code: bool = False, pinned: Mapping[str, str] = _NONE
-    ) -> None:
+    def __init__(self, config: TrainConfig, pinned: Mapping[str, str] = _NONE) -> None:
         """`pinned` renames shipped policies to those that a training began with."""
-        self._config, self._allow_code, self._pinned = config, allow_code, pinned
+        self._config, self._pinned = config, pinned
         self.code_files: set[Path] = set()
         """Those that a teacher, opponent or host in the user's code has read."""
         self.game = game = find_game(config.game)
@@ -114,9 +112,9 @@ class Environments:
     def player(self, name: str, engine: Any, role: str) -> Any:
         """The teacher, opponent or host with this name, path or code."""
         other_side = engine.other_side() if role == "teacher" else {}
-        name, consent = self._pinned.get(name, name), {"allow_code": self._allow_code}
+        name = self._pinned.get(name, name)
         with files_read() as files:
-            built = build_agent(name, self.game, engine.setup, None, other_side, role, **consent)
+            built = build_agent(name, self.game, engine.setup, None, other_side, role)
         self.code_files |= files
         return built
 

@@ -9,7 +9,8 @@ from filelock import FileLock, Timeout
 
 from ...envs.errors import GuessGymError, require_extra
 from ...envs.storage import clear_partial_files
-from .config import ConfigSource, load_train_config
+from ..loading.consent import consenting
+from .config import ConfigSource, TrainConfig, load_train_config
 
 __all__ = ["train"]
 
@@ -29,7 +30,13 @@ def train(
     with the same config, or with more steps, it goes on from the last checkpoint. `progress` gets
     the steps done and their total. `allow_code` lets the config run the Python files that it names.
     """
-    config, folder = load_train_config(config), Path(out)
+    with consenting(allow_code):
+        return run_training(load_train_config(config), Path(out), progress)
+
+
+def run_training(
+    config: TrainConfig, folder: Path, progress: Callable[[int, int], None] | None = None
+) -> Path:
     require_extra("train", *_NEEDED)
     from .checkpoint import open_checkpoint
     from .trainer import CHECKPOINT, Trainer, private_globals
@@ -40,7 +47,7 @@ def train(
     if has_results and not (folder / CHECKPOINT).exists():
         raise GuessGymError(f"{folder} holds results but no checkpoint; choose another folder")
     with private_globals(config.threads, config.device):
-        trainer = Trainer(config, allow_code, open_checkpoint(folder / CHECKPOINT).pinned)
+        trainer = Trainer(config, open_checkpoint(folder / CHECKPOINT).pinned)
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(folder / ".lock", blocking=False):
@@ -50,7 +57,7 @@ def train(
             raise GuessGymError(f"another training is running in {folder}") from None
 
 
-def check_training(config: ConfigSource, allow_code: bool = False) -> Callable[[Any], object]:
+def check_training(config: ConfigSource) -> Callable[[Any], object]:
     """Raise for a mistake in the config; gives a check that its policy will play in a setup."""
     require_extra("train", *_NEEDED)
     from .trainer import Trainer, private_globals
@@ -58,4 +65,4 @@ def check_training(config: ConfigSource, allow_code: bool = False) -> Callable[[
     # The device is looked for where the training runs, which may be another machine.
     on_cpu = load_train_config(config).model_copy(update={"device": "cpu"})
     with private_globals(1):
-        return Trainer(on_cpu, allow_code, {}).home_check()
+        return Trainer(on_cpu, {}).home_check()

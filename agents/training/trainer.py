@@ -18,7 +18,8 @@ from ...envs.arrays import Array
 from ...envs.errors import GuessGymError
 from ...envs.readers.text import read_bytes
 from ...envs.storage import looks_like_a_path
-from ..loading.code import is_code
+from ..loading.game_files import GAME_FILES
+from ..loading.source import Source
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
 from ..policies.metadata import Architecture, Metadata, seen_in
 from ..policies.network import Network
@@ -44,12 +45,12 @@ _SECONDS_BETWEEN_PICTURES = 30
 class Trainer:
     """Building one checks all that can be checked, before any file is written."""
 
-    def __init__(self, config: TrainConfig, allow_code: bool, pinned: Mapping[str, str]) -> None:
+    def __init__(self, config: TrainConfig, pinned: Mapping[str, str]) -> None:
         self._clock = time.process_time()
-        self._config, self._allow_code = config, allow_code
+        self._config = config
         self._start: SavedPolicy | None = None
         torch.manual_seed(self._seed(0))
-        self._envs = Environments(config, allow_code, pinned)
+        self._envs = Environments(config, pinned)
         self._module = self._first_module(pinned)
         self.phases = self._plan()
         inherited = [source.seen for source in (self._start, *self.phases) if source]
@@ -120,10 +121,10 @@ class Trainer:
         config, envs, device = self._config, self._envs, find_device(self._config.device)
         if config.start_from is None:
             architecture = config.network or Architecture()
-            network = architecture.build(envs.setup, envs.learning, self._allow_code)
+            network = architecture.build(envs.setup, envs.learning)
         else:
             self._start = read_source(pinned.get(config.start_from, config.start_from), config.game)
-            policy = Policy(envs.setup, self._start, config.start_from, self._allow_code)
+            policy = Policy(envs.setup, self._start, config.start_from)
             if policy.home != envs.setup:
                 raise GuessGymError(
                     f"start_from needs the rules that {config.start_from} was trained with, "
@@ -190,8 +191,9 @@ class Trainer:
                 facts.append(file.load(given).digest)
         names = SELF, *envs.learning.own_teachers, *envs.game.agent_names()
         paths = [name for name in config.players() if name not in names and looks_like_a_path(name)]
-        files = [path.rpartition(":")[0] if is_code(path) else path for path in paths]
+        files = [Source.of(path).path for path in paths]
         facts += [*map(_digest, files), *sorted(map(_digest, envs.code_files))]
+        facts += sorted(map(_digest, GAME_FILES.get(config.game, ())))
         facts += getattr(self._module.network, "code", {}).values()
         return hashlib.sha256(json.dumps([settings, facts]).encode()).hexdigest()
 
@@ -202,7 +204,7 @@ class Trainer:
         return {"phase": phase, "steps": steps, "cpu_seconds": spent, **figures}
 
     def _player(self, weights: Mapping[str, Array]) -> Policy:
-        return Policy(self._envs.setup, self._saved(weights, [], {}), allow_code=self._allow_code)
+        return Policy(self._envs.setup, self._saved(weights, [], {}))
 
     def _saved(
         self, weights: Mapping[str, Array], done: list[Phase], row: curve.Row

@@ -6,7 +6,6 @@ from zlib import crc32
 
 import typer
 
-from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ..console import (
     AllowCodeOption,
@@ -58,13 +57,16 @@ def evaluate_agents(
     """Play agents on the same games and compare them."""
     from ...agents.language.model import LanguageModel, usage_note
     from ...agents.language.server import ChatServer
+    from ...agents.loading.consent import consenting
+    from ...agents.loading.game_files import load_game
     from ...experiments.evaluation import Match, open_engine
 
     if not (agents or model):
         raise GuessGymError("name at least one agent, or a --model")
-    agents, consent = agents or [], (allow_pickle, allow_code)
-    engine = open_engine(find_game(game), parse_settings(settings), *consent)
-    matches = [Match(agent, engine, episodes, seed, *consent, wrappers or ()) for agent in agents]
+    agents = agents or []
+    with consenting(allow_code, allow_pickle):
+        engine = open_engine(load_game(game), parse_settings(settings))
+        matches = [Match(agent, engine, episodes, seed, wrappers or ()) for agent in agents]
     # It outlives only a command that fails or is killed, which then pays for no reply twice.
     replies = Path(f"replies-{crc32(repr((game, settings, seed, model)).encode()):08x}.sqlite")
     if model or base_url:

@@ -94,13 +94,15 @@ def solve_adversarial_hangman(
 
 def _engine(assignments: list[str] | None, names: tuple[str, ...], allow_code: bool = False) -> Any:
     """The cheater's, whose words are by default the whole list."""
+    from ...agents.loading.consent import consenting
     from ...experiments.evaluation import open_engine
 
     settings = parse_settings(assignments)
     for name in settings:
         if name not in names:
             raise unknown("setting", name, names)
-    return open_engine(ADVERSARIAL_HANGMAN, settings, allow_code=allow_code)
+    with consenting(allow_code):
+        return open_engine(ADVERSARIAL_HANGMAN, settings)
 
 
 def _bounds(found: Any) -> dict[str, Any]:

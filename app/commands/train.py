@@ -24,14 +24,16 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Train a policy. Run again, or with more steps, it goes on from its last checkpoint."""
+    from ...agents.loading.consent import consenting
     from ...agents.policies.archive import read_policy
     from ...agents.training import run
     from ...agents.training.config import load_train_config
 
     seeded = {} if seed is None else {"seed": seed}
-    settings = load_train_config(config, parse_settings(changes) | seeded)
-    with progress("training") as report:
-        path = run.train(settings, out, report, allow_code=allow_code)
+    with consenting(allow_code):
+        settings = load_train_config(config, parse_settings(changes) | seeded)
+        with progress("training") as report:
+            path = run.run_training(settings, out, report)
     metadata = read_policy(path).metadata
     if as_json:
         print_json({"policy": str(path), **metadata.model_dump()})

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from ..arrays import Array, Floats, Ints
-from ..errors import GuessGymError, GuessGymWarning, quoted
+from ..errors import GuessGymError, GuessGymWarning, exited, quoted
 from .engine import Engine, Setup, checked_actions
 from .wrapped import Wrapped, WrapperStacks
 
@@ -70,6 +70,12 @@ class Actor:
 
         `draws` come from the games' own streams, so their seeds decide a random player.
         """
+        try:
+            return self._act(observations, draws, games)
+        except SystemExit as stop:
+            raise exited(self._role, stop) from stop
+
+    def _act(self, observations: Array, draws: Callable[[], Floats], games: Ints | None) -> Ints:
         player = self.player
         if self._ours:
             random = getattr(player, "choose_by_draws", None)

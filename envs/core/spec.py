@@ -8,9 +8,12 @@ from typing import Any, ClassVar
 
 import gymnasium as gym
 
-from ..errors import GuessGymError, quoted, unknown
+from ..errors import GuessGymError, no_optimum, quoted, unknown
 
 GAMES: dict[str, "GameSpec"] = {}
+_RANDOM = "guessgym.baselines.agent:Uniform"
+# Some games gained these agents after their release, when users could have taken the names.
+_YIELDING = {"pretrained-v1", "random", "equilibrium", "any-board"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,17 +70,31 @@ class GameSpec:
         engine.game, engine.arguments = self, arguments
         return engine
 
+    def solver_for(self, engine: Any) -> Any:
+        """A new `Solver` for games like those of `engine`; an error where no optimum is known."""
+        if self.solver is None:
+            raise no_optimum(f"in {self.name}", "its description has no solver")
+        return self.part("solver")(engine)
+
     def baselines(self) -> dict[str, Any]:
         """What makes each named agent, the shipped policies aside."""
-        return {name: _loaded(f) for name, f in (self.part("agents") | self.added_agents).items()}
+        return {name: _loaded(factory) for name, factory in self._factories().items()}
+
+    def _factories(self) -> dict[str, Any]:
+        own: dict[str, Any] = self.part("agents") | self.added_agents
+        return own if "random" in own else own | {"random": _RANDOM}
 
     def agent_names(self) -> list[str]:
         """The baselines, then the shipped policies."""
-        return [*self.part("agents"), *self.added_agents, *self.policies]
+        return list(self._factories() | dict(self.policies))
+
+    def reserves(self, name: str) -> bool:
+        """Whether a user's agent may not take this name."""
+        return name in self.added_agents or (name in self.agent_names() and name not in _YIELDING)
 
     def describe(self, agent: str) -> str:
         """A line about one of the named agents: the first of its docstring."""
-        if agent in self.policies:
+        if agent in self.policies and agent not in self.added_agents:
             edition = ", as first released" if agent.endswith("-v1") else ""
             return f"A learned policy that ships with the game{edition}."
         return first_line(self.baselines()[agent]) if agent in self.agent_names() else ""
@@ -135,7 +152,7 @@ def register_game(spec: GameSpec) -> None:
 def register_agent(game: str, name: str, factory: Callable[..., Any] | str) -> None:
     """Give a game another named agent. `factory`, or its "module:name", makes one from a setup."""
     spec = find_game(game)
-    if name in spec.agent_names():
+    if spec.reserves(name):
         raise GuessGymError(f"{spec.name} has an agent called {quoted(name)} already")
     spec.added_agents[name] = factory
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.loading.code import files_read
+from ...agents.loading.consent import Consent, consent_given
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
 from ...envs.core.spec import CarriesGame, GameSpec
@@ -37,6 +38,7 @@ class Cell(CarriesGame):
     measure: str | None
     hardest: Hardest | None
     replay: bool
+    consent: Consent = field(default_factory=consent_given)
 
     @property
     def stochastic(self) -> bool:

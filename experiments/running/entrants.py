@@ -14,9 +14,10 @@ from typing import Any, Self
 
 from ...agents.language.model import LanguageModel
 from ...agents.language.server import ChatServer
-from ...agents.loading.code import is_code, run_code
+from ...agents.loading.code import ORIGINAL_FOLDERS
+from ...agents.loading.consent import Consent, consent_given
 from ...agents.loading.players import build_agent, load_wrapper
-from ...agents.loading.sb3_zip import is_zip
+from ...agents.loading.source import Source, kind_of
 from ...agents.policies.archive import MOST_BYTES
 from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
@@ -55,6 +56,7 @@ class Copies:
         for file in files:
             copy = self.place(file.path)
             copy.parent.mkdir(parents=True, exist_ok=True)
+            ORIGINAL_FOLDERS[str(copy.parent)] = str(Path(file.path).parent)
             if file.content is None:
                 copy.symlink_to(file.path)
             else:
@@ -67,10 +69,10 @@ class Copies:
         """A value of a config, with each absolute path to one of the files leading to its copy."""
 
         def move(text: str) -> str:
-            path = text.rpartition(":")[0] if is_code(text) else text
+            path = Source.of(text).path
             copied = len(Path(path).parts) > 1 and Path(path).is_absolute()
             copied = copied and os.path.exists(self.place(path))  # noqa: PTH110
-            return f"{self.place(path)}{text[len(path) :]}" if copied else text
+            return str(Source.of(text).at(self.place(path))) if copied else text
 
         return rewritten(value, move)
 
@@ -136,18 +138,16 @@ class Attached(Entrant):
     """Whether the study's seed makes it, so that another seed may make a better player."""
     workdir: str | None = None
     """Where the code ran when it opened files by their relative paths."""
-    allow_code: bool = False
-    """The user's own consent, since a policy file may hold code whatever its name."""
 
     @property
     def runs_code(self) -> bool:
-        return is_code(self.name) or is_zip(self.name)
+        return kind_of(self.name) in ("code", "model")
 
     def describe(self, game: GameSpec) -> str:
         return self.description
 
     def may_be_random(self, game: GameSpec) -> bool:
-        return is_code(self.name)
+        return kind_of(self.name) == "code"
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         with self.unpacked() as moved:
@@ -167,12 +167,13 @@ class Attached(Entrant):
             raise GuessGymError(text) from error.__cause__
 
     def made(self, engine: Engine[Any], seed: int, moved: Callable[[Any], Any]) -> Any:
-        source, offered = moved(self.name), engine.other_side() | {"seed": seed}
-        if is_code(source):
-            player = run_code(source, engine.setup, options=moved(self.options), **offered)
+        source, game, setup = Source.of(moved(self.name)), engine.game, engine.setup
+        if source.kind == "code":
+            options = moved(self.options)
+            player = build_agent(source, game, setup, seed, engine.other_side(), options=options)
         else:
-            player = _policy(source, self.files, engine.game, engine.setup, self.allow_code)
-        wrappers = [load_wrapper(moved(wrapper), self.allow_code) for wrapper in self.wrappers]
+            player = _policy(source, game, setup, self.files, consent_given())
+        wrappers = [load_wrapper(moved(wrapper)) for wrapper in self.wrappers]
         return Wrapped(player, wrappers) if wrappers else player
 
 
@@ -198,6 +199,7 @@ class Served(Entrant):
 
 @lru_cache(maxsize=8)
 def _policy(
-    path: str, files: tuple[Attachment, ...], game: GameSpec, setup: Any, allow_code: bool
+    source: Source, game: GameSpec, setup: Any, files: tuple[Attachment, ...], consent: Consent
 ) -> Any:
-    return build_agent(path, game, setup, allow_code=allow_code)
+    """The last two are part of the key: a change to either loads it again."""
+    return build_agent(source, game, setup)

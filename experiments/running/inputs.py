@@ -9,13 +9,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...agents.config_files import is_path, read_settings
-from ...agents.loading.code import is_code, require_consent
-from ...agents.loading.sb3_zip import is_zip
+from ...agents.config_files import read_settings
+from ...agents.loading.consent import require_consent
+from ...agents.loading.game_files import GAME_FILES
+from ...agents.loading.source import Source, kind_of
 from ...agents.policies.archive import read_policy
 from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
-from ...envs.errors import GuessGymError, quoted
+from ...envs.errors import GuessGymError
 from ...envs.storage import located, looks_like_a_path
 from ..config import OwnAgent
 from .entrants import Attached, Attachment, Entrant, Served, rewritten
@@ -27,16 +28,17 @@ _MOST_FILES = 1000
 
 
 class Inputs:
-    def __init__(self, folder: Path, allow_code: bool, saved: "Manifest | None") -> None:
+    def __init__(self, folder: Path, saved: "Manifest | None") -> None:
         """`saved` is the run that is being finished, if any."""
         self.digests: dict[str, str] = {}
         self.folder = folder
-        self.allow_code = allow_code
         self._saved = saved
         self._files: dict[str, Attachment] = {}
 
     def arguments(self, settings: Options, game: GameSpec, defaults: bool) -> dict[str, Any]:
         """Environment arguments, with users' word lists and boards in place of their paths."""
+        for path in GAME_FILES.get(game.name, ()):
+            self._file("game", str(path))
         engine = game.part("engine")
         arguments = read_settings(settings, game.name, self.folder)
         for name, kind in engine.files.items():
@@ -51,7 +53,7 @@ class Inputs:
 
     def agent(self, name: str, game: GameSpec) -> Entrant:
         """A baseline, a shipped policy, or the path of another."""
-        if is_path(name):
+        if kind_of(name) != "name":
             return self.attached(name)
         if name in game.policies:
             # A run goes on with the policy that had this name when it began.
@@ -64,7 +66,7 @@ class Inputs:
     def served(self, agent: OwnAgent) -> Served:
         if not (agent.model and agent.base_url):
             raise GuessGymError("give a model and a base_url, or --model and --base-url")
-        require_consent(self.allow_code, f"config sends prompts and any key to {agent.base_url}")
+        require_consent(f"config sends prompts and any key to {agent.base_url}")
         return Served(agent.model, agent)
 
     def attached(
@@ -73,14 +75,10 @@ class Inputs:
         """A policy or code, with the files that the config names for it."""
         files: list[Attachment] = []
 
-        def attach(source: str) -> str:
-            path = source.rpartition(":")[0] if is_code(source) else source
-            if is_code(source):
-                require_consent(self.allow_code, f"config runs the Python file {quoted(path)}")
-            elif is_zip(path) or source in wrappers:
-                require_consent(self.allow_code, f"config loads {quoted(path)}, which can run code")
-            files.append(self._file("code" if is_code(source) else "policy", path))
-            return files[-1].path + source[len(path) :]
+        def attach(written: str) -> str:
+            source = Source.of(written)
+            files.append(self._file("code" if source.kind == "code" else "policy", source.path))
+            return str(source.at(files[-1].path))
 
         def resolve(text: str) -> str:
             """Text that leads nowhere is left as it is, and so is a bare name of a folder."""
@@ -91,11 +89,9 @@ class Inputs:
             return str(self._place(text))
 
         name = attach(source)
-        wrapped = tuple(attach(wrapper) if is_path(wrapper) else wrapper for wrapper in wrappers)
+        wrapped = tuple(each if kind_of(each) == "name" else attach(each) for each in wrappers)
         options = {key: rewritten(value, resolve) for key, value in (options or {}).items()}
-        return Attached(
-            name, tuple(dict.fromkeys(files)), wrapped, options, allow_code=self.allow_code
-        )
+        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options)
 
     def with_files(self, entrant: Attached, paths: Iterable[Path | str]) -> Attached:
         """With the files that its code was seen to read, or is said to."""

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ...agents.loading.code import files_read, is_code, load_code
+from ...agents.loading.code import files_read, load_code
 from ...agents.loading.players import can_oppose
+from ...agents.loading.source import Source, kind_of
 from ...baselines.scoring import Scoring
 from ...envs.core.engine import Options
 from ...envs.core.players import Actor, keywords_of
@@ -64,15 +65,13 @@ class Point:
 
 
 class Plan:
-    def __init__(
-        self, config: ExperimentConfig, allow_code: bool, saved: "Manifest | None" = None
-    ) -> None:
+    def __init__(self, config: ExperimentConfig, saved: "Manifest | None" = None) -> None:
         """A `saved` run keeps its references and shipped policies."""
         self._saved = saved
         self.config = config
         self.trainings: list[Training] = []
         self.points: list[Point] = []
-        self._inputs = Inputs(config.folder, allow_code, saved)
+        self._inputs = Inputs(config.folder, saved)
         self._numbers = itertools.count(1)
         self._check_size()
         self._own: dict[str, list[Entrant]] = {}
@@ -118,11 +117,9 @@ class Plan:
             raise GuessGymError(f"the grids make {cells:,} cells, and the limit is {MOST_CELLS:,}")
 
     def _entrants_of(self, name: str, agent: OwnAgent) -> list[Entrant]:
-        taken = {"none"}
-        for game in {GAMES[study.game] for study in self.config.study}:
-            taken |= {*game.part("scoring").bounds, *game.agent_names()}
-        # Release 0.1 let a config give this name to an agent of its own.
-        if name in taken - {"pretrained-v1"}:
+        games = {GAMES[study.game] for study in self.config.study}
+        bounds = [bound for game in games for bound in game.part("scoring").bounds]
+        if name in ("none", *bounds) or any(game.reserves(name) for game in games):
             raise GuessGymError("guessgym uses this name already; choose another")
         if agent.model is not None:
             return [self._inputs.served(agent)]
@@ -156,9 +153,8 @@ class Plan:
 
     def _traced(self, entrant: Any, game: GameSpec, arguments: Options, more: list[str]) -> Any:
         """What code reads may depend on the game, so each point of a grid looks again."""
-        if not isinstance(entrant, Attached) or not any(
-            map(is_code, [entrant.name, *entrant.wrappers])
-        ):
+        written = [entrant.name, *entrant.wrappers] if isinstance(entrant, Attached) else []
+        if "code" not in map(kind_of, written):
             return entrant
         engine = game.make_engine(1, {k: v for k, v in arguments.items() if k != "hard_rate"})
         with files_read() as paths:
@@ -166,9 +162,9 @@ class Plan:
             if entrant.wrappers:
                 Actor(player, engine.setup, "agent")
         entrant = self._inputs.with_files(entrant, [*paths, *more])
-        if not is_code(entrant.name):
+        if kind_of(entrant.name) != "code":
             return entrant
-        factory = load_code(entrant.name)
+        factory = load_code(Source.of(entrant.name))
         seeded = bool(keywords_of(factory, {"seed"} - entrant.options.keys()))
         return replace(entrant, follows_seed=seeded, description=first_line(factory))
 
@@ -190,7 +186,7 @@ class Plan:
         settings, side = kind.for_scoring(study.env | place), kind.player_argument
         rival = settings.get(side, kind.default_of(side))
         races = side == "opponent" and str(rival).lower() != "none"
-        is_player = races or is_code(rival) or str(rival) in self._own
+        is_player = races or kind_of(rival) == "code" or str(rival) in self._own
         settings = {k: v for k, v in settings.items() if k != side or not is_player}
         arguments = self._inputs.arguments(settings, game, defaults=True)
         rivals: list[Any] = self._entrants(rival, game, arguments) if is_player else [None]

@@ -6,15 +6,16 @@ import itertools
 import tempfile
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from ...agents.config_files import find_config, overridden, validated
 from ...agents.loading.code import files_read
+from ...agents.loading.consent import Consent, consent_given
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
-from ...agents.training.run import check_training, train
+from ...agents.training.run import check_training, run_training
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec
 from ..config import OwnAgent
 from .entrants import Attached, rewritten
@@ -38,6 +39,7 @@ class Training(CarriesGame):
     """The config for the manifest."""
     workspace: Path | None = None
     """Where checkpoints outlast an interruption. A cluster's workers have no such place."""
+    consent: Consent = field(default_factory=consent_given)
 
     @property
     def label(self) -> str:
@@ -54,7 +56,7 @@ class Training(CarriesGame):
             with self.files.unpacked() as moved:
                 settings = moved(self.config.model_dump()) | {"seed": self.seed}
                 config = TrainConfig.model_validate(settings)
-                policy = train(config, folder, allow_code=self.files.allow_code)
+                policy = run_training(config, folder)
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
         return content.getvalue()
@@ -74,10 +76,10 @@ def plan_trainings(
         config = validated(TrainConfig, table, "grid", inputs.folder) if swept else base
         entrants = [inputs.agent(player, game) for player in config.players()]
         attached = tuple(f for e in entrants if isinstance(e, Attached) for f in e.files)
-        named = Attached("", attached, allow_code=inputs.allow_code)
+        named = Attached("", attached)
         config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
         with files_read() as paths:
-            check = check_training(config, inputs.allow_code)
+            check = check_training(config)
         files = inputs.with_files(named, paths)
         for seed in agent.seeds:
             key = f"training-{number + len(trainings):03}"

@@ -15,6 +15,7 @@ from typing import NamedTuple, Protocol
 from filelock import FileLock
 
 from ...agents.loading.code import describe
+from ...agents.loading.consent import Consent, consenting
 from ...envs.errors import GuessGymWarning
 
 # Solvers' tables and torch's seed belong to the process, and a cluster's workers have threads.
@@ -27,6 +28,10 @@ class Task(Protocol):
 
     @property
     def title(self) -> str: ...
+
+    @property
+    def consent(self) -> Consent:
+        """The user's own, as it was where the task was planned."""
 
     def run(self) -> bytes: ...
 
@@ -44,7 +49,8 @@ def attempt(task: Task) -> Outcome:
     with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GuessGymWarning)
         try:
-            content = task.run()
+            with consenting(*task.consent):
+                content = task.run()
         except (Exception, SystemExit) as error:
             return Outcome(task.key, None, describe(error), traceback.format_exc())
     return Outcome(task.key, content, notices=tuple(str(notice.message) for notice in caught))
