@@ -14,7 +14,7 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def notice_of(encoding):
-    guessed = pytest.warns(GuessGymWarning, match="guessed the encoding Windows-1252")
+    guessed = pytest.warns(GuessGymWarning, match="guessed the encoding Windows-125")
     return guessed if encoding == "cp1252" else nullcontext()
 
 

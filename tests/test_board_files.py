@@ -364,3 +364,52 @@ def test_accents_do_not_move_a_name_in_the_alphabet():
     board = Board(["Zoe", "Émile", "adam", "Ben"], TRAITS, HAS)
     labels = guess_who_setup(board, name_questions=True).action_labels[len(TRAITS) :]
     assert labels == ("name after adam", "name after Ben", "name after Émile")
+
+
+def test_marks_for_a_missing_value_are_blanks(read):
+    text = "name,hair,hat\nAda,red,1\nBen,nan,0\nCy,black,0\nDee,NA,1"
+    with pytest.warns(GuessGymWarning, match="took 'NA', 'nan' under 'hair' for blanks"):
+        assert read(text).traits == ("hair = black", "hair = red", "hat")
+    assert "hair = none" in read(text.replace("nan", "none").replace("NA", "None")).traits
+    assert "hair = na" in read(text.replace("hair", "hair (category)")).traits
+
+
+CODES = {"Ada": "011", "Ben": "101", "Cy": "110"}
+
+
+@pytest.mark.parametrize(
+    ("content", "label"),
+    [
+        ([{"name": name, "code": code} for name, code in CODES.items()], "code = "),
+        ({name: [code] for name, code in CODES.items()}, ""),
+        (CODES, "traits = "),
+    ],
+)
+def test_codes_in_json_strings_are_not_numbers(tmp_path, content, label):
+    expected = Board(list(CODES), [label + code for code in CODES.values()], np.eye(3, dtype=bool))
+    assert load_board(write_json(tmp_path / "board.json", content)) == expected
+
+
+@pytest.mark.parametrize("key", ["key", "name", "trait_type"])
+def test_traits_as_pairs_of_key_and_value(tmp_path, key):
+    content = [
+        {"name": name, "features": [{key: "hat", "value": value}]}
+        for name, value in [("Ada", "yes"), ("Ben", "no")]
+    ]
+    expected = Board(["Ada", "Ben"], ["hat"], [[1], [0]])
+    assert load_board(write_json(tmp_path / "board.json", content)) == expected
+
+
+SIDE = "Question,Attribute,Ada,Ben,Cy,Matches\nHair,Red,X,,,1\nHair,Black,,X,X,2\nOther,Hat,,X,,1"
+
+
+@pytest.mark.parametrize("text", [SIDE, SIDE.replace("X,X,2", "X,,1")])
+def test_a_side_column_that_counts_the_others_is_left_out(read, text):
+    with pytest.warns(GuessGymWarning, match="left out the column 'Matches'"):
+        assert read(text).names == ("Ada", "Ben", "Cy")
+
+
+@pytest.mark.parametrize("cell", ["7", "0.5", "dyed"])
+def test_any_other_side_column_is_named(read, cell):
+    with pytest.raises(GuessGymError, match=r"column 6 \('Matches'\)"):
+        read(SIDE.replace("2", cell))

@@ -25,29 +25,51 @@ def test_text_reads_alike_however_saved(tmp_path, encoding, end):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["слово", "λέξη\nοδός", "一二\n三\n", "किताब\nपानी\n"])
+@pytest.mark.parametrize("text", ["слово\nчай\n", "λέξη\nοδός", "一二\n三\n", "किताब\nपानी\n"])
 def test_utf16_needs_no_mark(tmp_path, encoding, text):
     assert read_text(write(tmp_path / "a", text.encode(encoding))) == text
 
 
 @pytest.mark.parametrize(
-    ("encoding", "example", "others"),
+    ("encoding", "words"),
     [
-        ("Windows-1252", "café", " tea" * 3000),
-        ("Windows-1252", "bär", " grün straße"),
-        ("Windows-1251", "молоко", " книга чай"),
-        ("Windows-1253", "νερό", " οδός θάλασσα"),
+        ("cp1252", "tea " * 60_000 + "café"),
+        ("cp1252", "bär grün straße"),
+        ("cp1251", "молоко книга чай"),
+        ("koi8-r", "молоко книга чай"),
+        ("cp1253", "νερό οδός θάλασσα"),
+        ("cp1250", "góra koń żaba łoś książka"),
+        ("iso8859-2", "góra koń żaba łoś książka"),
+        ("cp1250", "kůň řeka čaj město šťáva"),
+        ("iso8859-2", "kůň řeka čaj město šťáva"),
+        ("cp1254", "ağaç ışık kuş göz çiçek"),
+        ("mac-roman", "école forêt garçon première"),
     ],
-    ids=lambda value: value[:12],
+    ids=lambda value: ascii(value[:12]),
 )
-def test_an_8_bit_encoding_is_read_and_named(tmp_path, encoding, example, others):
-    text = f"{others[:500] * others.isascii()} {example}{others}".replace(" ", "\n")
+def test_an_8_bit_encoding_is_read_and_its_letters_are_listed(tmp_path, encoding, words):
+    text = words.replace(" ", "\n")
     path = write(tmp_path / "a", text.encode(encoding))
-    notice = f"guessed the encoding {encoding}, which gives '{example}'"
-    with pytest.warns(GuessGymWarning, match=notice):
+    letters = " ".join(sorted(letter for letter in set(text) if letter > "z"))
+    with pytest.warns(GuessGymWarning, match=f"outside a to z are {letters};"):
         assert read_text(path) == text
-    with pytest.warns(GuessGymWarning, match=notice):
+    with pytest.warns(GuessGymWarning, match=f"{letters};.*set encoding="):
         assert set(load_words(path).words) == set(text.split())
+
+
+@pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
+def test_a_stated_encoding_is_obeyed_without_a_notice(tmp_path):
+    path = write(tmp_path / "a", "koń\n".encode("cp1250"))
+    assert load_words(path, "Windows-1250").words == ("koń",)
+    assert load_words(path, "latin-1").words == ("koñ",)
+    for encoding, message in [
+        ("utf-8", "not a text file in utf-8; set encoding="),
+        ("polish", "unknown encoding 'polish'"),
+        ("zip", "unknown encoding 'zip'"),
+        (1250, "encoding must be a name"),
+    ]:
+        with pytest.raises(GuessGymError, match=message):
+            load_words(path, encoding)
 
 
 @given(st.text(st.sampled_from("aÄßé✓✗✅❌×|,;-01\n")))

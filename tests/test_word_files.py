@@ -31,8 +31,8 @@ DIGESTS = {
 }
 
 
-def words_in(source):
-    return set(load_words(source).words)
+def words_in(source, **saved):
+    return set(load_words(source, **saved).words)
 
 
 @pytest.mark.parametrize(
@@ -201,12 +201,20 @@ def test_a_clean_list_stays_as_it_is(entries):
         (["1", "a-b"], "empty.*'1', 'a-b'"),
         (["cat", 7], "text, unlike 7"),
         (None, "not None"),
-        ([chr(0x4E00 + n) for n in range(251)], "251 different letters; the limit is 250"),
     ],
 )
 def test_bad_sources(source, message):
     with pytest.raises(GuessGymError, match=message):
         load_words(source)
+
+
+def test_an_alphabet_rescues_a_list_with_too_many_letters():
+    words = ["cat", "dog", *(chr(0x4E00 + n) for n in range(300))]
+    with pytest.raises(GuessGymError, match=r"306 different letters; the limit is 250.*alphabet="):
+        gym.make("guessgym/Hangman-v0", words=words, split="all")
+    with pytest.warns(GuessGymWarning, match="skipped 300"):
+        env = gym.make("guessgym/Hangman-v0", words=words, split="all", alphabet="acdgot")
+    assert env.unwrapped.words == ("cat", "dog")
 
 
 def test_the_largest_alphabet_plays():
@@ -369,3 +377,88 @@ def test_what_a_word_holds_is_not_played_in_its_place(tmp_path):
     path = write_json(tmp_path / "words.json", [OTTER | {"like": [{"word": "mink"}]}])
     with pytest.raises(GuessGymError, match="expected a single value"):
         load_words(path)
+
+
+RANKED = "1 900 otter noun\n2 800 swim verb\n3 70 wet adjective\n"
+THREE = {"otter", "swim", "wet"}
+
+
+def test_lines_are_split_at_spaces_as_at_commas(tmp_path):
+    nouns = RANKED.replace("verb", "noun").replace("adjective", "noun")
+    assert words_in(write(tmp_path / "a.txt", nouns)) == THREE
+    assert words_in(write(tmp_path / "b.txt", "rank  count word class\n" + RANKED)) == THREE
+    assert words_in(write(tmp_path / "c.txt", '"otter" 9\n"swim" 8\n"wet" 7')) == THREE
+
+
+def test_two_columns_that_could_be_the_words_name_the_argument(tmp_path):
+    path = write(tmp_path / "a.txt", RANKED)
+    with pytest.raises(GuessGymError, match=r"columns 3 and 4 could be the words.*column="):
+        load_words(path)
+    assert words_in(path, column=3) == THREE
+    with pytest.warns(GuessGymWarning, match="took column 3; .* column="):
+        assert words_in(write(tmp_path / "a.csv", RANKED.replace(" ", ","))) == THREE
+
+
+@pytest.mark.parametrize(
+    "text", ["cat\nice cream\nhot dog\nsea lion\nemu", "cat 3\nice cream 2\nemu 1"]
+)
+def test_a_phrase_gives_no_fragment(tmp_path, text):
+    with pytest.warns(GuessGymWarning, match="skipped.*ice cream"):
+        assert words_in(write(tmp_path / "a.txt", text)) == {"cat", "emu"}
+
+
+@pytest.mark.parametrize("sign", ["/90 -> ", " -> ", "\t->\t", "/90,", " = ", " – "])
+def test_a_list_of_forms_gives_its_headwords(tmp_path, sign):
+    text = f"walk{sign}walked,walks\ngo{sign}went,goes,gone\ncat{sign}cats\n"
+    assert words_in(write(tmp_path / "a.txt", text)) == {"walk", "go", "cat"}
+
+
+PAIRS = "Week 3,\nBeast,Fruit\notter,plum\nyak,\nmole,lime"
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        (PAIRS, "fruit"),
+        (PAIRS, 2),
+        (PAIRS.lower(), "Fruit"),
+        ("word,other\ncat,plum\ndog,lime", "other"),
+        ('{"beast": ["yak"], "fruit": ["plum", "lime"]}', "fruit"),
+        ('{"beast": ["yak"], "fruit": ["plum", "lime"]}', 2),
+        ('[{"word": "yak", "food": "plum"}, {"word": "emu", "food": "lime"}]', "food"),
+        ("fruit\nplum\nlime", "fruit"),
+    ],
+)
+def test_a_column_by_name_or_number(tmp_path, text, column):
+    assert words_in(write(tmp_path / "a.csv", text), column=column) == {"plum", "lime"}
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ("fruits", "did you mean 'Fruit'"),
+        (3, "column 3 is empty"),
+        (0, "at least 1, not 0"),
+        ([1], "column.*whole number"),
+    ],
+)
+def test_a_column_that_is_not_there(tmp_path, column, message):
+    with pytest.raises(GuessGymError, match=message):
+        load_words(write(tmp_path / "a.csv", PAIRS), column=column)
+
+
+def test_every_word_file_of_a_game_is_read_as_stated(tmp_path, cli):
+    words = write(tmp_path / "a.csv", "en;pl\nhorse;koń\nfrog;żaba".encode("iso8859-2"))
+    test = write(tmp_path / "b.txt", "łoś".encode("iso8859-2"))
+    saved = {"encoding": "iso8859-2", "column": "pl"}
+    with pytest.warns(GuessGymWarning, match=r"b\.txt: found no column 'pl', so took the only one"):
+        env = gym.make("guessgym/Hangman-v0", words=words, test_words=test, split="test", **saved)
+    assert (env.unwrapped.setup.known.words, env.unwrapped.words) == (("koń", "żaba"), ("łoś",))
+    shown = cli("inspect", "words", words, "--encoding", "iso8859-2", "--column", "pl", "--json")
+    assert json.loads(shown.out)["words"] == ["koń", "żaba"]
+
+
+def test_categories_that_repeat_are_still_categories(tmp_path):
+    text = "Easy,Medium,Hard\n" + "cat,garden,rhythm\ndog,pencil,sphinx\n" * 3
+    with pytest.warns(GuessGymWarning, match="took the words under"):
+        assert len(words_in(write(tmp_path / "a.csv", text))) == 6

@@ -15,18 +15,27 @@ app.add_typer(inspect, name="inspect")
 
 AllOption = Annotated[bool, typer.Option("--all", help="List everything, not only the first few.")]
 
+EncodingOption = Annotated[
+    str | None, typer.Option(help="How the file is saved, such as cp1250; by default a guess.")
+]
+
 _A_FEW = 30
 
 
 @inspect.command()
 def words(
     source: Annotated[str, typer.Argument(help="A file, a bundled list's name, or nltk:NAME.")],
+    encoding: EncodingOption = None,
+    column: Annotated[
+        str | None, typer.Option(help="The column of words: its heading, or its number from 1.")
+    ] = None,
     everything: AllOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show a list's words and alphabet, and what was skipped."""
     with warnings.catch_warnings(action="ignore", category=GuessGymWarning):
-        reading = read_words(source)
+        chosen = int(column) if column and column.isdecimal() else column
+        reading = read_words(source, encoding, chosen)
     listed = sorted(reading.words.words)
     if as_json:
         content = {"alphabet": reading.words.alphabet, "words": listed, "skipped": reading.skipped}

@@ -4,20 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from decimal import Decimal
 
-from ..errors import GuessGymError, quoted
-from ..readers.table import NO, TICKS, YES, YES_OR_NO
+from ..errors import GuessGymError, a_few, quoted
+from ..readers.numbers import is_number, readings
+from ..readers.table import MISSING, NO, TICKS, YES, YES_OR_NO
 from .board import check_size
 
 Questions = list[tuple[str, list[bool]]]
 
 _DECLARED = re.compile(r"(.+?) ?\((category|number)\)", re.IGNORECASE)
 _PADDED_BIT = re.compile(r"^([01])[.,]00?$")
-_NUMBER_STYLES = (  # A pattern, and how to bring a match to the form 1234.5
-    (r"(\d{1,3}([, '’]\d{3})+|\d+)(\.\d*)?|\.\d+", str.maketrans("−", "-", ", '’")),
-    (r"(\d{1,3}([. '’]\d{3})+|\d+)(,\d+)?", str.maketrans("−,", "-.", ". '’")),
-)
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|(ref|value|div/0|num|null)!|name\?)")
 
 
@@ -38,6 +34,9 @@ class Column:
         spellings = {cell: _value(cell) for cell in set(cells)}
         if not TICKS.isdisjoint(spellings.values()):  # Beside a tick, an X is a cross.
             spellings |= {cell: "✗" for cell, value in spellings.items() if value in ("x", "×")}
+        marks = [cell for cell, value in spellings.items() if value in MISSING]
+        self.missing = [] if self.declared == "category" else sorted(marks)
+        spellings |= dict.fromkeys(self.missing, "")
         self.values = [spellings[cell] for cell in cells]
         self.counts = Counter(self.values)
         self.blanks = self.counts.pop("", 0)
@@ -57,13 +56,19 @@ def questions_of(
     counts = column.counts
     for value in filter(_SPREADSHEET_ERROR.fullmatch, counts):
         raise column.error(value, f"{quoted(value.upper())} is a spreadsheet's error, not a value")
+    if column.missing:
+        notices.append(
+            f"took {a_few(column.missing)} under {quoted(column.heading)} for blanks; "
+            f"to keep them as values, head it {quoted(f'{column.label} (category)')}"
+        )
     if column.declared:
         return _numeric(column, typed) if column.declared == "number" else _categorical(column)
-    if _are_initials(column):
+    # Where numbers have a type of their own, "011" is a code.
+    if _are_initials(column) or (typed and any(re.fullmatch(r"0\d+", value) for value in counts)):
         return _categorical(column)
     if counts.keys() <= YES_OR_NO:
         return _yes_no(column)
-    numbers = sum(count for value, count in counts.items() if _is_number(value))
+    numbers = sum(count for value, count in counts.items() if is_number(value))
     if numbers < counts.total():
         _refuse_strays(column)
         if 2 * numbers > counts.total():
@@ -143,43 +148,26 @@ def _several_choices(column: Column, notices: list[str]) -> Questions:
     ]
 
 
-def _number(value: str, style: int) -> Decimal | None:
-    pattern, table = _NUMBER_STYLES[style]
-    if len(value) <= 40 and re.fullmatch(rf"[-−+]?({pattern})(e[-+]?\d\d?)?", value):
-        return Decimal(value.translate(table))
-    return None
-
-
-def _is_number(value: str) -> bool:
-    return _number(value, 0) is not None or _number(value, 1) is not None
-
-
 def _numeric(column: Column, typed: bool) -> Questions:
     """A question for each gap between neighbouring values."""
     for value in dict.fromkeys(column.values):
-        if not _is_number(value):
+        if not is_number(value):
             raise column.error(
                 value,
                 f"{quoted(value) if value else 'a blank'} is not a number; if the column is "
                 f"not numeric, head it {quoted(f'{column.label} (category)')}",
             )
-    readings = []
-    for style in range(len(_NUMBER_STYLES)):
-        reading = {value: _number(value, style) for value in column.counts}
-        if len(numbers := {v: n for v, n in reading.items() if n is not None}) == len(reading):
-            readings.append(numbers)
-    if typed and not any("," in value for value in column.counts):
-        readings = readings[:1]
+    found = readings(column.counts, typed)
     # Only the order matters, so 1,750 may be read either way among numbers written alike.
-    if len({tuple(sorted(reading, key=reading.__getitem__)) for reading in readings}) != 1:
+    if len({tuple(sorted(reading, key=reading.__getitem__)) for reading in found}) != 1:
         value = next(value for value in column.counts if not value.lstrip("+-−").isdigit())
         raise column.error(
             value,
             f"cannot tell decimal marks from thousands marks, as in {quoted(value)}; "
             "write the column's numbers in one style, with no thousands marks",
         )
-    numbers = readings[0]
-    agreed = all(reading == numbers for reading in readings)
+    numbers = found[0]
+    agreed = all(reading == numbers for reading in found)
     shown = {n: f"{n.normalize():f}" if agreed else value for value, n in numbers.items()}
     ranks = {number: rank for rank, number in enumerate(sorted(shown))}
     ranked = [ranks[numbers[value]] for value in column.values]

@@ -10,7 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import GuessGymError, a_few, quoted
-from ..readers.table import MOST_CELLS, TOTALS, YES_OR_NO, Row, Table, heading_key, tidy, visible
+from ..readers.numbers import is_number
+from ..readers.table import (
+    MOST_CELLS,
+    TOTALS,
+    YES,
+    YES_OR_NO,
+    Row,
+    Table,
+    heading_key,
+    tidy,
+    visible,
+)
 from .board import MOST_CHARACTERS, MOST_TRAITS, Board, check_size
 from .board_columns import Column, Questions, questions_of
 
@@ -48,7 +59,9 @@ class _Places(NamedTuple):
 def board_in(table: Table) -> tuple[Board, list[Row]]:
     """The board, and the rows above its header. Guesses are added to the table's notices."""
     rows = _rows(table)
-    start = 0 if table.headed else _header_row(rows)
+    unheaded = table.headed is False and len(rows[0].cells) == 2  # {"Ada": "red"}
+    rows = [Row(0, ["name", "traits"])] * unheaded + rows
+    start = 0 if table.headed or unheaded else _header_row(rows)
     header, body = rows[start], _without_footer(rows[start + 1 :], table.notices)
     if len(header.filled) > 1:  # Joined files and printed pages repeat it.
         body = [row for row in body if row.cells != header.cells]
@@ -184,7 +197,24 @@ def _transposed(
             notices.append(f"left out the column {quoted(cells[0])}")
         elif any(cells):
             turned.append(Row(column + 1, cells))
+    _leave_out_tally(turned, notices)
     return turned, _Places("column", "row", [*headings])
+
+
+def _leave_out_tally(turned: list[Row], notices: list[str]) -> None:
+    """A last column of numbers beside columns of yes and no is no character."""
+    *others, last = ([cell.lower() for cell in row.cells[1:]] for row in turned[1:] or turned)
+    marks, name = {cell for cells in others for cell in cells}, quoted(turned[-1].cells[0])
+    if not (others and marks <= {"", *YES_OR_NO}) or marks.issuperset(last):
+        return
+    if last == [str(sum(cell in YES for cell in cells)) for cells in zip(*others, strict=True)]:
+        notices.append(f"left out the column {name}, which counts the others")
+        turned.pop()
+    elif all(map(is_number, last)):
+        raise GuessGymError(
+            f"column {turned[-1].number} ({name}) has numbers where the others have yes or no; "
+            "if it is no character, delete it or head it 'Total'"
+        )
 
 
 def _name_column(header: Row, body: list[Row], width: int) -> int:

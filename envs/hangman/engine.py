@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +12,13 @@ import numpy as np
 from ..arrays import Array, Bools, Codes, Floats, Ints, Masks, frozen
 from ..compiled import kernel
 from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
-from ..core.streams import RandomStreams
-from ..errors import GuessGymError, a_few, one_of, probability, quoted
+from ..errors import GuessGymError, one_of, probability, quoted
 from ..intrinsics import copy_row, fill_places, places_of
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
-from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup, of_length
+from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
 from .view import HangmanView
+from .weights import EQUILIBRIUM, WeightSource, load_weights, word_draw
+from .word_files import Column
 from .word_sources import BUNDLED, WordSource, is_name, load_words, normalize
 from .words import WordList, decode, encode
 
@@ -27,11 +27,19 @@ if TYPE_CHECKING:
 
 
 _ALL_PLACES = 2**PLACES - 1
-_WORD_FILE = FileArgument(is_name, load_words, BUNDLED)
+
+
+def _load_list(source: WordSource, arguments: Options = MappingProxyType({})) -> WordList:
+    return load_words(source, arguments.get("encoding"), arguments.get("column"))
+
+
+_FILES = dict.fromkeys(
+    ("words", "test_words", "hard_words"), FileArgument(is_name, _load_list, BUNDLED)
+) | {"word_weights": FileArgument(lambda _: True, load_weights, (EQUILIBRIUM,))}
 
 
 class HangmanEngine(Engine[HangmanSetup]):
-    files = MappingProxyType(dict.fromkeys(("words", "test_words", "hard_words"), _WORD_FILE))
+    files = MappingProxyType(_FILES)
     reset_options = ("word", "length")
 
     def __init__(
@@ -49,11 +57,25 @@ class HangmanEngine(Engine[HangmanSetup]):
         hard_rate: float = 0.0,
         test_words: WordSource | None = None,
         alphabet: str | None = None,
+        word_weights: WeightSource | None = None,
+        encoding: str | None = None,
+        column: Column = None,
     ) -> None:
-        lists = words, split, split_seed, test_size, lives, length, test_words, alphabet
-        super().__init__(count, hangman_setup(*lists))
+        given: dict[str, Any] = {"words": words, "test_words": test_words, "hard_words": hard_words}
+        given |= {"word_weights": word_weights, "split": split}
+        given |= {"encoding": encoding, "column": column}
+        self._loaded = read = {
+            name: None if given[name] is None else file.load(given[name], given)
+            for name, file in _FILES.items()
+        }
+        splitting = split, split_seed, test_size
+        setup = hangman_setup(
+            read["words"], *splitting, lives, length, read["test_words"], alphabet
+        )
+        rate = probability("hard_rate", hard_rate)
+        self.draw = word_draw(setup, read["word_weights"], read["hard_words"], rate)
+        super().__init__(count, self.draw.setup)
         self._pay_for_winning = one_of("reward", reward, ("mistakes", "win")) == "win"
-        self.draw = WordDraw(self.setup, hard_words, hard_rate)
         letters = self.setup.action_count
         self._observations = np.zeros((count, PLACES + letters + 1), np.int16)
         self._masks = np.ones((count, letters), np.int8)
@@ -103,15 +125,16 @@ class HangmanEngine(Engine[HangmanSetup]):
         return self._mistakes.copy()
 
     def case_count(self) -> int:
-        if self.arguments.get("hard_rate"):
-            raise GuessGymError("hard_rate changes how words are drawn, so it needs episodes")
-        return len(self.setup.pool)
+        return len(self.draw.cases)
 
     def case_options(self, cases: range) -> Options:
-        return {"word": self.setup.pool.words[cases.start : cases.stop]}
+        return {"word": self.draw.cases.words[cases.start : cases.stop]}
+
+    def case_weights(self) -> Floats | None:
+        return self.draw.case_weights
 
     def loaded_arguments(self) -> dict[str, Any]:
-        return self.setup.arguments()
+        return self._loaded | self.setup.arguments()
 
     def secrets(self, game: int) -> dict[str, Any]:
         return {"word": self._word(game)}
@@ -157,49 +180,6 @@ class HangmanEngine(Engine[HangmanSetup]):
                 f"the word {quoted(given)} has {quoted(min(strange))}, which is not in the alphabet"
             )
         return word
-
-
-class WordDraw:
-    """Uniform over the pool, or over its hard words with probability `hard_rate`."""
-
-    def __init__(
-        self, setup: HangmanSetup, hard_words: WordSource | None, hard_rate: float
-    ) -> None:
-        self._pool = setup.pool
-        self._hard_rate = probability("hard_rate", hard_rate)
-        self._hard_rows = np.arange(0)
-        if hard_words is not None:
-            self._hard_rows = _rows_in_pool(load_words(hard_words), setup)
-        elif hard_rate:
-            raise GuessGymError("hard_rate needs hard_words to draw from")
-
-    def rows(self, streams: RandomStreams, games: Ints, length: Length = None) -> Ints:
-        """A row of the pool for each of these games."""
-        if length is None and not self._hard_rate:
-            return streams.below(len(self._pool), games)
-        allowed = of_length(self._pool, length)
-        first = int(self._pool.starts[allowed.lengths[0]])
-        rows = first + streams.below(len(allowed), games)
-        hard = self._hard_rows[
-            (first <= self._hard_rows) & (self._hard_rows < first + len(allowed))
-        ]
-        if self._hard_rate and len(hard):
-            chosen = streams.uniform(games) < self._hard_rate
-            rows[chosen] = hard[streams.below(len(hard), games[chosen])]
-        return rows
-
-
-@lru_cache(maxsize=16)
-def _rows_in_pool(hard: WordList, setup: HangmanSetup) -> Ints:
-    # A word from another split would carry test words into training.
-    arguments: dict[str, Any] = setup.arguments() | {"length": None}
-    split = hangman_setup(**arguments).pool
-    if strangers := [word for word in hard.words if word not in split.rows]:
-        raise GuessGymError(f"hard_words are not in the split {setup.split!r}: {a_few(strangers)}")
-    rows = [setup.pool.rows[word] for word in hard.words if word in setup.pool.rows]
-    if not rows:
-        raise GuessGymError("none of hard_words has the length that was asked for")
-    return frozen(np.array(rows, np.int64))
 
 
 @kernel

@@ -47,12 +47,14 @@ class HangmanEnv(GameEnv[HangmanEngine], _Fair):
 
     Arguments:
         words: "brown" (default), "web2", "common", "nltk:NAME", a path or a sequence of words.
+        encoding, column: how a word file is saved, and which of its columns holds the words.
         split, split_seed, test_size: play the "train" (default) or "test" split, or "all".
         test_words: a separate test split; all of `words` is then for training.
         alphabet: play with these letters, and skip the words that have others.
         lives: the mistakes that lose the game, 6 by default; None plays the word out.
         reward: "mistakes" (default) or "win".
         length: one length, or (shortest, longest).
+        word_weights: draw by weight: a mapping from words to numbers, "counts" or "equilibrium".
         hard_words, hard_rate: draw from these words with this probability.
 
     Actions: i guesses letter i of `alphabet`. A repeat is masked, and is a mistake.

@@ -121,7 +121,11 @@ def hangman_setup(
         raise GuessGymError(
             f"the test split of these {len(whole):,} words is empty; set test_size or split='all'"
         )
-    letters = len(whole.alphabet)
+    if (letters := len(whole.alphabet)) > MOST_LETTERS:
+        raise GuessGymError(
+            f"the words use {letters:,} different letters; the limit is {MOST_LETTERS}, "
+            "so set alphabet= to the letters to play with"
+        )
     # The default must suit an alphabet of under six letters too, which cannot hold six lives.
     most_lives = max(letters, DEFAULT_LIVES)
     lives = letters if lives is None else min(whole_number("lives", lives, 1, most_lives), letters)
@@ -133,8 +137,6 @@ def hangman_setup(
 def _joined(words: WordList, test: WordList) -> tuple[WordList, WordList, WordList, list[str]]:
     """Both lists together, each of them over the letters of both, and the words that they share."""
     alphabet = "".join(sorted({*words.alphabet, *test.alphabet}))
-    if len(alphabet) > MOST_LETTERS:
-        raise GuessGymError(f"words and test_words use over the limit of {MOST_LETTERS} letters")
     lists = {*words.words, *test.words}, words.words, test.words
     whole, known, tested = (WordList(each, alphabet) for each in lists)
     return whole, known, tested, [word for word in test.words if word in words.rows]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from ..errors import GuessGymError, a_few
 from ..readers.table import visible
 from .observation import PLACES
-from .words import MOST_LETTERS, WordList
+from .words import WordList
 
 # Russian textbooks mark the stressed vowel, which is no part of the spelling.
 _STRESS = re.compile("(?<=[\u0400-\u04ff])[\u0300\u0301]")
@@ -35,42 +35,37 @@ def playable(word: str) -> bool:
 
 def word_list(entries: Iterable[str]) -> tuple[WordList, tuple[str, ...]]:
     """The list, and the distinct entries that cannot be played."""
+    spelt, skipped = spellings(entries)
+    if not spelt:
+        reason = f": only letters, up to {PLACES}, can be played, and not {a_few(skipped)}"
+        raise GuessGymError("the word list is empty" + (reason if skipped else ""))
+    words = dict.fromkeys(spelt.values())
+    letters = set("".join(words))
+    english = letters <= set(string.ascii_lowercase)
+    return WordList(words, string.ascii_lowercase if english else "".join(sorted(letters))), skipped
+
+
+def spellings(entries: Iterable[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The word that each entry stands for, and the distinct entries that cannot be played."""
     distinct = dict.fromkeys(entries)
     # Where dotted and dotless i are both common the list is Turkish, and I lowers to ı.
     turkish = 10 * sum("ı" in entry or "İ" in visible(entry) for entry in distinct) > len(distinct)
-    words: dict[str, None] = {}
+    spelt: dict[str, str] = {}
     in_capitals: dict[str, str] = {}
     skipped = []
     for entry in distinct:
         word = normalize(visible(entry).replace("I", "ı") if turkish else entry)
-        if not playable(word):
-            if word:
-                skipped.append(entry)
-        elif entry.isupper():
-            in_capitals[visible(entry).strip()] = word
-        else:
-            words[word] = None
+        if playable(word):
+            (in_capitals if entry.isupper() else spelt)[entry] = word
+        elif word:
+            skipped.append(entry)
     if in_capitals:
-        known = _capital_forms(words)
-        words.update((word, None) for entry, word in in_capitals.items() if entry not in known)
-    if not words:
-        reason = f": only letters, up to {PLACES}, can be played, and not {a_few(skipped)}"
-        raise GuessGymError("the word list is empty" + (reason if skipped else ""))
-    return WordList(words, _alphabet(words)), tuple(skipped)
+        known = _capital_forms(spelt.values())
+        spelt |= {e: known.get(visible(e).strip(), word) for e, word in in_capitals.items()}
+    return spelt, tuple(skipped)
 
 
-def _capital_forms(words: Collection[str]) -> set[str]:
+def _capital_forms(words: Collection[str]) -> dict[str, str]:
     """Capitals lose something: STRASSE is straße, ΟΔΟΣ is οδός, and neither is a second word."""
-    forms = {word.upper() for word in words}
-    forms.update(word.translate(_WITHOUT_TONOS).upper() for word in words if not word.isascii())
-    return forms
-
-
-def _alphabet(words: Collection[str]) -> str:
-    letters = set("".join(words))
-    if len(letters) > MOST_LETTERS:
-        raise GuessGymError(
-            f"the words use {len(letters):,} different letters; the limit is {MOST_LETTERS}"
-        )
-    english = letters <= set(string.ascii_lowercase)
-    return string.ascii_lowercase if english else "".join(sorted(letters))
+    forms = {word.translate(_WITHOUT_TONOS).upper(): word for word in words if not word.isascii()}
+    return forms | {word.upper(): word for word in words}

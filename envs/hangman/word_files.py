@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import chain, islice, pairwise
 
-from ..errors import a_few, quoted
-from ..readers.table import TOTALS, Row, Table, heading_key
+from ..errors import GuessGymError, a_few, quoted, unknown
+from ..readers.numbers import is_number, readings
+from ..readers.table import MISSING, TOTALS, Row, Table, heading_key
+from ..readers.text import warn_once
 from .spelling import normalize, playable
+
+Column = int | str | None
 
 _WORD_HEADING = re.compile(
     r"words?|word ?list|vocab(ulary)?|lemmas?|headwords?|wort(schatz|liste)?|wörter|vokabeln?"
@@ -27,9 +31,11 @@ _PAIRED_HEADING = re.compile(
     r"|past|present|infinitive|source|target|pos|type|topic|theme|level|hinweis|tipp"
     r"|dutch|polish|portuguese|swedish|turkish|czech|chinese|japanese|korean|arabic|hindi"
 )
+_COUNT_HEADING = re.compile(r"counts?|freq(uency)?|weight|occurrences|anzahl|häufigkeit")
+_RANK_HEADING = re.compile(r"rank|rang|#|id|no|nr|index|length|level|year")
 _PLURAL = re.compile(r"\w+[^\Wisu]s", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+(#$€£]?\s?[.,]?\d[\d\s.,'’/:-]*(e[-+]?\d+)?\s?[%)$€£]?", re.IGNORECASE)
-_NO_NUMBER = ("", "-", "–", "?", "na", "n/a", "#n/a", "nan", "null", "none", "unknown")
+_NO_NUMBER = MISSING | {"", "-", "–", "?", "#n/a", "none", "unknown"}
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 12
 
@@ -52,11 +58,12 @@ class WordTable:
     Whatever had to be guessed is added to the table's notices.
     """
 
-    def __init__(self, table: Table, plain_text: bool) -> None:
+    def __init__(self, table: Table, plain_text: bool, column: Column) -> None:
         self._table = table
         self._plain_text = plain_text
         self.above: list[Row] = []
-        self.entries = _grouped_words(table)
+        self._numbers: dict[int, list[str]] = {}
+        self.entries = _grouped_words(table, column)
         self._sample = [] if self.entries else list(islice(table.rows, _SAMPLE_ROWS))
         if not self._sample:
             return
@@ -69,10 +76,51 @@ class WordTable:
             if _NUMBER.fullmatch(cell)
         )
         common = [column for column, count in numbers.items() if 2 * count > len(later)]
-        self._counts = [] if self._one_column else common
+        self._numeric = [] if self._one_column else common
         start = self._first_data_row() if table.headed is None else int(table.headed)
+        if isinstance(column, str):
+            start, column = self._find_heading(column, start)
         self.above, body = self._sample[:start], self._sample[start:]
-        self.entries = self._entries(body)
+        self._header = self.above[-1] if self.above else Row(0, [])
+        self.entries = self._entries(body, column)
+
+    def counts(self, played: Container[str], name: str) -> list[tuple[str, float]]:
+        """Each entry that is `played`, with its count."""
+        cells = zip(self.entries, self._numbers[self._count_column()], strict=False)
+        pairs = [(entry, cell.rstrip("% ")) for entry, cell in cells if entry in played]
+        found = readings({cell for _, cell in pairs}, self._table.typed)
+        if not found:
+            if odd := [f"{entry} {cell}" for entry, cell in pairs if not is_number(cell)]:
+                raise GuessGymError(f"there is no count in {a_few(odd)}")
+            raise GuessGymError("write the counts in one style, with no thousands marks")
+        numbers = max(found, key=lambda reading: sum(reading.values()))
+        if marked := [cell for cell in numbers if found[0][cell] != found[-1][cell]]:
+            warn_once(name, [f"took the count {quoted(min(marked))} for {numbers[min(marked)]}"])
+        return [(entry, float(numbers[cell])) for entry, cell in pairs]
+
+    def _count_column(self) -> int:
+        """The one headed as such, or else the only one whose numbers are no ranks."""
+        keys = {column: heading_key(self._header.cell(column)) for column in self._numbers}
+        columns = [column for column, key in keys.items() if _COUNT_HEADING.fullmatch(key)] or [
+            column
+            for column, key in keys.items()
+            if not _RANK_HEADING.fullmatch(key) and (column or not _run(self._numbers[column]))
+        ]
+        if len(columns) != 1:
+            many = "several columns" if columns else "no column"
+            raise GuessGymError(f"{many} could hold them; head the right one 'count'")
+        return columns[0]
+
+    def _find_heading(self, name: str, start: int) -> tuple[int, int | None]:
+        """The first row of data, and the number of the column with this heading."""
+        for index, row in enumerate(self._sample[: max(start, _MOST_TITLE_ROWS)]):
+            keys = list(map(heading_key, row.cells))
+            if heading_key(name) in keys and (self._one_column or len(row.filled) > 1):
+                return index + 1, keys.index(heading_key(name)) + 1
+        if not self._one_column:
+            raise unknown("column", name, self._sample[max(start - 1, 0)].filled)
+        self._table.notices.append(f"found no column {quoted(name)}, so took the only one")
+        return start, None
 
     def _first_data_row(self) -> int:
         top = self._sample[:_MOST_TITLE_ROWS]
@@ -86,7 +134,7 @@ class WordTable:
 
     def _is_data(self, row: Row) -> bool:
         complete = self._one_column or len(row.filled) > 1
-        counted = all(_NUMBER.fullmatch(row.cell(column)) for column in self._counts)
+        counted = all(_NUMBER.fullmatch(row.cell(column)) for column in self._numeric)
         return complete and counted and any(map(_is_word, row.filled))
 
     def _is_header(self, index: int) -> bool:
@@ -94,8 +142,8 @@ class WordTable:
         if not any(_is_word(cell) for other in rest for cell in other.filled):
             lone_word = self._plain_text and len(row.filled) == 1
             return not lone_word and all(map(_is_heading, row.filled))
-        if self._counts:
-            over = [row.cell(column) for column in self._counts]
+        if self._numeric:
+            over = [row.cell(column) for column in self._numeric]
             if any(_NUMBER.fullmatch(cell) for cell in over) or len(row.filled) < 2:
                 return False
             named = any(cell.lower() not in _NO_NUMBER for cell in over)
@@ -117,7 +165,7 @@ class WordTable:
         if self._one_column:  # "Vocabulary" above "word", but not "Word" above "word".
             return heading_key(above.filled[0]).startswith(("vocab", "word list", "wordlist"))
         named_above = any(map(_names_words, above.filled))
-        return self._is_header(index) and (bool(self._counts) or not named_above)
+        return self._is_header(index) and (bool(self._numeric) or not named_above)
 
     def _heads_plain_list(self, row: Row, rest: list[Row]) -> bool:
         cell = row.filled[0]
@@ -151,7 +199,7 @@ class WordTable:
     def _stands_apart(self, index: int) -> bool:
         """Whether a header is plainly one, though rows above it could pass for data."""
         row, rest = self._sample[index], self._sample[index + 1 :]
-        if self._counts:
+        if self._numeric:
             return any(map(_names_words, row.filled))
         if index > 3 or any(above.filled[0].islower() for above in self._sample[:index]):
             return False
@@ -184,58 +232,78 @@ class WordTable:
             )
         return 0
 
-    def _entries(self, body: list[Row]) -> list[str]:
+    def _entries(self, body: list[Row], asked: int | None) -> list[str]:
         rows: Iterable[Row] = chain(body, self._table.rows)
-        header = self.above[-1] if self.above else Row(0, [])
-        if len(header.filled) > 1:  # Joined files and printed pages repeat it.
-            rows = (row for row in rows if row.cells != header.cells)
-        columns = _word_columns(body)
-        named = [column for column, cell in enumerate(header.cells) if _names_words(cell)]
-        named = named if len(header.filled) > 1 else []
-        if not (named or self._counts or self._table.headed) and (
-            kinds := _categories(header, body)
-        ):
-            headings = a_few(map(header.cell, kinds))
-            self._table.notices.append(
-                f"took the words under {headings}; to play one column, head it 'word'"
+        if len(self._header.filled) > 1:  # Joined files and printed pages repeat it.
+            rows = (row for row in rows if row.cells != self._header.cells)
+        if asked and any(row.cell(asked - 1) for row in self._sample):
+            return self._column(rows, asked - 1, strict=not self._table.spaced)
+        if asked and not self._one_column:
+            raise GuessGymError(f"column {asked} is empty; column= counts from 1")
+        if asked:
+            self._table.notices.append(f"found no column {asked}, so took the only one")
+        columns = self._guess_columns(body)
+        if len(columns) == 1:
+            return self._column(rows, columns[0], strict=False)
+        return [c for row in rows for c in (map(row.cell, columns) if columns else row.cells) if c]
+
+    def _guess_columns(self, body: list[Row]) -> list[int]:
+        """Those to play; none where every cell is a word."""
+        table, header, cure = self._table, self._header, "to play one column, set column="
+        headed = len(header.filled) > 1
+        named = [column for column, cell in enumerate(header.cells) if _names_words(cell)] * headed
+        columns = named or _word_columns(body) or [0]
+        if table.spaced and len(columns) > 1 and len(body) > 1:
+            numbers = " and ".join(str(column + 1) for column in columns[:5])
+            raise GuessGymError(
+                f"split at spaces, columns {numbers} could be the words; choose one with column="
             )
-            return [cell for row in rows for cell in map(row.cell, kinds) if cell]
-        grid = len(columns) > 2 or len(body) == 1
-        if grid and len(columns) > 1 and len(header.filled) < 2 and not self._counts:
+        if not (named or self._numeric or table.headed) and (kinds := _categories(header, body)):
+            table.notices.append(f"took the words under {a_few(map(header.cell, kinds))}; {cure}")
+            return kinds
+        if len(columns) > (1 if len(body) == 1 else 2) and not (headed or self._numeric):
             if len(body) > 1:
-                self._table.notices.append(
-                    "took every cell for a word; to play one column, head it 'word'"
-                )
-            return [cell for row in rows for cell in row.filled]
-        column = (named or columns or [0])[0]
-        if len(named or columns) > 1:
-            self._table.notices.append(
-                f"several columns hold words; took column {column + 1}; "
-                "to play another, head only that one 'word'"
+                table.notices.append(f"took every cell for a word; {cure}")
+            return []
+        if len(columns) > 1:
+            table.notices.append(
+                f"several columns hold words; took column {columns[0] + 1}; "
+                "to play another, set column="
             )
-        if not (self.above or self._one_column or self._counts or self._table.headed is False):
-            self._table.notices.append("found no header, so took the first row for words too")
-        return self._column(rows, column)
+        if not (self.above or self._one_column or self._numeric or table.headed is False):
+            table.notices.append("found no header, so took the first row for words too")
+        return columns[:1]
 
-    def _column(self, rows: Iterable[Row], column: int) -> list[str]:
+    def _column(self, rows: Iterable[Row], column: int, strict: bool) -> list[str]:
         entries = []
-        sums = dict.fromkeys(self._counts, 0)
-        last_sums = False
+        self._numbers = {number: [] for number in self._numeric}
         for row in rows:
-            # A row with nothing in the column is not dropped unseen: it is played or counted.
-            entry = row.cell(column) or " ".join(row.filled)
-            entries.append(entry)
-            last_sums = False
-            for count, total in sums.items():
-                cell = row.cell(count)
-                if cell.isdecimal() and len(cell) < 20:
-                    sums[count] += int(cell)
-                    last_sums |= int(cell) == total
-        return entries[:-1] if last_sums and heading_key(entries[-1]) in TOTALS else entries
+            # Unless the user chose it, a row with nothing in the column is not dropped unseen.
+            entries.append(row.cell(column) or ("" if strict else " ".join(row.filled)))
+            for number, cells in self._numbers.items():
+                cells.append(row.cell(number))
+        totalled = entries and heading_key(entries[-1]) in TOTALS
+        return entries[:-1] if totalled and any(map(_sums_up, self._numbers.values())) else entries
 
 
-def _grouped_words(table: Table) -> list[str]:
+def _sums_up(cells: list[str]) -> bool:
+    """Whether the last is the sum of the others."""
+    return cells[-1] == str(sum(int(c) for c in cells[:-1] if c.isdecimal() and len(c) < 20))
+
+
+def _run(cells: list[str]) -> bool:
+    """Whether they count the rows, as in 1, 2, 3."""
+    numbers = [cell.rstrip(".)") for cell in cells[:_SAMPLE_ROWS] if cell]
+    return any(numbers == [str(first + n) for n in range(len(numbers))] for first in (0, 1))
+
+
+def _grouped_words(table: Table, column: Column) -> list[str]:
     groups = {name: cells for name, cells in table.groups.items() if any(map(_is_word, cells))}
+    if groups and column is not None:  # Each list is a column.
+        for number, (name, cells) in enumerate(groups.items(), 1):
+            if heading_key(str(column)) in (heading_key(name), str(number)):
+                return cells
+        raise unknown("column", column, groups)
     if not all(map(_names_words, groups)):
         table.notices.append(f"took the words from the lists under {a_few(groups)}")
     return [cell for cells in groups.values() for cell in cells if cell]
@@ -243,11 +311,13 @@ def _grouped_words(table: Table) -> list[str]:
 
 def _categories(header: Row, body: list[Row]) -> list[int]:
     """The headed columns of different words, however short, where each is a list of its own."""
-    columns = []
+    variety = {}
     for column, heading in enumerate(header.cells[:_SAMPLE_ROWS]):
         cells = [row.cell(column) for row in body if row.cell(column)]
-        if heading and 2 * len(set(filter(_is_word, cells))) > len(cells):
-            columns.append(column)
+        if heading and 2 * sum(map(_is_word, cells)) > len(cells):
+            variety[column] = len(set(cells)) / len(cells)
+    # Measured against the best, since a whole table may repeat itself.
+    columns = [column for column, share in variety.items() if 2 * share > max(variety.values())]
     keys = (key for column in columns for key in heading_key(header.cells[column]).split())
     paired = any(_OTHER_HEADING.fullmatch(key) or _PAIRED_HEADING.fullmatch(key) for key in keys)
     return columns if len(columns) > 1 and not paired else []

@@ -2,20 +2,21 @@
 
 import os
 import string
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 
-from ..errors import GuessGymError, a_few, quoted
+from ..errors import GuessGymError, a_few, quoted, whole_number
 from ..readers.files import FileReader, existing_file
 from ..readers.table import MOST_ROWS, Table
 from ..readers.text import warn_once
 from .corpora import corpus_entries
 from .observation import PLACES
-from .spelling import normalize, word_list
-from .word_files import WordTable
+from .spelling import normalize, spellings, word_list
+from .word_files import Column, WordTable
 from .words import WordList
 
 __all__ = ["BUNDLED", "WordReading", "WordSource", "load_words", "normalize", "read_words"]
@@ -37,6 +38,8 @@ class WordReading:
     above: tuple[str, ...] = ()
     """The rows that were a title or a header."""
     notices: tuple[str, ...] = ()
+    table: WordTable | None = None
+    """A file's, kept for its counts."""
 
 
 def is_name(source: str) -> bool:
@@ -44,19 +47,40 @@ def is_name(source: str) -> bool:
     return source in BUNDLED or source.startswith("nltk:")
 
 
-def load_words(source: WordSource) -> WordList:
-    """The list that a `words` argument stands for."""
-    return source if isinstance(source, WordList) else read_words(source).words
+def load_words(source: WordSource, encoding: str | None = None, column: Column = None) -> WordList:
+    """The list that a `words` argument stands for. `encoding` and `column` are for a file."""
+    return source if isinstance(source, WordList) else read_words(source, encoding, column).words
 
 
-def read_words(source: str | os.PathLike[str] | Iterable[str]) -> WordReading:
+def read_counts(source: WordSource, encoding: str | None, column: Column) -> dict[str, float]:
+    """Each word's count in a frequency list. Entries that are one word add up."""
+    table = None if isinstance(source, WordList) else read_words(source, encoding, column).table
+    try:
+        if table is None:
+            raise GuessGymError("give a file with a column of counts, or a mapping")
+        spelt, _ = spellings(table.entries)
+        counts: dict[str, float] = defaultdict(float)
+        for entry, count in table.counts(spelt, str(source)):
+            counts[spelt[entry]] += count
+    except GuessGymError as error:
+        raise GuessGymError(f"cannot weight {quoted(source)} by counts: {error}") from None
+    return counts
+
+
+def read_words(
+    source: str | os.PathLike[str] | Iterable[str],
+    encoding: str | None = None,
+    column: Column = None,
+) -> WordReading:
     """The list, and how its source was understood."""
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
     if isinstance(source, str) and source.startswith("nltk:"):
         return _from_corpus(source.removeprefix("nltk:"))
     if isinstance(source, str | os.PathLike):
-        return _from_file(existing_file("word list", source, BUNDLED))
+        if not isinstance(column, str | None):
+            column = whole_number("column, if it is no heading,", column, 1)
+        return _from_file(existing_file("word list", source, BUNDLED), encoding, column)
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise GuessGymError(
             f"words must be a list's name, a path or a sequence of words, not {quoted(source)}"
@@ -87,10 +111,10 @@ def _from_sequence(entries: tuple[str, ...]) -> WordReading:
     return _reading("words", "sequence", list(map(str, entries)), (), [])
 
 
-def _from_table(table: Table, name: str) -> WordReading:
-    found = WordTable(table, plain_text=not name.lower().endswith((".csv", ".tsv", ".xlsx")))
+def _from_table(table: Table, name: str, column: Column) -> WordReading:
+    found = WordTable(table, not name.lower().endswith((".csv", ".tsv", ".xlsx")), column)
     above = tuple(", ".join(row.filled) for row in found.above)
-    return _reading(name, table.form, found.entries, above, table.notices)
+    return replace(_reading(name, table.form, found.entries, above, table.notices), table=found)
 
 
 _from_file = FileReader(_from_table, MOST_FILE_BYTES)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..errors import GuessGymError
 from .table import Row, Table, check_size
@@ -11,7 +11,8 @@ from .table import Row, Table, check_size
 # Ties go to the first: a file split at semicolons may have a decimal comma in every row.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=\n)', re.IGNORECASE)
-_WORD_AND_COUNT = re.compile(r"\S+ +\d[\d.,]*|\d[\d.,)]* +\S+")
+# "walk/90 -> walked,walks": a headword, then its count or a sign that its forms follow.
+_HEADWORD = re.compile(r"([^\W\d][^\s/,;|]*)(?:/(\d+)\b|\s*(?:[-=]>|→)| [-–—=] )")
 _STEM = re.compile(r"^[^\s/#](?:\\/|[^/\t\n ]| (?!\w\w:))*+", re.MULTILINE)
 _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_LINES = 200
@@ -29,15 +30,31 @@ def delimited_table(text: str, suffix: str) -> Table:
     text = text[hint.end() :] if hint else text
     lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
     sample = [line for line in lines if line.strip()][:_SAMPLE_LINES]
+    if 2 * sum(bool(_HEADWORD.match(line)) for line in sample) > len(sample):
+        return Table("text, a headword a line", _lines(text, _headword), headed=False)
     delimiter = hint[1] if hint else _delimiter(sample)
     if delimiter:
         check_size(0, text.count(delimiter))
         return Table(
             f"text, split at {_DELIMITERS[delimiter]}", _records(text.split("\n"), delimiter)
         )
-    if 2 * sum(bool(_WORD_AND_COUNT.fullmatch(line.strip())) for line in sample) > len(sample):
-        return Table("text, split at spaces", _lines(text, most_splits=2))
-    return Table("text, one entry a line", _lines(text, most_splits=0))
+    if (width := _spaced_width(sample)) > 1:
+        check_size(0, width * text.count("\n"))
+        rows = _lines(text, lambda line: cells if len(cells := line.split()) == width else [line])
+        return Table("text, split at spaces", rows, spaced=True)
+    return Table("text, one entry a line", _lines(text, lambda line: [line]))
+
+
+def _headword(line: str) -> list[str]:
+    return list(filter(None, found.groups())) if (found := _HEADWORD.match(line)) else [line]
+
+
+def _spaced_width(sample: list[str]) -> int:
+    """How many cells most lines have, unless they look like phrases in a list of words."""
+    widths = [len(line.split()) for line in sample] or [1]
+    [(width, count)] = Counter(widths).most_common(1)
+    counted = 2 * sum(bool(re.search(r"\d", line)) for line in sample) > len(sample)
+    return width if 2 * count > len(sample) and (counted or 1 not in widths[1:]) else 1
 
 
 def _delimiter(sample: list[str]) -> str | None:
@@ -74,11 +91,10 @@ def _records(lines: list[str], delimiter: str) -> Iterator[Row]:
         ) from None
 
 
-def _lines(text: str, most_splits: int) -> Iterator[Row]:
+def _lines(text: str, split: Callable[[str], list[str]]) -> Iterator[Row]:
     for number, line in enumerate(text.split("\n"), 1):
-        entry = line.strip()
-        if entry[:1] == entry[-1:] == '"':
-            entry = entry[1:-1].strip()
-        if entry:
-            cells = entry.split(maxsplit=most_splits)
-            yield Row(number, cells if len(cells) == 2 else [entry])
+        cells = split(line.strip())
+        if '"' in line:
+            cells = [cell[1:-1].strip() if cell[0] == cell[-1] == '"' else cell for cell in cells]
+        if any(cells):
+            yield Row(number, cells)

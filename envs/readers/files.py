@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ..errors import GuessGymError, unknown
+from ..errors import GuessGymError, quoted, unknown
 from .delimited import delimited_table
 from .json_tables import json_table
 from .table import Table
@@ -39,42 +39,47 @@ def existing_file(what: str, source: str | os.PathLike[str], bundled: Collection
 
 
 class FileReader(Generic[Result]):
-    """Remembers what `interpret(table, name)` made of each file's content."""
+    """Remembers what `interpret(table, name, *options)` made of each file's content."""
 
-    def __init__(self, interpret: Callable[[Table, str], Result], most_bytes: int) -> None:
+    def __init__(self, interpret: Callable[..., Result], most_bytes: int) -> None:
         self._interpret = interpret
         self._most_bytes = most_bytes
-        self._by_content: dict[tuple[Path, bytes], Result] = {}
-        self._by_stamp = lru_cache(_FILES_KEPT)(lambda path, stamp: self._read(path))
+        self._by_content: dict[tuple[Any, ...], Result] = {}
+        self._by_stamp = lru_cache(_FILES_KEPT)(lambda stamp, *how: self._read(*how))
 
-    def __call__(self, path: Path) -> Result:
+    def __call__(self, path: Path, encoding: str | None = None, *options: Any) -> Result:
+        if not isinstance(encoding, str | None):
+            raise GuessGymError(f"encoding must be a name such as 'cp1250', not {quoted(encoding)}")
         status = path.stat()
         stamp: tuple[int, ...] = (status.st_dev, status.st_ino)
         if stat.S_ISREG(status.st_mode):  # A pipe can be read only once.
             if abs(time.time() - max(status.st_mtime, status.st_ctime)) < _SETTLING_SECONDS:
-                return self._read(path)
+                return self._read(path, encoding, *options)
             stamp += (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        return self._by_stamp(path, stamp)
+        return self._by_stamp(stamp, path, encoding, *options)
 
-    def _read(self, path: Path) -> Result:
+    def _read(self, path: Path, encoding: str | None, *options: Any) -> Result:
         content = read_bytes(path, self._most_bytes)
-        key = path.resolve(), hashlib.sha256(content).digest()
+        key = path.resolve(), hashlib.sha256(content).digest(), encoding, options
         if key not in self._by_content:
             try:
-                result = self._interpret(_table(content, path.suffix.lower()), str(path))
+                table = _table(content, path.suffix.lower(), encoding)
+                result = self._interpret(table, str(path), *options)
             except GuessGymError as error:
                 raise GuessGymError(f"{path}: {error}") from None
             self._by_content = dict([*self._by_content.items(), (key, result)][-_FILES_KEPT:])
         return self._by_content[key]
 
 
-def _table(content: bytes, suffix: str) -> Table:
+def _table(content: bytes, suffix: str, encoding: str | None) -> Table:
     if content.startswith(b"PK\x03\x04"):
         return workbook_table(content)
     for start, kind in _UNREAD_FORMATS.items():
         if content.startswith(start):
             raise GuessGymError(f"this is {kind}; save it as plain text, CSV or .xlsx")
-    text, encoding, notices = decode(content, "this")
+    text, encoding, notices = decode(
+        content, "this", "set encoding=, or save it as UTF-8", encoding
+    )
     is_json = text.strip() and (suffix in (".json", ".jsonl") or _JSON_START.match(text))
     table = json_table(text) if is_json else delimited_table(text, suffix)
     return replace(table, form=f"{encoding} {table.form}", notices=notices)

@@ -5,14 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..errors import GuessGymError, a_few, quoted
 from .table import YES_OR_NO, Row, Table, check_size
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NUMBER = re.compile(r"-?[\d.]+")
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
+
+
+class _Number(str):
+    """As it was written, but without quotation marks."""
+
+    __slots__ = ()
 
 
 class _Shape(NamedTuple):
@@ -38,9 +44,11 @@ def json_table(text: str) -> Table:
 
 
 def _parse(text: str) -> Any:
-    # Numbers stay as they were written, and NaN is how pandas writes a blank.
     decoder = json.JSONDecoder(
-        object_pairs_hook=_object, parse_int=str, parse_float=str, parse_constant=lambda _: None
+        object_pairs_hook=_object,
+        parse_int=_Number,
+        parse_float=_Number,
+        parse_constant=lambda _: None,  # NaN is how pandas writes a blank.
     )
     try:
         return decoder.decode(text)
@@ -132,7 +140,9 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
     lists: dict[str, list[list[Any]]] = {}
     for record in records:
         for key, value in record.items():
-            if isinstance(value, list):
+            if _is_records(value) and all(len(pair) == 2 and "value" in pair for pair in value):
+                record[key] = _object([_key_and_value(**pair) for pair in value])
+            elif isinstance(value, list):
                 lists.setdefault(key, []).append(value)
     by_position = {key for key, values in lists.items() if _are_values(values)}
     flat = [_flatten(record, by_position) for record in records]
@@ -143,10 +153,15 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
         yield [record.get(key) for key in keys]
 
 
+def _key_and_value(value: Any, **key: Any) -> tuple[str, Any]:
+    """{"key": "hat", "value": "yes"}, whatever the first is called."""
+    return _text(*key.values()), value
+
+
 def _are_values(lists: list[list[Any]]) -> bool:
     """Whether they give a value a position, as [1, 0] does, and do not name what is true."""
     members = {_text(member).lower() for each in lists for member in each} - {""}
-    numbers = len(set(map(len, lists))) == 1 and any(map(_NUMBER.fullmatch, members))
+    numbers = len(set(map(len, lists))) == 1 and _Number in map(type, chain(*lists))
     return numbers or members <= YES_OR_NO or not members.isdisjoint(("true", "false"))
 
 

@@ -20,6 +20,8 @@ YES |= {"vrai", "sí", "si", "sì", "sim", "verdadero", "vero", "waar", "да", 
 NO = frozenset({"false", "f", "no", "n", "0", "-", "–", "—", "✗", "✘", "❌", "☐", "nein", "non"})
 NO |= {"falsch", "faux", "não", "falso", "nee", "onwaar", "нет", "ложь", "όχι"}
 YES_OR_NO = YES | NO
+# How R, pandas, databases and people mark a missing value. "none" is a value.
+MISSING = frozenset({"na", "n/a", "n.a", "<na>", "nan", "null", "\\n"})
 
 # Soft hyphens, joiners and direction marks, which come along with text pasted from the web.
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
@@ -51,6 +53,8 @@ class Table:
     """Whether the first row is a header, where the format says so."""
     typed: bool = False
     """Cells had types and places of their own: no row is ragged, and 1.234 is a fraction."""
+    spaced: bool = False
+    """Lines were split at spaces, so neighbouring cells may be one phrase."""
     bold_rows: frozenset[int] = frozenset()
     groups: dict[str, list[str]] = field(default_factory=dict)
     """Named lists of text. On a board they are a character's traits, and otherwise words."""

@@ -1,20 +1,20 @@
 """Reads a text file, however it was saved."""
 
-import math
 import os
 import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import GuessGymError, GuessGymWarning, quoted
+from ..errors import GuessGymError, GuessGymWarning, printable, quoted
 
 MOST_BYTES = 128 * 2**20
 
-# Each further candidate, such as Windows-1250, gets short Windows-1252 lists misread.
-_UNICODE = {"ascii": "UTF-8", "utf_8": "UTF-8", "utf_16": "UTF-16", "utf_32": "UTF-32"}
-_UNICODE |= {"utf_16_le": "UTF-16LE", "utf_16_be": "UTF-16BE"}
-_EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in (1251, 1252, 1253)}
+_UNICODE = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16"}
+_UNICODE |= {"utf-16-le": "UTF-16LE", "utf-16-be": "UTF-16BE", "utf-32": "UTF-32"}
+_EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in range(1250, 1255)}
+_EIGHT_BIT |= {f"iso8859-{part}": f"ISO-8859-{part}" for part in (2, 7, 15)}
+_EIGHT_BIT |= {name: name for name in ("koi8-r", "cp850", "cp852", "cp866", "mac-roman")}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SAMPLE = 2**16
 
@@ -27,7 +27,7 @@ def warn_once(name: str, notices: Iterable[str]) -> None:
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> str:
     """The text of a file, with "\\n" line ends."""
-    text, _, notices = decode(read_bytes(path, most_bytes), str(path))
+    text, _, notices = decode(read_bytes(path, most_bytes), str(path), "save it as UTF-8")
     warn_once(str(path), notices)
     return text
 
@@ -47,32 +47,38 @@ def read_bytes(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> by
     raise GuessGymError(f"{path} is larger than the limit of {most_bytes / 2**20:g} MB")
 
 
-def decode(content: bytes, name: str) -> tuple[str, str, list[str]]:
-    """The text, the name of its encoding, and a notice where that is a guess."""
-    from charset_normalizer import from_bytes
+def decode(
+    content: bytes, name: str, cure: str, encoding: str | None = None
+) -> tuple[str, str, list[str]]:
+    """The text, the name of its encoding, and a notice with the `cure` where that is a guess."""
+    import chardet
 
     known = _UNICODE | _EIGHT_BIT
-    # Lists and tables are not prose, so the library scores them as noise: none is too noisy, and
-    # where UTF-8 is a match it goes first, or a board of ticks would be read as Cyrillic.
-    matches = from_bytes(
-        content, cp_isolation=[*known], threshold=math.inf, preemptive_behaviour=False
+    codec = (
+        encoding
+        or chardet.detect(
+            content, max_bytes=MOST_BYTES, include_encodings=known, compat_names=False
+        )["encoding"]
     )
-    as_utf8 = (m for m in matches if known[m.encoding] == "UTF-8" and not _control(str(m)))
-    match = next(as_utf8, matches.best())
-    if match is None:
-        raise GuessGymError(f"{name} is not a text file in a known encoding; save it as UTF-8")
+    shown = encoding or known[codec or "utf-8"]
+    try:
+        text = content.decode(codec or "utf-8")
+    except LookupError:
+        raise GuessGymError(
+            f"unknown encoding {quoted(encoding)}; try 'utf-8' or 'cp1250'"
+        ) from None
+    except ValueError:
+        raise GuessGymError(f"{name} is not a text file in {shown}; {cure}") from None
     # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
-    text = str(match).replace("\ufeff", "").removesuffix("\x1a")
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if control := _control(text):
+    if control := _CONTROL.search(text, 0, _SAMPLE):
         line = text.count("\n", 0, control.start()) + 1
-        raise GuessGymError(f"{name} is not a text file: line {line} holds {control[0]!r}")
-    encoding = known[match.encoding]
-    if match.encoding in _EIGHT_BIT and (odd := re.search(r"\b\w{0,40}[^\0-~]\w*|[^\0-~]", text)):
-        guess = f"guessed the encoding {encoding}, which gives {quoted(odd[0])}"
-        return text, encoding, [f"{guess}; if letters look wrong, save the file as UTF-8"]
-    return text, encoding, []
-
-
-def _control(text: str) -> re.Match[str] | None:
-    return _CONTROL.search(text, 0, _SAMPLE)
+        raise GuessGymError(f"{name} is not a text file: line {line} holds {control[0]!r}; {cure}")
+    if encoding or codec not in _EIGHT_BIT:
+        return text, shown, []
+    odd = printable(" ".join(sorted(sign for sign in set(text) if not sign.isascii())))
+    guess = (
+        f"guessed the encoding {shown}, whose letters outside a to z are {odd}"
+    )
+    return text, shown, [f"{guess}; if those are wrong, {cure}"]
