@@ -62,18 +62,21 @@ class HangmanEngine(Engine[HangmanSetup]):
         column: Column = None,
     ) -> None:
         given: dict[str, Any] = {"words": words, "test_words": test_words, "hard_words": hard_words}
-        given |= {"word_weights": word_weights, "split": split}
-        given |= {"encoding": encoding, "column": column}
-        self._loaded = read = {
-            name: None if given[name] is None else file.load(given[name], given)
-            for name, file in _FILES.items()
+        saved = {"split": split, "encoding": encoding, "column": column}
+        read: dict[str, Any] = {
+            name: None if source is None else _load_list(source, saved)
+            for name, source in given.items()
         }
+        # Only the file itself has counts, and an iterator of words can be read only once.
+        lists = given if isinstance(word_weights, str) else read
+        weights = None if word_weights is None else load_weights(word_weights, lists | saved)
+        self._loaded = read | {"word_weights": weights}
         splitting = split, split_seed, test_size
         setup = hangman_setup(
             read["words"], *splitting, lives, length, read["test_words"], alphabet
         )
         rate = probability("hard_rate", hard_rate)
-        self.draw = word_draw(setup, read["word_weights"], read["hard_words"], rate)
+        self.draw = word_draw(setup, weights, read["hard_words"], rate)
         super().__init__(count, self.draw.setup)
         self._pay_for_winning = one_of("reward", reward, ("mistakes", "win")) == "win"
         letters = self.setup.action_count

@@ -78,7 +78,5 @@ def decode(
     if encoding or codec not in _EIGHT_BIT:
         return text, shown, []
     odd = printable(" ".join(sorted(sign for sign in set(text) if not sign.isascii())))
-    guess = (
-        f"guessed the encoding {shown}, whose letters outside a to z are {odd}"
-    )
+    guess = f"guessed the encoding {shown}, whose letters outside a to z are {odd}"
     return text, shown, [f"{guess}; if those are wrong, {cure}"]
