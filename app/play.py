@@ -42,6 +42,7 @@ class Session(ABC, Generic[AnyEngine]):
         self._generator = np.random.default_rng(seed)
         self._actors: dict[str, Actor] = {}
         self.lock = threading.Lock()
+        self.moves_made = 0
 
     @property
     def over(self) -> bool:
@@ -93,6 +94,7 @@ class Session(ABC, Generic[AnyEngine]):
         if not self.engine.masks()[0, action]:
             raise GuessGymError(f"“{self.label(action)}” has been tried already")
         self._play(actions)
+        self.moves_made += 1
 
     def switch(self, switches: Options) -> None:
         for name in switches.keys() - self.switches.keys():
@@ -152,6 +154,8 @@ class Page(ABC, Generic[AnySession]):
 
     folder: ClassVar[Path]
     """Holds templates/view.html, static/view.css and static/view.js, which exports `View`."""
+    defaults: ClassVar[Options] = {}
+    """Arguments in which the page differs from the terminal."""
 
     def __init__(self, sample: AnySession) -> None:
         """`sample` is the game as the command line set it up, never dealt."""
@@ -170,6 +174,13 @@ class Page(ABC, Generic[AnySession]):
 
     @abstractmethod
     def state(self, session: AnySession) -> Json: ...
+
+    def session(self, arguments: Options, seed: int | None) -> AnySession:
+        """A game like the sample, but for these arguments."""
+        engine = self.sample.engine
+        # The page is told the alphabet and the cards once, so a file edited later must not count.
+        settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
+        return type(self.sample)(engine.game, settings, seed)
 
     def picture(self, name: str) -> bytes | None:
         """The PNG served as /games/GAME/pictures/NAME, if there is one."""
@@ -191,9 +202,15 @@ def taken_by(game: GameSpec, settings: Options) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name in names}
 
 
-def choice(label: str, values: list[Any], default: object, about: Options | None = None) -> Json:
-    """A menu on the page. `about` explains its values."""
-    return {"label": label, "values": values, "default": default, "about": about or {}}
+def choice(
+    label: str, values: list[Any], default: object, about: Options | None = None, **limits: Options
+) -> Json:
+    """A menu on the page. `about` explains its values.
+
+    `other={value: [...]}` says that choosing `value` leaves only those values to the menu `other`.
+    """
+    menu = {"label": label, "values": values, "default": default}
+    return menu | {"about": about or {}, "limits": limits}
 
 
 def counted(number: int, noun: str) -> str:

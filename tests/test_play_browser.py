@@ -81,12 +81,14 @@ def visit(browser):
     """Opens a page, and fails the test on a script error, a policy breach or an outside request."""
     contexts, faults = [], []
 
-    def open_page(address, game, screen=DESKTOP):
+    def open_page(address, game, screen=DESKTOP, inquiring=False):
         context = browser.new_context(reduced_motion="reduce", **screen)
         contexts.append(context)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda said: "Policy" in said.text and faults.append(said.text))
         context.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
+        if not inquiring:  # Trying every agent is most of a server's work.
+            context.route("**/refusals", lambda route: route.abort())
         page = context.new_page()
         page.goto(f"{address}#{game}")
         return settled(page)
@@ -117,9 +119,9 @@ def ask_hint(page):
     for _ in range(8):
         page.keyboard.press("?")
         expect(page.locator(".advice")).to_contain_text(re.compile("would try|again later"))
-        if page.locator(".hinted").count():
+        if page.locator(".take-hint").is_visible():
             break
-    expect(page.locator(".hinted")).to_be_focused()
+    expect(page.locator(".take-hint")).to_be_focused()
 
 
 def follow_hints(page):
@@ -137,7 +139,7 @@ def test_watching_the_cheater_lie(site, visit):
     boxes = [page.get_by_label(name, exact=True) for name in ("Cheat", "Transparent cheating")]
     ghost = page.get_by_label("Ghost")
     assert [box.is_checked() for box in (*boxes, ghost)] == [True, True, False]
-    choose(page, length=6, adversary="dodge")
+    choose(page, words="common", length=6, adversary="dodge")
     assert ghost_of(page) == ""
     all_words = page.locator(".fitting strong").inner_text()
 
@@ -199,7 +201,7 @@ def test_hangman_by_keyboard_and_each_tab_its_own_game(site, visit):
 
 
 def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
-    page = visit(site, "guess-who")
+    page = visit(site, "guess-who", inquiring=True)
     choose(page, opponent="naive", rules="official")
     expect(page.locator(".hints option[value=binary-search]")).to_be_disabled()
     expect(page.locator(".choices option[value=binary-search]")).to_be_enabled()
@@ -224,7 +226,7 @@ def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
 def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
     words, board = word_file(tmp_path, [LONG_WORD]), board_file(tmp_path)
     with serving("guess-who", "--set", f"board={board}", "--set", f"words={words}") as address:
-        page = visit(address, "", PHONE)
+        page = visit(address, "", PHONE, inquiring=True)
         expect(page.locator("option[value=pretrained]:disabled")).to_have_count(2)
         choose(page, opponent="nobody", rules="official")
         page.get_by_role("button", name=MARKUP_TRAIT).tap()
@@ -270,16 +272,31 @@ def test_a_game_outlives_back_a_failed_reload_and_a_lost_reply(site, visit):
     expect(tried_keys(settled(page))).to_have_text(["q", "z"])
 
 
-def test_after_a_restart_the_page_takes_the_new_servers_letters(visit):
+def test_after_a_restart_the_page_takes_the_new_letters_and_keeps_the_switches(visit):
     with serving_here(words=["tree"]) as (address, port):
-        page = visit(address, "hangman")
+        page = visit(address, "adversarial-hangman")
+        page.get_by_label("Ghost").check()
         page.keyboard.press("t")
         expect(tried_keys(page)).to_have_text(["t"])
     with serving_here(port, words=["кот", "дом"]):
         page.get_by_role("button", name="b", exact=True).click()
         expect(page.get_by_role("alert")).to_contain_text("this is a new one")
         expect(page.locator(".key")).to_have_text(list("дкмот"))
+        expect(page.get_by_label("Ghost")).to_be_checked()
         expect(tried_keys(page)).to_have_count(0)
+
+
+def double_tap(page, target, drift, seconds):
+    """The taps carry their own times, and the second comes when the first has been answered."""
+    box = target.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    now, finger = time.time(), page.context.new_cdp_session(page)
+    for moved, delay in (0, 0), (drift, seconds):
+        for kind, points in ("touchStart", [{"x": x, "y": y + moved}]), ("touchEnd", []):
+            touch = {"type": kind, "touchPoints": points, "timestamp": now + delay}
+            finger.send("Input.dispatchTouchEvent", touch)
+        page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+        settled(page)
 
 
 def test_fingers_and_a_held_enter_play_only_what_was_chosen(visit):
@@ -296,17 +313,9 @@ def test_fingers_and_a_held_enter_play_only_what_was_chosen(visit):
         page.keyboard.up("Enter")
         expect(settled(page).locator(".verdict")).to_contain_text("Won")
 
-        # The keys come up under the finger once the result has gone.
-        box = again.bounding_box()
-        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        now, finger = time.time(), page.context.new_cdp_session(page)
-        for delay in (0, 0.2):
-            for kind, points in ("touchStart", [{"x": spot[0], "y": spot[1]}]), ("touchEnd", []):
-                touch = {"type": kind, "touchPoints": points, "timestamp": now + delay}
-                finger.send("Input.dispatchTouchEvent", touch)
-            expect(again).to_be_hidden()
-        assert page.evaluate("at => document.elementFromPoint(...at).className", spot) == "key"
-        expect(tried_keys(settled(page))).to_have_count(0)
+        double_tap(page, again, drift=0, seconds=0.2)
+        expect(again).to_be_hidden()
+        expect(tried_keys(page)).to_have_count(0)
 
         page.get_by_role("link", name="Guess Who").tap()
         name = settled(page).locator(".name").first
@@ -324,3 +333,132 @@ def test_fingers_and_a_held_enter_play_only_what_was_chosen(visit):
         expect(again).to_be_hidden()
         page.keyboard.press("Enter")
         expect(settled(page).locator(".down, .would-no")).to_have_count(0)
+
+
+def held_hints(page):
+    """Hints wait until the function returned answers one, so no clock decides."""
+    held = []
+    page.route("**/hints", lambda route: held.append(route))
+
+    def release(label, action):
+        while not held:
+            page.wait_for_timeout(20)
+        hint = {"label": label, "parts": [action], "moves": [], "fitting": [], "fitting_count": 0}
+        held.pop().fulfill(json=hint)
+        expect(page.locator(".advice")).to_contain_text(f"would try “{label}”")
+
+    return release
+
+
+def in_sight(element):
+    """Wholly in the window, and under nothing."""
+    expect(element).to_be_in_viewport(ratio=1)
+    return element.evaluate(
+        """(element) => {
+            const { x, y, width, height } = element.getBoundingClientRect();
+            return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
+def test_keys_do_only_what_the_typist_meant(site, visit):
+    page = visit(site, "adversarial-hangman")
+    ghost = page.get_by_label("Ghost")
+    page.get_by_role("button", name="New game").click()
+    settled(page).keyboard.type("q\n ")
+    ghost.check()
+    page.keyboard.type("z ")
+    expect(tried_keys(settled(page))).to_have_text(["q", "z"])
+    expect(ghost).to_be_checked()
+
+    for menu, key in ("length", "8"), ("adversary", "ArrowDown"):
+        page.get_by_role("button", name="New game").press("Enter")
+        settled(page).locator(f"select[name={menu}]").press(key)
+        settled(page).keyboard.type("da")
+        expect(tried_keys(settled(page))).to_have_text(["a", "d"])
+        expect(page.locator(".box")).to_have_count(8)
+
+
+def test_a_late_hint_leaves_the_focus_and_outlives_a_switch(site, visit):
+    page = visit(site, "adversarial-hangman")
+    release = held_hints(page)
+    page.keyboard.press("?")
+    page.get_by_label("Ghost").check()
+    settled(page).get_by_role("button", name="k", exact=True).focus()
+    release("e", 4)
+    page.keyboard.press("Enter")
+    expect(tried_keys(settled(page))).to_have_text(["k"])
+
+    page.keyboard.press("?")
+    release("e", 4)
+    page.get_by_label("Ghost").uncheck()
+    expect(settled(page).locator(".hinted")).to_have_text("e")
+
+
+def test_abandoned_hints_leave_a_connection_for_the_next_move(site, visit):
+    page = visit(site, "hangman")
+    held_hints(page)
+    with page.expect_request("**/hints") as asked:
+        page.keyboard.press("?")
+    with page.expect_event("requestfailed", lambda request: request == asked.value):
+        page.keyboard.press("?")
+    expect(page.locator(".advice")).to_contain_text("is thinking")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+@pytest.mark.parametrize("screen", [PHONE, DESKTOP | {"has_touch": True}], ids=["phone", "desktop"])
+def test_on_a_large_board_nothing_moves_and_the_news_is_in_sight(visit, screen):
+    with serving_here(board="random:characters=30,traits=45", rules="official", opponent=None) as (
+        address,
+        _,
+    ):
+        page = visit(address, "guess-who", screen)
+        release, questions = held_hints(page), page.locator(".question")
+        question = questions.nth(40)
+        question.evaluate("element => element.scrollIntoView({ block: 'center' })")
+        place = question.bounding_box()
+
+        double_tap(page, question, drift=17, seconds=0.6)
+        expect(page.locator(".turns li")).to_have_count(1)
+        assert in_sight(page.locator(".answer"))
+        page.locator(".ask-hint").tap()
+        release("the first", 0)
+        assert in_sight(page.locator(".advice"))
+        double_tap(page, page.locator(".take-hint"), drift=0, seconds=0.6)
+        expect(page.locator(".turns li")).to_have_count(2)
+        assert question.bounding_box() == place
+
+        page.locator(".card.down").first.tap()
+        assert in_sight(page.locator(".name-it"))
+        place = question.bounding_box()
+        page.locator(".name-it").tap()
+        assert in_sight(settled(page).locator(".verdict"))
+        assert question.bounding_box() == place
+
+        choose(page, combine=2)
+        questions.first.tap()
+        assert in_sight(page.locator(".ask-it"))
+        page.route("**/api/**", lambda route: route.abort())
+        page.locator(".ask-it").tap()
+        assert in_sight(page.get_by_role("alert"))
+
+
+def test_the_menus_say_what_is_being_played(site, visit):
+    page = visit(site, "guess-who")
+    choose(page, opponent="binary-search")
+    expect(page.get_by_label("Name questions")).to_have_value("true")
+    expect(page.locator("[name=name_questions] [value=false]")).to_be_disabled()
+    choose(page, opponent="greedy")
+    choose(page, name_questions="false")
+    expect(page.get_by_role("button", name="name after")).to_have_count(0)
+
+    page.get_by_role("link", name="Cheating Hangman").click()
+    expect(page.get_by_label("Words")).to_have_value("brown")
+    choose(page, length=22)
+    expect(page.locator(".answer")).to_have_text("My word has 22 letters.")
+    choose(page, words="common")
+    expect(page.locator("select[name=length]")).to_have_value("")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    page.get_by_role("button", name="Explain").click()
+    expect(page.locator(".about code").first).to_have_text("guessgym advise")
+    assert "`" not in page.locator(".about").inner_text()

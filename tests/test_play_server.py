@@ -185,7 +185,7 @@ def test_a_browser_cannot_name_a_file(client, tmp_path):
     words, board = str(word_file(tmp_path)), str(board_file(tmp_path))
     for game, name, file in [("hangman", "words", words), ("guess-who", "board", board)]:
         response = client.post("/api/games", json={"game": game, "choices": {name: file}})
-        assert "unknown choice" in response.json["error"]
+        assert response.json["error"].startswith("unknown")
     response = client.post("/api/games", json={"game": "guess-who", "choices": {"opponent": words}})
     assert response.json["error"].startswith("unknown opponent")
     response = client.post(f"{deal(client, 'hangman')}/hints", json={"agent": words})
@@ -206,8 +206,11 @@ def test_settings_reach_the_games_that_take_them_and_files_are_read_once(tmp_pat
     board.unlink()
     games = client.get("/api/menu").json["games"]
     assert games["hangman"]["alphabet"] == games[CHEATER]["alphabet"] == list("дкмот")
+    assert games["hangman"]["choices"]["words"]["values"] == ["words.txt"]
     assert games["guess-who"]["choices"]["opponent"]["default"] == "nobody"
-    state = client.post(f"{deal(client, CHEATER)}/moves", json={"text": "О"}).json
+    state = client.post(
+        f"{deal(client, CHEATER, words='words.txt')}/moves", json={"text": "О"}
+    ).json
     assert state["turns"][1]["shown"] == list("_о_")
     assert client.get(deal(client, "guess-who")).json["opponent"] is None
     last = games["guess-who"]["characters"][-1]["portrait"]
@@ -258,9 +261,7 @@ def test_a_hint_has_the_figures_of_advise(client):
     path = deal(client, "hangman", length=5)
     turn = client.post(f"{path}/moves", json={"text": "e"}).json["turns"][-1]
     hint = client.post(f"{path}/hints", json={"agent": "candidates"}).json
-    advice = guessgym.advise(
-        "hangman", "".join(turn["shown"]), missed=turn["misses"], words="common"
-    )
+    advice = guessgym.advise("hangman", "".join(turn["shown"]), missed=turn["misses"])
     assert (hint["label"], hint["fitting_count"]) == (advice.choice, len(advice.fitting))
     assert [(label, figures["chance"]) for _, label, figures in hint["moves"]] == [
         (move["move"], f"{move['chance']:.1%}") for move in advice.moves
@@ -278,21 +279,27 @@ def test_slow_hints_delay_nothing_and_give_up(client, monkeypatch):
     def hint(agent):
         return client.application.test_client().post(f"{slow}/hints", json={"agent": agent}).json
 
-    monkeypatch.setattr(hints, "SECONDS_WAITED", 3)
     with ThreadPoolExecutor() as threads:
         waiting = threads.submit(hint, "minimax")
-        wait_for(lambda: any(job.awaited_until for job in list(hints._JOBS.values())))
-        [first] = hints._JOBS
-        assert "other hints are awaited" in hint("bayes")["error"]
+        wait_for(lambda: hints._JOBS)
         for path in (other, slow):
             assert client.get(path).status_code == 200
         assert client.post(f"{other}/moves", json={"text": "e"}).status_code == 200
         assert not waiting.done()
-        assert "minimax found no move in 3 seconds" in waiting.result()["error"]
 
-    # A hint that nobody awaits makes way for the next, which is stopped in its turn.
+        # With no process free, the newest hint takes the place of the oldest.
+        monkeypatch.setattr(hints, "_result", lambda key, *task: result(key, dict, {"label": "e"}))
+        assert hint("candidates") == {"label": "e"}
+        assert "minimax was stopped" in waiting.result()["error"]
+
+    monkeypatch.setattr(hints, "_result", lambda key, *task: result(key, time.sleep, 3600))
     monkeypatch.setattr(hints, "SECONDS_WAITED", 0)
     monkeypatch.setattr(hints, "SECONDS_ALLOWED", 0.5)
-    assert "bayes found no move" in hint("bayes")["error"]
-    assert first not in hints._JOBS
+    assert "bayes found no move in 0 seconds" in hint("bayes")["error"]
     wait_for(lambda: not hints._JOBS)
+
+
+def test_an_opponent_that_cannot_solve_the_board_says_what_to_choose():
+    client = client_of(settings={"board": "random:characters=80,traits=12"})
+    asked = {"game": "guess-who", "choices": {"opponent": "equilibrium", "combine": 3}}
+    assert "or fewer traits a question" in client.post("/api/games", json=asked).json["error"]

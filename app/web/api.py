@@ -24,7 +24,7 @@ class _Switches(_Body):
     switches: dict[str, bool]
 
 
-class _Move(_Body):
+class _MoveRequest(_Body):
     action: int | list[int] | None = None
     text: str | None = None
 
@@ -60,7 +60,7 @@ def routes(lobby: Lobby) -> Blueprint:
 
     @api.post("/api/games/<key>/moves")
     def move(key: str) -> Json:
-        session, body = find(key), _read(_Move)
+        session, body = find(key), _read(_MoveRequest)
         with session.lock:
             if body.action is not None and body.text is None:
                 session.move(

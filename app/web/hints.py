@@ -6,7 +6,6 @@ import os
 import pickle
 import signal
 import threading
-import time
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from multiprocessing.pool import Pool
@@ -26,6 +25,7 @@ _MOST_FITTING_SENT = 8
 
 _LOCK = threading.RLock()
 _JOBS: dict[Hashable, "_Job"] = {}
+"""The one that was asked for longest ago comes first."""
 
 
 class _Job:
@@ -33,14 +33,15 @@ class _Job:
 
     def __init__(self, key: Hashable, pool: Pool | None, function: Any, arguments: Any) -> None:
         self.pool = pool or multiprocessing.get_context("spawn").Pool(1, _begin_work)
-        self.awaited_until = 0.0
+        self.ended, self.stopped = threading.Event(), False
         self.timer = threading.Timer(SECONDS_ALLOWED, _stop, [key])
         self.timer.daemon = True
         self.timer.start()
-        self.result = self.pool.apply_async(function, arguments, {}, self._ended, self._ended)
+        self.result = self.pool.apply_async(function, arguments, {}, self.end, self.end)
 
-    def _ended(self, outcome: object) -> None:
+    def end(self, outcome: object = None) -> None:
         self.timer.cancel()
+        self.ended.set()
 
 
 def _begin_work() -> None:
@@ -58,8 +59,9 @@ def _begin_work() -> None:
 def _stop(key: Hashable) -> None:
     with _LOCK:
         if job := _JOBS.pop(key, None):
-            job.timer.cancel()
+            job.stopped = not job.ended.is_set()
             job.pool.terminate()
+            job.end()
 
 
 @atexit.register
@@ -74,16 +76,13 @@ def _result(key: Hashable, function: Callable[..., Any], *arguments: Any) -> Any
         if key not in _JOBS:
             done = next((old for old, job in _JOBS.items() if job.result.ready()), None)
             if done is None and len(_JOBS) >= MOST_AT_ONCE:
-                oldest = min(_JOBS, key=lambda old: _JOBS[old].awaited_until)
-                if _JOBS[oldest].awaited_until > time.monotonic():
-                    raise TimeoutError("cannot think while so many other hints are awaited")
-                _stop(oldest)
+                _stop(next(iter(_JOBS)))  # The likeliest to have been abandoned.
             _JOBS[key] = _Job(key, _JOBS.pop(done).pool if done else None, function, arguments)
-        job = _JOBS[key]
-        job.awaited_until = time.monotonic() + SECONDS_WAITED
-    job.result.wait(SECONDS_WAITED)
-    if not job.result.ready():
+        job = _JOBS[key] = _JOBS.pop(key)
+    if not job.ended.wait(SECONDS_WAITED):
         raise TimeoutError(f"found no move in {SECONDS_WAITED:g} seconds")
+    if job.stopped:
+        raise TimeoutError("was stopped before it found a move")
     return job.result.get()
 
 

@@ -30,7 +30,8 @@ class Lobby:
         self.pages: dict[str, Page[Any]] = {}
         for game in games:
             form = game.part("play")
-            self.pages[game.name] = form.page(form.session(game, taken_by(game, settings or {})))
+            arguments = taken_by(game, {**form.page.defaults, **(settings or {})})
+            self.pages[game.name] = form.page(form.session(game, arguments))
         known = dict.fromkeys(name for g in games for name in g.part("engine").argument_names())
         for name in settings or ():
             one_of("argument", name, known)
@@ -63,10 +64,7 @@ class Lobby:
             if value not in (values := offered[one_of("choice", name, offered)]["values"]):
                 raise unknown(name, value, list(map(str, values)))
         arguments, options = page.arguments(choices)
-        engine = page.sample.engine
-        # The page is told the alphabet and the cards once, so a file edited later must not count.
-        settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
-        session = type(page.sample)(engine.game, settings, next(self._seeds))
+        session = page.session(arguments, next(self._seeds))
         session.switch(switches)
         session.start(options)
         key = secrets.token_urlsafe(16)
@@ -85,6 +83,7 @@ class Lobby:
     def state(self, key: str, session: Session[Any]) -> Json:
         return self.pages[session.game.name].state(session) | {
             "id": key,
+            "position": session.moves_made,
             "over": session.over,
             "won": session.won,
             "verdict": session.verdict() if session.over else None,

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....agents.loading.players import can_oppose
+from ....baselines.guess_who import BoardTooHardError
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError
 from ....envs.guess_who.portrait import portrait
@@ -53,8 +54,11 @@ class GuessWhoPage(Page[GuessWhoSession]):
             name: game.describe(name) for name in game.agent_names() if name in self._opponents
         }
         about["nobody"] = "You play alone, in as few questions as you can."
+        needed = {name: [True] for name in about if game.needs_of(name).get("name_questions")}
         choices = {
-            "opponent": choice("Opponent", list(self._opponents), self._opponent, about),
+            "opponent": choice(
+                "Opponent", list(self._opponents), self._opponent, about, name_questions=needed
+            ),
             "rules": choice("Rules", list(_RULES), setup.rules, _RULES),
             "name_questions": choice("Name questions", [False, True], setup.name_questions, _NAMES),
             "combine": choice("Traits a question", sorted(sizes), setup.combine, _COMBINE),
@@ -63,6 +67,13 @@ class GuessWhoPage(Page[GuessWhoSession]):
 
     def arguments(self, choices: Options) -> tuple[Options, Options]:
         return {**choices, "opponent": self._opponents[choices.get("opponent", self._opponent)]}, {}
+
+    def session(self, arguments: Options, seed: int | None) -> GuessWhoSession:
+        try:
+            return super().session(arguments, seed)
+        except BoardTooHardError as refusal:
+            fewer = ", or fewer traits a question" if arguments.get("combine", 1) > 1 else ""
+            raise GuessGymError(f"{refusal}. Choose another opponent{fewer}.") from None
 
     def picture(self, name: str) -> bytes | None:
         if name not in self._portraits:

@@ -35,7 +35,7 @@ class _RecordingState(GuessWhoState):
     def move(self, seat: int, games: Ints, actions: Ints) -> None:
         super().move(seat, games, actions)
         for action in actions.tolist():
-            standing = self.view(seat, 0, over=False).standing
+            standing = np.flatnonzero(self.setup.standing(self.observations[seat, 0]))
             asked = action < self.setup.question_count
             yes = self.setup.answers[action, standing[0]] if asked else self.winners[0] == seat
             self.turns.append(Turn(seat == AGENT, action, bool(yes), len(standing)))

@@ -1,14 +1,20 @@
 """What a browser is told about Hangman."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from ....envs.core.engine import Options
 from ....envs.hangman.hosts import HOSTS
+from ....envs.hangman.word_sources import load_words
 from ...play import Json, Page, choice
 from .session import HangmanSession, Turn, places_in, with_letter
 
 _LIVES_ON_OFFER = (6, 8, 10, 12, 16)
 _MOST_FAMILIES = 5
+_LISTS = {
+    "brown": "Every word of the Brown corpus, however rare or coarse. `guessgym advise` uses it.",
+    "common": "Familiar words, with no names, slurs or obscenities.",
+}
 _HOSTS = {
     "largest-family": "Gives the answer that keeps the most words possible.",
     "dodge": "Says no whenever some word that still fits lacks your letter.",
@@ -18,15 +24,21 @@ _HOSTS = {
 
 class HangmanPage(Page[HangmanSession]):
     folder = Path(__file__).parent
+    defaults: ClassVar = {"words": "brown"}  # As in `advise`, so that the two agree.
 
     def menu(self) -> Json:
         setup, cheater = self.sample.engine.setup, self.sample.cheater
         letters = len(setup.alphabet)
         lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
+        own, lengths = self.sample.list_name, sorted(set(setup.pool.lengths.tolist()))
         choices = {
-            "length": choice("Letters", [None, *sorted(set(setup.pool.lengths.tolist()))], None),
+            "words": choice("Words", [own], own),
+            "length": choice("Letters", [None, *lengths], None),
             "lives": choice("Lives", sorted(lives), setup.lives),
         }
+        if self.sample.engine.arguments["words"] == "brown":
+            common = {"common": [None, *set(load_words("common").lengths.tolist())]}
+            choices["words"] = choice("Words", [*_LISTS], own, _LISTS, length=common)
         if cheater:
             choices["adversary"] = choice("Cheater", list(HOSTS), cheater.adversary, _HOSTS)
         title = "Cheating Hangman" if cheater else "Hangman"
@@ -39,6 +51,8 @@ class HangmanPage(Page[HangmanSession]):
 
     def arguments(self, choices: Options) -> tuple[Options, Options]:
         arguments = dict(choices)
+        if arguments.get("words") == self.sample.list_name:
+            del arguments["words"]  # It has been read already.
         return arguments, {"length": arguments.pop("length", None)}
 
     def state(self, session: HangmanSession) -> Json:

@@ -1,6 +1,7 @@
 """A person's game of Hangman, fair or cheating, and the record of its turns."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from ....baselines.advice import Advice
@@ -49,6 +50,11 @@ class HangmanSession(Session[HangmanEngine]):
     @property
     def cheater(self) -> CheatingEngine | None:
         return self.engine if isinstance(self.engine, CheatingEngine) else None
+
+    @property
+    def list_name(self) -> str:
+        words = self.engine.arguments["words"]
+        return Path(words).name if isinstance(words, str | Path) else "your list"
 
     @property
     def switches(self) -> dict[str, bool]:

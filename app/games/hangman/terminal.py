@@ -26,7 +26,8 @@ class HangmanNarrator(Narrator[HangmanSession]):
 
     def instructions(self) -> str:
         switches = " Type cheat, transparent or ghost to switch it on or off."
-        return "Type a letter a line." + (switches if self.session.cheater else "")
+        listed = f"The words are from {self.session.list_name}. Type a letter a line."
+        return listed + (switches if self.session.cheater else "")
 
     def tell(self) -> None:
         session, turn = self.session, self.session.turns[-1]

@@ -2,11 +2,12 @@ let run = null;
 
 // A GET, or a POST where there is a body. A refusal throws the server's own sentence, with its
 // `status`. An error with no status leaves it open whether the server did what was asked.
-export async function request(path, body) {
+export async function request(path, body, signal) {
   const options = body && {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
+    signal,
   };
   let response, content;
   try {

@@ -33,6 +33,11 @@ export function bar(share) {
   return element;
 }
 
+// A reply comes at any moment, so it takes the focus only from nothing or from a spent button.
+export function offerFocus(element) {
+  if (document.activeElement.matches("body, [aria-disabled=true]")) element.focus({ preventScroll: true });
+}
+
 export function figure(number) {
   return number.toLocaleString("en");
 }

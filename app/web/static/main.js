@@ -5,7 +5,7 @@ import { make } from "./dom.js";
 import { Table } from "./table.js";
 
 const MS_OF_A_DOUBLE_CLICK = 500;
-const PIXELS_OF_A_DOUBLE_CLICK = 16;
+const PIXELS_OF_A_DOUBLE_CLICK = 30;
 
 const main = document.querySelector("main");
 const tables = new Map();
@@ -55,10 +55,11 @@ function press(event, table) {
   const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
   if (shortcut || event.repeat) return;
   if (event.key === "?") table.hint();
-  else if (event.target.closest("select")) return;
   else if (event.altKey && !event.ctrlKey && /^[a-z]$/i.test(event.key)) return;
   else if (!table.view.type?.(event.key)) return;
   event.preventDefault();
+  // Typing leaves the last control behind, or Enter and Space would still press it.
+  document.activeElement.blur();
 }
 
 async function open() {

@@ -1,11 +1,11 @@
 // What all games share: the choices, the requests, hints and the ending.
+// Nothing here scrolls the page. What has just happened is told in the dock, which is always in view.
 
 import { MS_BETWEEN_TRIES, request } from "./api.js";
-import { figure, fromTemplate, make, setClasses, write } from "./dom.js";
+import { figure, fromTemplate, make, offerFocus, setClasses, write } from "./dom.js";
 import { Menu } from "./menu.js";
 
-const MS_TO_READ_A_PROBLEM = 6000;
-const MS_TO_SEE_THE_RESULT = 700;
+const MS_TO_SEE_THE_RESULT = 1000;
 const MOVES_LISTED = 3;
 const MS_BETWEEN_INQUIRIES = 400;
 const MS_OF_INQUIRIES = 120_000;
@@ -17,8 +17,7 @@ export class Table {
   #menus = new Map();
   // Whether the server may know more than the page does.
   #behind = true;
-  #hints = 0;
-  #problemTimer;
+  #awaitedHint = new AbortController();
   #retryTimer;
 
   constructor(game, menu) {
@@ -27,7 +26,6 @@ export class Table {
     this.element = fromTemplate("table");
     this.view = new menu.View(this);
     this.find(".game").append(this.view.element);
-    this.find(".hints").replaceWith(fromTemplate("hints"));
     this.view.element.hidden = true;
 
     for (const [name, choice] of Object.entries(menu.choices)) {
@@ -44,8 +42,12 @@ export class Table {
     this.find(".ask-hint").addEventListener("click", () => this.hint());
     this.find(".explain").addEventListener("click", () => this.#explain(this.find(".about").hidden));
     this.find(".new-game").addEventListener("click", () => this.#inTurn(() => this.#deal()));
-    this.find(".again").addEventListener("click", ({ target }) => {
+    this.find(".dock .again").addEventListener("click", ({ target }) => {
       if (target.ariaDisabled !== "true") this.#inTurn(() => this.state.over && this.#deal());
+    });
+    this.element.addEventListener("click", ({ target }) => {
+      // These are pressed once, and a later Enter is not meant for them.
+      if (target.ariaDisabled !== "true") target.closest(".new-game, .ask-hint, .offer")?.blur();
     });
     this.refresh();
   }
@@ -68,27 +70,34 @@ export class Table {
   }
 
   setSwitches(switches) {
+    this.#keep({ switches: { ...this.#kept.switches, ...switches } });
     this.#inTurn(async () => this.#show(await this.#post("switches", { switches })));
   }
 
   // A hint waits for the moves before it, but no move waits for a hint.
   async hint() {
+    this.view.dropChoice?.();
     await this.#queue;
     if (!this.state || this.state.over) return;
     const agent = this.adviser.value;
-    const asked = this.#advise(`${agent} is thinking…`);
+    if (!this.#behind) this.#complain("");
+    this.#advise(`${agent} is thinking…`);
+    const { signal } = this.#awaitedHint;
     try {
-      const hint = await this.#post("hints", { agent });
-      if (asked !== this.#hints) return;
-      this.#advise(`${agent} would try “${hint.label}”.`, hint);
+      const hint = await this.#post("hints", { agent }, signal);
+      if (!signal.aborted) this.#advise(`${agent} would try “${hint.label}”.`, hint);
     } catch (refusal) {
+      if (signal.aborted) return;
+      this.#advise(refusal.status === 400 ? refusal.message : "");
       if (refusal.status !== 400) this.refresh();
-      else if (asked === this.#hints) this.#advise(refusal.message);
     }
   }
 
   #advise(text, hint) {
-    this.find(".hinted")?.classList.remove("hinted");
+    // A browser keeps only a few connections, and the moves need one too.
+    this.#awaitedHint.abort();
+    this.#awaitedHint = new AbortController();
+    this.element.querySelectorAll(".hinted").forEach((marked) => marked.classList.remove("hinted"));
     write(this.find(".advice"), text);
     const rows = (hint?.moves ?? []).slice(0, MOVES_LISTED).map(([, label, figures]) => {
       const told = Object.entries(figures).map(([name, value]) => `${name} ${value}`);
@@ -101,11 +110,16 @@ export class Table {
     }
     this.find(".ranking").replaceChildren(...rows);
     this.view.showHint(hint);
-    return ++this.#hints;
+    const take = this.find(".take-hint");
+    take.hidden = !hint;
+    if (!hint) return;
+    write(take, `Play “${hint.label}”`);
+    take.onclick = () => this.move({ action: hint.parts });
+    offerFocus(take);
   }
 
-  #post(what, body) {
-    return request(`games/${this.state.id}/${what}`, body);
+  #post(what, body, signal) {
+    return request(`games/${this.state.id}/${what}`, body, signal);
   }
 
   // One request at a time, so that quick typing is played in order.
@@ -142,20 +156,25 @@ export class Table {
   }
 
   #complain(text) {
-    const problem = this.find(".problem");
-    problem.hidden = !text;
-    write(problem, text);
-    clearTimeout(this.#problemTimer);
-    if (!text || this.#behind) return;
-    problem.scrollIntoView({ block: "nearest" });
-    this.#problemTimer = setTimeout(() => this.#complain(""), MS_TO_READ_A_PROBLEM);
+    this.find(".problem").hidden = !text;
+    write(this.find(".problem"), text);
   }
 
   #choiceChanged() {
+    this.#limitChoices();
     if (!this.state || this.state.over || !this.view.begun(this.state)) {
       this.#inTurn(() => this.#deal());
     } else {
       this.#markChoices(true);
+    }
+  }
+
+  // One menu's value may settle another's, as an opponent that needs name questions does.
+  #limitChoices() {
+    for (const menu of this.#menus.values()) {
+      for (const [name, limits] of Object.entries(menu.choice.limits)) {
+        this.#menus.get(name).limit(limits[menu.value]);
+      }
     }
   }
 
@@ -166,6 +185,7 @@ export class Table {
 
   #showChoices() {
     for (const [name, menu] of this.#menus) menu.value = this.#kept.choices?.[name];
+    this.#limitChoices();
     this.#markChoices(false);
   }
 
@@ -178,7 +198,7 @@ export class Table {
 
   async #deal() {
     const choices = Object.fromEntries([...this.#menus].map(([name, menu]) => [name, menu.value]));
-    const asked = { game: this.game, choices, switches: this.state?.switches };
+    const asked = { game: this.game, choices, switches: this.#kept.switches };
     const state = await request("games", asked).catch((refusal) => {
       // The old game goes on, so the menus must not name an opponent that refused to play.
       if (this.state) this.#showChoices();
@@ -194,7 +214,7 @@ export class Table {
     for (const end = Date.now() + MS_OF_INQUIRIES; Date.now() < end; ) {
       const found = await request(`games/${id}/refusals`).catch(() => null);
       if (!found || this.state.id !== id) return;
-      for (const [name, menu] of this.#menus) menu.withhold(found.menus[name] ?? []);
+      for (const [name, refusers] of Object.entries(found.menus)) this.#menus.get(name)?.withhold(refusers);
       this.adviser.withhold(found.menus.hints);
       this.adviser.value = found.menus.hints.includes(this.#kept.adviser) ? undefined : this.#kept.adviser;
       this.#explain(!this.find(".about").hidden);
@@ -213,25 +233,21 @@ export class Table {
 
   #show(state) {
     const before = this.state?.id === state.id ? this.state : null;
-    const again = this.find(".again");
-    const againHadFocus = document.activeElement === again;
-    // Over the speech, a problem covers no button and moves none.
-    if (!this.state) this.find(".speech").append(this.find(".problem"));
     this.state = state;
     this.view.element.hidden = false;
     setClasses(this.view.element, { over: state.over, won: state.won });
-    this.find(".ending").hidden = !state.over;
-    this.find(".hints").hidden = state.over;
-    write(this.find(".verdict"), state.verdict ?? "");
+    setClasses(this.find(".dock"), { lost: state.over && !state.won, won: state.won });
+    write(this.find(".dock .verdict"), state.verdict ?? "");
     this.view.show(state, before);
-    this.#advise("");
+    if (before?.position !== state.position) this.#advise("");
     if (!before) this.#withholdRefusers(state.id);
+    const again = this.find(".dock .again");
+    again.hidden = !state.over;
+    this.find(".ask-hint").ariaDisabled = state.over;
     if (state.over && before && !before.over) {
       again.ariaDisabled = "true";
       setTimeout(() => (again.ariaDisabled = "false"), MS_TO_SEE_THE_RESULT);
-      again.focus();
+      offerFocus(again);
     }
-    // On no button, which a second Enter would press.
-    if (againHadFocus && !state.over) this.find(".game").focus({ preventScroll: true });
   }
 }

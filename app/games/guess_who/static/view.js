@@ -11,7 +11,8 @@ export class View {
   constructor(table) {
     this.table = table;
     this.element = fromTemplate(`view-${table.game}`);
-    this.find = (selector) => this.element.querySelector(selector);
+    this.find = (selector) => this.element.querySelector(selector) ?? table.find(selector);
+    table.find(".news").append(this.find(".told"));
     this.characters = table.menu.characters;
     this.cards = this.characters.map((character, row) => this.#card(character, row));
     this.find(".cards").append(...this.cards);
@@ -19,9 +20,7 @@ export class View {
     this.find(".name-it").addEventListener("click", () => {
       table.move({ action: table.state.first_naming + this.#chosen });
     });
-    this.find(".ask-it").addEventListener("click", () => {
-      if (this.#picked.length) table.move({ action: this.#picked });
-    });
+    this.find(".ask-it").addEventListener("click", () => table.move({ action: this.#picked }));
     const words = this.characters.flatMap(({ name }) => name.split(/[\s-]/));
     this.find(".cards").style.setProperty("--letters", Math.max(...words.map((word) => word.length)));
   }
@@ -32,20 +31,14 @@ export class View {
 
   showHint(hint) {
     if (!hint) return;
-    const [action] = hint.parts;
-    const named = action - this.table.state.first_naming;
-    let target = this.questions[action];
-    if (named >= 0) {
-      this.#choose(named);
-      target = this.find(".name-it");
-    } else if (this.#joins(action)) {
-      this.#pick(hint.parts);
-      target = this.find(".ask-it");
-    } else {
-      this.#preview(action);
-    }
-    target.classList.add("hinted");
-    target.focus();
+    const named = hint.parts[0] - this.table.state.first_naming;
+    const marked = named >= 0 ? [this.cards[named]] : hint.parts.map((action) => this.questions[action]);
+    marked.forEach((element) => element.classList.add("hinted"));
+    if (named < 0) this.#preview(...hint.parts);
+  }
+
+  dropChoice() {
+    if (this.table.state) this.#choose(null, []);
   }
 
   show(state, before) {
@@ -60,14 +53,9 @@ export class View {
       card.setAttribute("aria-label", this.characters[row].name + (down ? ", turned down" : ""));
     });
     state.questions.forEach((question, action) => this.#showQuestion(state, question, action));
-    this.#pick([]);
-    this.#choose(null);
+    if (before?.position !== state.position) this.dropChoice();
     this.#showRival(state.opponent);
     this.#showTurns(state);
-    // On a phone the questions are below the cards, which would turn down out of sight.
-    if (before && matchMedia("(pointer: coarse)").matches) {
-      this.find(".board").scrollIntoView({ block: "nearest" });
-    }
   }
 
   #card(character, row) {
@@ -75,7 +63,7 @@ export class View {
     Object.assign(face, { alt: "", loading: "lazy", src: character.portrait });
     const name = make("bdi", "name", character.name);
     const flap = make("span", "flap", make("span", "front", face, name), make("span", "back"));
-    const card = button("card", () => this.#choose(row === this.#chosen ? null : row), flap);
+    const card = button("card", () => this.#choose(row === this.#chosen ? null : row, []), flap);
     card.style.setProperty("--place", row / this.characters.length);
     card.title = character.name;
     return card;
@@ -87,8 +75,8 @@ export class View {
       if (event.pointerType !== "touch") this.#preview(action);
     });
     element.addEventListener("focus", () => element.matches(":focus-visible") && this.#preview(action));
-    element.addEventListener("pointerleave", () => this.#preview(null));
-    element.addEventListener("blur", () => this.#preview(null));
+    element.addEventListener("pointerleave", () => this.#preview());
+    element.addEventListener("blur", () => this.#preview());
     return element;
   }
 
@@ -110,14 +98,19 @@ export class View {
 
   #press(action) {
     const { state } = this.table;
+    if (this.questions[action].ariaDisabled === "true") return;
     if (!this.#joins(action)) return this.table.move({ action });
-    if (state.over) return;
     const others = this.#picked.filter((one) => one !== action);
-    this.find(".ask-it").classList.remove("hinted");
-    this.#pick(this.#picked.includes(action) ? others : [...others, action].slice(-state.combine));
+    this.#choose(null, this.#picked.includes(action) ? others : [...others, action].slice(-state.combine));
   }
 
-  #pick(traits) {
+  // A card or some traits, never both, as the dock has room for one button.
+  #choose(row, traits) {
+    this.#showChosen(row);
+    this.#showPicked(traits);
+  }
+
+  #showPicked(traits) {
     const { state } = this.table;
     this.#picked = traits;
     this.questions.forEach((question, action) => {
@@ -125,40 +118,36 @@ export class View {
     });
     const yes = this.#answeringYes(traits).size;
     const words = traits.map((trait) => state.questions[trait].label).join(" or ");
-    const asking = `Ask “${words}?” ${yes} / ${state.standing.length - yes}`;
-    const ask = this.find(".ask-it");
-    write(ask, traits.length ? asking : `Pick up to ${state.combine} traits`);
-    Object.assign(ask, { hidden: state.combine === 1 || state.over, ariaDisabled: !traits.length });
-    setClasses(ask, { primary: traits.length });
-    this.#preview(null);
+    write(this.find(".ask-it"), `Ask “${words}?” ${yes} / ${state.standing.length - yes}`);
+    this.find(".ask-it").hidden = !traits.length;
+    this.#preview();
   }
 
   #answeringYes(actions) {
     return new Set(actions.flatMap((action) => this.table.state.questions[action].yes));
   }
 
-  #preview(action) {
+  #preview(...pointed) {
     const { state } = this.table;
-    const fresh = state.questions[action]?.answer === null && !state.over;
-    const actions = this.#picked.length ? this.#picked : fresh ? [action] : [];
+    const fresh = !state.over && pointed.some((action) => state.questions[action].answer === null);
+    const actions = this.#picked.length ? this.#picked : fresh ? pointed : [];
     const yes = this.#answeringYes(actions);
     this.cards.forEach((card, row) => {
       setClasses(card, { "would-yes": yes.has(row), "would-no": actions.length && !yes.has(row) });
     });
   }
 
-  #choose(row) {
+  #showChosen(row) {
     const { state } = this.table;
     const character = this.characters[row];
     this.#chosen = row;
     this.cards.forEach((card, one) => card.setAttribute("aria-pressed", one === row));
     const naming = state.official && !state.over;
-    const invitation = `Pick a card to read its traits${naming ? ", or to name it" : ""}.`;
     const traits = character && `${character.name}: ${character.traits.join(", ") || "no traits"}`;
     const out = character && naming && !state.standing.includes(row);
     const warning = out ? `Your answers rule ${character.name} out, so naming them loses. ` : "";
-    write(this.find(".traits"), warning + (traits ?? invitation));
-    setClasses(this.find(".chosen"), { warning: out, picked: character });
+    write(this.find(".traits"), warning + (traits ?? ""));
+    setClasses(this.find(".traits"), { warning: out });
     const nameIt = this.find(".name-it");
     nameIt.hidden = !(character && naming);
     setClasses(nameIt, { primary: !out });
@@ -189,7 +178,8 @@ export class View {
       : `Be ${state.opponent ? "the first" : "quick"} to get down to one card.`;
     const last = state.turns.at(-1);
     write(this.find(".answer"), state.turns.findLast((turn) => turn.mine)?.told ?? goal);
-    const idle = last ? "" : "Each bar shows how its question would split the cards.";
+    const asking = state.combine > 1 ? `up to ${state.combine} traits` : "a question";
+    const idle = last ? "" : `Pick ${asking}, or a card to ${state.official ? "name it" : "read its traits"}.`;
     write(this.find(".aside"), last && !last.mine ? `Opponent: ${last.told}` : idle);
   }
 }

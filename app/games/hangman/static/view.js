@@ -37,9 +37,7 @@ export class View {
   showHint(hint) {
     const chances = new Map(hint?.moves.map(([action, , figures]) => [action, figures.chance]));
     this.keys.forEach((key, action) => (key.dataset.chance = chances.get(action) ?? ""));
-    const key = this.keys[hint?.parts[0]];
-    key?.classList.add("hinted");
-    key?.focus();
+    this.keys[hint?.parts[0]]?.classList.add("hinted");
   }
 
   show(state, before) {
@@ -70,7 +68,7 @@ export class View {
   }
 
   #speak(state, turn) {
-    const opening = `I am thinking of a ${turn.shown.length}-letter word.`;
+    const opening = `My word has ${turn.shown.length} letter${turn.shown.length > 1 ? "s" : ""}.`;
     write(this.table.find(".answer"), turn.answer ?? opening);
     const aside = this.table.find(".aside");
     setClasses(aside.parentElement, { lying: turn.given_up });
