@@ -188,7 +188,7 @@ class Trainer:
         # The portable config leaves out what its other files and lists hold.
         for name, file in list(envs.game.part("engine").files.items())[len(facts) :]:
             if (given := config.env.get(name)) is not None:
-                facts.append(file.load(given).digest)
+                facts.append(file.load(given, config.env).digest)
         names = SELF, *envs.learning.own_teachers, *envs.game.agent_names()
         paths = [name for name in config.players() if name not in names and looks_like_a_path(name)]
         files = [Source.of(path).path for path in paths]

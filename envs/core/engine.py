@@ -75,8 +75,8 @@ class FileArgument(NamedTuple):
     """An engine's argument that may be the path of a user's file."""
 
     is_name: Callable[[str], bool]
-    load: Callable[[Any], Any]
-    """Gives an object with a `digest`, which the argument also takes."""
+    load: Callable[[Any, Options], Any]
+    """From its value and all arguments as given, to an object with a `digest` that it takes too."""
     bundled: Collection[str]
 
 

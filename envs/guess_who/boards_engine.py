@@ -63,7 +63,9 @@ def load_boards(source: object) -> BoardList:
 
 
 class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
-    files = MappingProxyType({"boards": FileArgument(is_name, load_boards, ())})
+    files = MappingProxyType(
+        {"boards": FileArgument(is_name, lambda source, _: load_boards(source), ())}
+    )
     reset_options = (*AnyGuessWhoEngine.reset_options, "board")
 
     def __init__(

@@ -178,7 +178,9 @@ def _characters(names: object, known: Sequence[str]) -> list[int]:
 
 
 class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
-    files = MappingProxyType({"board": FileArgument(is_name, load_board, BUNDLED)})
+    files = MappingProxyType(
+        {"board": FileArgument(is_name, lambda source, _: load_board(source), BUNDLED)}
+    )
 
     def __init__(
         self,

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ALL_PLACES = 2**PLACES - 1
 
 
-def _load_list(source: WordSource, arguments: Options = MappingProxyType({})) -> WordList:
+def _load_list(source: WordSource, arguments: Options) -> WordList:
     return load_words(source, arguments.get("encoding"), arguments.get("column"))
 
 

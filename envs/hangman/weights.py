@@ -102,15 +102,15 @@ class WordDraw:
         self._hard_rate = hard_rate
         self._hard_rows = np.arange(0) if hard is None else _rows_in_pool(hard, setup)
         self._tables: dict[tuple[int, int], tuple[Ints, Floats, Ints]] = {}
-        weights = _equilibrium(setup) if weights == _TO_BE_SOLVED else weights
-        self._weights = None if weights is None else weights.of(pool)
-        if self._weights is not None and not self._weights.any():
+        self.weights = weights = _equilibrium(setup) if weights == _TO_BE_SOLVED else weights
+        self._by_row = None if weights is None else weights.of(pool)
+        if self._by_row is not None and not self._by_row.any():
             raise GuessGymError(
                 f"word_weights gives no weight to any of the {len(pool):,} words in play "
                 f"(split={setup.split!r}, lengths {pool.lengths[0]} to {pool.lengths[-1]})"
             )
 
-        base = np.ones(len(pool)) if self._weights is None else self._weights
+        base = np.ones(len(pool)) if self._by_row is None else self._by_row
         self._chances = (1 - hard_rate) * base
         self._chances[self._hard_rows] += hard_rate * base.sum() / max(len(self._hard_rows), 1)
         known = np.ones(len(setup.known)) if weights is None else weights.of(setup.known)
@@ -134,11 +134,11 @@ class WordDraw:
             allowed = of_length(self._pool, length)
             first = int(self._pool.starts[allowed.lengths[0]])
             end = first + len(allowed)
-        if self._weights is None:
+        if self._by_row is None:
             rows = streams.below(end - first, games)
         else:
             if (first, end) not in self._tables:
-                self._tables[first, end] = _guide_table(self._weights[first:end], length)
+                self._tables[first, end] = _guide_table(self._by_row[first:end], length)
             rows = _pick(streams.uniform(games), *self._tables[first, end])
         if first:
             rows += first

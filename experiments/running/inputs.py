@@ -40,11 +40,12 @@ class Inputs:
         for path in GAME_FILES.get(game.name, ()):
             self._file("game", str(path))
         engine = game.part("engine")
-        arguments = read_settings(settings, game.name, self.folder)
+        given = read_settings(settings, game.name, self.folder)
+        arguments = dict(given)
         for name, kind in engine.files.items():
             source = arguments.get(name, engine.default_of(name) if defaults else None)
             if source is not None:
-                data = kind.load(source)
+                data = kind.load(source, given)
                 if isinstance(source, str):
                     self.note(f"{name} {self.relative(source)}", data.digest)
                 if not (isinstance(source, str) and source in kind.bundled):
