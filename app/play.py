@@ -1,8 +1,10 @@
 """What a game gives so that a person can play it, in the terminal or in a browser."""
 
 import threading
+import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -88,12 +90,16 @@ class Session(ABC, Generic[AnyEngine]):
             raise GuessGymError("a move is one action")
         return parts[0]
 
-    def move(self, action: int) -> None:
+    def checked(self, action: int) -> Ints:
+        """The action as the engine takes it; an error where it would be a slip."""
         self.require_unfinished()
         actions = checked_actions(action, 1, self.engine.setup.action_count)
         if not self.engine.masks()[0, action]:
             raise GuessGymError(f"“{self.label(action)}” has been tried already")
-        self._play(actions)
+        return actions
+
+    def move(self, action: int) -> None:
+        self._play(self.checked(action))
         self.moves_made += 1
 
     def switch(self, switches: Options) -> None:
@@ -106,7 +112,8 @@ class Session(ABC, Generic[AnyEngine]):
         """Raises where the agent is unknown, or refuses this list or board."""
         if agent not in self._actors:
             setup, other_side = self.engine.setup, self.engine.other_side()
-            player = build_agent(agent, self.game, setup, None, other_side)
+            with blaming(agent):
+                player = build_agent(agent, self.game, setup, None, other_side)
             self._actors[agent] = Actor(player, setup, "agent")
         return self._actors[agent]
 
@@ -115,11 +122,25 @@ class Session(ABC, Generic[AnyEngine]):
         return self.choice(agent, self.engine.observations())
 
     def choice(self, agent: str, observations: Array) -> int:
-        return int(self.actor(agent).act(observations, lambda: self._generator.random(1))[0])
+        with blaming(agent):
+            return int(self.actor(agent).act(observations, lambda: self._generator.random(1))[0])
 
     def require_unfinished(self) -> None:
         if self.over:
             raise GuessGymError("the game is over")
+
+
+@contextmanager
+def blaming(player: str) -> Iterator[None]:
+    """A player that another package registered may fail in any way, and gets one line."""
+    try:
+        yield
+    except GuessGymError:
+        raise
+    except (Exception, SystemExit) as error:
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        place = f"line {last.lineno} of {Path(last.filename).name}"
+        raise GuessGymError(f"{player} raised {quoted(error)} ({place})") from error
 
 
 AnySession = TypeVar("AnySession", bound=Session[Any])

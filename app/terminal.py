@@ -26,8 +26,9 @@ def play(narrator: Narrator[Any], adviser: str) -> None:
     narrator.tell()
     while not narrator.session.over:
         narrator.offer()
-        while not ask(narrator.prompt, lambda line: _take(line, narrator, adviser)):
+        while (action := ask(narrator.prompt, lambda line: _take(line, narrator, adviser))) is None:
             pass
+        narrator.session.move(action)
         narrator.tell()
 
 
@@ -48,17 +49,17 @@ def _explain(narrator: Narrator[Any], adviser: str) -> None:
     say(f"? gives a hint from {adviser}, and ? AGENT one from another. quit leaves.\n")
 
 
-def _take(line: str, narrator: Narrator[Any], adviser: str) -> bool:
-    """Act on a line; true if it was a move. Moves come first, since a trait may have any name."""
+def _take(line: str, narrator: Narrator[Any], adviser: str) -> int | None:
+    """The move on a line, or None for a command. Moves come first: a trait may have any name."""
     session = narrator.session
     try:
         action = session.action_for(line)
     except GuessGymError:
         if line and not _obey(line, narrator, adviser):
             raise
-        return False
-    session.move(action)
-    return True
+        return None
+    session.checked(action)
+    return action
 
 
 def _obey(line: str, narrator: Narrator[Any], adviser: str) -> bool:

@@ -229,7 +229,8 @@ def test_a_game_that_nobody_can_play_is_refused_and_left_off_the_page(cli, monke
     monkeypatch.setitem(GAMES, "bare", replace(GUESS_WHO, name="bare", play=None))
     for flags in ([], ["--web"]):
         status, _, err = cli("play", "bare", *flags)
-        assert (status, err) == (2, "error: bare has no play part in its description\n")
+        assert (status, err.count("\n")) == (2, 1)
+        assert "bare is for agents only; a person can play hangman," in err
     assert "bare" not in client_of().get("/api/menu").json["games"]
     assert "bare" not in client_of().get("/").text
 

@@ -11,7 +11,9 @@ import pytest
 from experiment_files import wait_for
 from play_helpers import board_file, start_program, word_file
 
+import guessgym
 from guessgym.envs.guess_who.board_sources import load_board
+from guessgym.games import GUESS_WHO
 
 
 @pytest.fixture
@@ -182,6 +184,7 @@ def test_an_agent_finds_a_character_or_points_out_the_false_answer(converse, rul
     [
         ("", "name a game"),
         ("hangmen", "did you mean 'hangman'"),
+        ("guess-who-boards", "for agents only"),
         ("hangman --set live=3", "did you mean 'lives'"),
         ("hangman --hints nobody", "unknown hangman agent"),
         ("hangman --watch random --guesser random", "do not go together"),
@@ -269,3 +272,19 @@ def test_a_ruled_out_name_costs_nothing_and_a_verdict_says_why(play, tmp_path):
     out = play(["hat", "Ann", "Cy", "Bob"], "guess-who", *table, "--set", "rules=official")
     assert "your answers have ruled Ann out" in out
     assert re.search("You named Cy, which was (right|wrong)", out.splitlines()[-1])
+
+
+@pytest.mark.parametrize("failure", [SystemExit(0), KeyError("oops")])
+@pytest.mark.parametrize("role", ["--watch=broken", "--guesser=broken", "--set=opponent=broken"])
+def test_a_player_that_fails_gets_one_line_and_a_status(cli, monkeypatch, role, failure):
+    class Broken(guessgym.Agent):
+        def choose(self, observations):
+            raise failure
+
+    monkeypatch.setitem(GUESS_WHO.added_agents, "broken", Broken)
+    for seed in 0, 1:  # Each side moves first in one of them.
+        monkeypatch.setattr(sys, "stdin", io.StringIO("hat\n"))
+        status, _, err = cli("play", "guess-who", role, "--seed", seed)
+        assert (status, err.count("\n")) == (2, 1)
+        assert type(failure).__name__ in err
+        assert "of test_play_terminal.py" in err

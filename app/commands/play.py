@@ -40,6 +40,9 @@ def play(
     """Play in the terminal or in a browser."""
     arguments = parse_settings(settings)
     chosen = None if game is None else find_game(game)
+    playable = ", ".join(name for name, spec in GAMES.items() if spec.play is not None)
+    if chosen is not None and chosen.play is None:
+        raise GuessGymError(f"{chosen.name} is for agents only; a person can play {playable}")
     modes = {"--watch": watch, "--guesser": guesser, "--web" if web else "--hints": web or hints}
     if len(given := [flag for flag, value in modes.items() if value is not None]) > 1:
         raise GuessGymError(f"{' and '.join(given)} do not go together")
@@ -53,7 +56,7 @@ def play(
     if port is not None:
         raise GuessGymError("--port needs --web")
     if chosen is None:
-        raise GuessGymError(f"name a game ({', '.join(GAMES)}), or give --web")
+        raise GuessGymError(f"name a game ({playable}), or give --web")
     from .. import terminal
 
     form = chosen.part("play")

@@ -26,7 +26,7 @@ class Lobby:
         adviser: str | None = None,
         seed: int | None = None,
     ) -> None:
-        games = [game for game in GAMES.values() if game.play is not None or game is first]
+        games = [game for game in GAMES.values() if game.play is not None]
         self.pages: dict[str, Page[Any]] = {}
         for game in games:
             form = game.part("play")

@@ -12,7 +12,8 @@ from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from ...envs.errors import GuessGymError
-from ..console import say
+from ...envs.progress import shown_by
+from ..console import progress, say
 from ..play import Json
 from .api import routes
 from .lobby import Lobby
@@ -88,7 +89,8 @@ def serve(lobby: Lobby, port: int) -> None:
     # A board's portraits arrive all at once, and a queue of them is nothing to warn of.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
-        create_app(lobby),
+        # Each request has a thread of its own, where a long search would show nothing.
+        shown_by(progress)(create_app(lobby).wsgi_app),
         sockets=[listener],
         threads=_THREADS,
         max_request_body_size=256 * _MOST_BODY_BYTES,

@@ -14,7 +14,7 @@ from ....envs.guess_who.engine import GuessWhoEngine
 from ....envs.guess_who.rules import AGENT, GuessWhoState
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.guess_who.view import GuessWhoView
-from ...play import ONLY_GAME, Session, counted
+from ...play import ONLY_GAME, Session, blaming, counted
 
 
 class Turn(NamedTuple):
@@ -49,6 +49,7 @@ class GuessWhoSession(Session[GuessWhoEngine]):
     def view(self) -> GuessWhoView:
         return self.engine.view(0)
 
+    @blaming("the opponent")
     def start(self, options: Options | None = None) -> None:
         state = self.engine.state = _RecordingState(self.engine.setup)
         self.turns = state.turns
@@ -124,5 +125,6 @@ class GuessWhoSession(Session[GuessWhoEngine]):
         why = "" if self.engine.truncated[0] else f" {who} {why}."
         return f"{self.view.verdict} ({questions} asked).{why}"
 
+    @blaming("the opponent")
     def _play(self, actions: Ints) -> None:
         self.engine.play(actions)

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from ....envs.core.engine import Options
 from ....envs.hangman.hosts import HOSTS
+from ....envs.hangman.weights import EQUILIBRIUM
 from ....envs.hangman.word_sources import load_words
 from ...play import Json, Page, choice
 from .session import HangmanSession, Turn, places_in, with_letter
@@ -14,6 +15,10 @@ _MOST_FAMILIES = 5
 _LISTS = {
     "brown": "Every word of the Brown corpus, however rare or coarse. `guessgym advise` uses it.",
     "common": "Familiar words, with no names, slurs or obscenities.",
+}
+_FAIR_HOSTS = {
+    "plain": "Draws any word, all alike unless the command line gave weights.",
+    EQUILIBRIUM: "Never cheats, but favours the words that make it as hard as a fair host can be.",
 }
 _HOSTS = {
     "largest-family": "Gives the answer that keeps the most words possible.",
@@ -25,6 +30,11 @@ _HOSTS = {
 class HangmanPage(Page[HangmanSession]):
     folder = Path(__file__).parent
     defaults: ClassVar = {"words": "brown"}  # As in `advise`, so that the two agree.
+
+    @property
+    def _host(self) -> str:
+        given = self.sample.engine.arguments.get("word_weights")
+        return EQUILIBRIUM if given == EQUILIBRIUM else "plain"
 
     def menu(self) -> Json:
         setup, cheater = self.sample.engine.setup, self.sample.cheater
@@ -41,6 +51,8 @@ class HangmanPage(Page[HangmanSession]):
             choices["words"] = choice("Words", [*_LISTS], own, _LISTS, length=common)
         if cheater:
             choices["adversary"] = choice("Cheater", list(HOSTS), cheater.adversary, _HOSTS)
+        else:
+            choices["host"] = choice("Host", list(_FAIR_HOSTS), self._host, _FAIR_HOSTS)
         title = "Cheating Hangman" if cheater else "Hangman"
         return {
             "title": title,
@@ -53,6 +65,8 @@ class HangmanPage(Page[HangmanSession]):
         arguments = dict(choices)
         if arguments.get("words") == self.sample.list_name:
             del arguments["words"]  # It has been read already.
+        if (host := arguments.pop("host", self._host)) != self._host:
+            arguments["word_weights"] = host if host == EQUILIBRIUM else None
         return arguments, {"length": arguments.pop("length", None)}
 
     def state(self, session: HangmanSession) -> Json:
