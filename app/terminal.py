@@ -53,7 +53,7 @@ def _take(line: str, narrator: Narrator[Any], adviser: str) -> int | None:
     """The move on a line, or None for a command. Moves come first: a trait may have any name."""
     session = narrator.session
     try:
-        action = session.action_for(line)
+        action: int = session.action_for(line)
     except GuessGymError:
         if line and not _obey(line, narrator, adviser):
             raise
