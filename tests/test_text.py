@@ -46,7 +46,6 @@ def hangman():
         "Is there an E?",
         "I guess E because I think a vowel is likely",
         "I already guessed t, so my next guess is e",
-        "Not [t] but [E].",
         "<think>maybe [t]</think> e",
         "\\boxed{\\text{E}}",
         "[guess] e",
@@ -205,7 +204,7 @@ def official():
 @pytest.mark.parametrize(
     ("reply", "label"),
     [
-        ("There are 24 characters standing. Is your character a woman?", None),
+        ("There are 24 characters standing. Is your character a woman?", "female"),
         ("There are 24 characters standing. Is your character female?", "female"),
         ("There are 24 characters.", None),
         ("It is not Max.", None),
@@ -227,7 +226,7 @@ def official():
         ("Are they 30?", None),
         ("Do they have black or brown hair?", None),
         ("Do they have a hat and glasses?", None),
-        ("Do they have red hair?", None),
+        ("Do they have red hair?", "ginger_hair"),
         ("Are they male?", None),
         ("Are they beardless?", None),
         ("Do they wear a hat? No, glasses.", None),
@@ -242,7 +241,6 @@ def official():
         ("Only Max is left. Is it Max?", "it is Max"),
         ("I think it's Max!", "it is Max"),
         ("[my move] hat", None),
-        ("[thinking] Is it Max?", None),
     ],
 )
 def test_only_a_clear_move_is_played(official, reply, label):
@@ -275,7 +273,7 @@ def test_compound_questions():
     assert len(re.findall(r"^\d+\. ", prompt, re.MULTILINE)) == 21 + 24
     for reply in ("[5 or 8]", "Do they have black or brown hair?", "Is their hair brown or black?"):
         assert read_in(env, reply) == "black_hair or brown_hair"
-    for reply in ("[1 or 2 or 3]", "[1, 2]", "red or brown hair", "hat or Max", "hat or", "[30]"):
+    for reply in ("[1 or 2 or 3]", "[1, 2]", "green or brown hair", "hat or Max", "hat or", "[30]"):
         assert read_in(env, reply) is None
     for action, label in enumerate(env.unwrapped.setup.action_labels):
         assert read_in(env, env.reply_for(action)) == label

@@ -1,49 +1,48 @@
 """Guess Who in words: prompts made from the observation alone, and the move in a reply."""
 
-import re
-from collections.abc import Collection, Iterable
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable
 from itertools import compress
 
 import numpy as np
 
 from ..arrays import Array
 from ..core.engine import Move
-from ..core.text import DENIAL, TextForm, UnreadableReplyError
+from ..core.text import TextForm
 from ..errors import printable
-from ..readers.table import visible
 from .engine import GuessWhoEngine
-from .setup import GuessWhoSetup
+from .move_reader import MoveReader
 from .view import GuessWhoView
 
-_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|[<>!]=|[<>≠≤≥]")
-_SENTENCE_END = re.compile(r"(?<=\D[.!])\s+|(?<=\?)|\n")
-_LEAD_IN = re.compile(
-    r"^[^\w<>≠-]*(i(['’]ll| will)? (ask( about| if)?|choose|pick|guess|go with|think)\b[ :*]*"
-    r"|((my|the) )?((next|final) )?(guess|answer|move|question|choice)( is\b|\**:)[ :*]*)?"
-    r"((move|question|number)[ #]*(?=\d))?"
-)
-# The only words that may stand beside a move's own. None can change what is asked.
-_FILLER = re.compile(
-    "an?|the|is|are|s|do|does|it|they|their|s?he|his|her|your|this|hidden|character|person"
-    "|have|has|got|wears?|wearing|name|comes?|alphabetically|colou?r"
-)
+
+class GuessWhoTools:
+    _play: Callable[[str], str]
+
+    def ask(self, question: str) -> str:
+        """Ask a yes/no question about the hidden character.
+
+        Args:
+            question: The number or the words of one of the listed moves.
+        """
+        return self._play(question)
+
+    def name(self, character: str) -> str:
+        """Name the hidden character, where the rules say that you win by naming it.
+
+        Args:
+            character: The character's name.
+        """
+        return self._play(f"it is {character}")
 
 
-class GuessWhoText(TextForm):
+class GuessWhoText(MoveReader, TextForm):
     request = "Reply with the number of one move in square brackets."
+    tools = GuessWhoTools
 
     def __init__(self, engine: GuessWhoEngine, whole_words: bool = False) -> None:
-        super().__init__(engine)
-        setup = engine.setup
+        super().__init__(setup := engine.setup_of(0))
         self._solitaire = engine.opponent is None
-        # Compound questions are too many to list, so a reply joins the traits' numbers.
-        self._labels = {
-            action: printable(label)
-            for action, label in enumerate(setup.action_labels)
-            if not setup.simple_question_count <= action < setup.question_count
-        }
-        self._reader = MoveReader(setup, self._labels)
+        # Alone, each question costs 1, and a wrong name as much as all the turns.
+        self.lowest_return = -setup.turn_limit * (1 + setup.official) if self._solitaire else -1
         goal = (
             "You win by naming it, which takes a turn; a wrong name loses."
             if setup.official
@@ -82,15 +81,14 @@ class GuessWhoText(TextForm):
         allowed = self.setup.allowed(observation)
         return "\n".join([*lines, "Moves:", self._moves(a for a in self._labels if allowed[a])])
 
-    def read_marked(self, text: str) -> Move | None:
-        return self._reader.read(text) if self._reader.mentions_a_move(text) else None
-
-    def read_prose(self, text: str, observation: Array) -> Move:
-        return self._reader.read(text)
-
     def reply_for(self, action: int) -> str:
         parts = self.setup.traits_of(action) or [action]
         return f"[{' or '.join(str(part + 1) for part in parts)}]"
+
+    def call_for(self, action: int) -> tuple[str, str]:
+        if action < self.setup.question_count:
+            return "ask", self.reply_for(action)[1:-1]
+        return "name", self.setup.board.names[action - self.setup.question_count]
 
     def outcome(self, move: Move, before: Array, after: Array) -> str:
         label = printable(self.label(move))
@@ -124,79 +122,3 @@ class GuessWhoText(TextForm):
             f"{action + 1}. {self._labels[action]}{'?' * (action < questions)}"
             for action in actions
         )
-
-
-class MoveReader:
-    """A sentence is a move only if it has that move's words, in any order, and else just filler."""
-
-    def __init__(self, setup: GuessWhoSetup, listed: Collection[int]) -> None:
-        self._setup = setup
-        self._numbers = {str(action + 1): action for action in listed}
-        self._actions: dict[frozenset[str], int | None] = {}
-        for action in listed:
-            key = _key(_tokens(setup.action_labels[action]))
-            self._actions[key] = None if key in self._actions else action
-        self._words = {word for key in self._actions for word in key}
-        self._trait_words = sorted(set(_tokens(" ".join(setup.board.traits))))
-
-    def mentions_a_move(self, text: str) -> bool:
-        return any(word.isdecimal() or word in self._words for word in self._respelt(text))
-
-    def read(self, reply: str) -> int:
-        text = visible(reply).casefold()
-        if (move := self._sentence(text)) is not None:
-            return move
-        # Of several sentences: a last one that announces a move, or else the only question.
-        last = next(filter(_tokens, reversed(_SENTENCE_END.split(text))), "")
-        announces = _tokens(last) != _tokens(_LEAD_IN.sub("", last))
-        if announces and (move := self._sentence(last)) is not None:
-            return move
-        asked, _, rest = text.partition("?")
-        move = self._sentence(_SENTENCE_END.split(asked)[-1]) if text.count("?") == 1 else None
-        doubted = DENIAL.search(rest) or self._words.intersection(self._respelt(rest))
-        # A wrong name loses the game, so nothing at all may follow one.
-        if move is None or doubted or (move >= self._setup.question_count and _tokens(rest)):
-            raise UnreadableReplyError("it was not clearly one of the moves")
-        return move
-
-    def _sentence(self, text: str) -> int | None:
-        body = _LEAD_IN.sub("", text)
-        tokens = self._respelt(body)
-        numbered = self._numbers.get(tokens[0]) if tokens else None
-        # A number alone, or before the move's words as the prompt lists it: "12. hat".
-        if numbered is not None and (len(tokens) == 1 or self._worded(tokens[1:]) == numbered):
-            return numbered
-        if (move := self._worded(tokens)) is not None or "or" not in tokens:
-            return move
-        traits = [self._trait(self._respelt(part), tokens) for part in re.split(",? or |,", body)]
-        clear = min(traits) >= 0 and len(traits) <= self._setup.combine
-        return self._setup.question_for(traits) if clear else None
-
-    def _trait(self, part: list[str], whole: list[str]) -> int:
-        """One side of an "or", or -1. It may borrow a word, as in "black or brown hair"."""
-        found = {self._numbers.get(" ".join(part), self._worded(part))}
-        if found == {None} and not all(map(_FILLER.fullmatch, part)):
-            found = {self._worded([*part, word]) for word in set(whole)} - {None}
-        trait = found.pop() if len(found) == 1 else None
-        return -1 if trait is None or trait >= len(self._setup.board.traits) else trait
-
-    def _worded(self, tokens: list[str]) -> int | None:
-        return self._actions.get(_key(tokens)) if tokens else None
-
-    def _respelt(self, text: str) -> list[str]:
-        """With a plural or a near spelling of a trait's word, never of a name, put right."""
-        tokens = _tokens(text)
-        for index, word in enumerate(tokens):
-            if word.isalpha() and word not in self._words and not _FILLER.fullmatch(word):
-                alike = [known for known in self._trait_words if known[0] == word[0]]
-                near = [known for known in alike if f"{known}s" == word or known == f"{word}s"]
-                tokens[index] = (near or get_close_matches(word, alike, 1, 0.9) or [word])[0]
-        return tokens
-
-
-def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(visible(text).casefold())
-
-
-def _key(tokens: list[str]) -> frozenset[str]:
-    return frozenset([word for word in tokens if not _FILLER.fullmatch(word)] or tokens)

@@ -1,37 +1,55 @@
 """Hangman in words: prompts made from the observation alone, and the guess in a reply."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from ..arrays import Array
 from ..core.engine import Move
-from ..core.text import DENIAL, TextForm, UnreadableReplyError
+from ..core.text import DOUBT, UNSETTLED, TextForm, UnreadableReplyError
 from .engine import HangmanEngine
 from .observation import BLANK, FIRST_LETTER, guessed, places
 from .spelling import normalize, playable
 from .view import HangmanView
 
-_PUNCTUATION = " \t\n\"'`‘’“”«»*_.,:;!?()"
-_LONE_LETTER = re.compile(r"(?<![^\W_])(?<!\w['’.-])[^\W\d_](?![^\W_]|['’.-]\w)")
-# "I", "a" and "я" are words, not guesses, where a sentence runs on from them.
-_ONE_LETTER_WORD = re.compile(
-    r"[aiя] +(?!(and|or|because|since|as|is|next|now|then|please|again|first|for|in)\b)[\w\"'‘“*]"
+_PUNCTUATION = " \t\n\"'`‘’“”«»*.,;!?()"
+# "I", "a" and "я" are words, not letters, where a sentence runs on from them.
+_LETTER = re.compile(
+    r"(?<![^\W_])(?<!\w['’.-])(?![aiя] +(?!(?:and|or|is|seems|looks|next|then|instead|in)\b)\w)"
+    r"[^\W\d_](?![^\W_]|['’.-]\w)"
 )
-_CUE = re.compile(
-    r"\b(guess|answer|letter|choice|choose|pick|try|say|go with)( is| will be)?[\W_]{1,6}$"
+_GUESS = re.compile(
+    r"(?i)(?:(?:is(?: there| it| the word)?|does (?:it|the word) (?:have|contain)|the word is:?) )?"
+    r"(?:(?:an?|the)? ?(?:letter|vowel|consonant|word):? |an? )?(\S+)(?: in (?:it|the word)\?)?"
 )
-_WORD = re.compile(r"\b(?:(?:word|guess|answer)(?: is|:)|i guess|is it|is the word):? (\S+)$")
-_CLAUSE_END = re.compile(r"[.,;!?\n]|\b(?:but|so|because|since)\b")
+# What a model says in passing, or copies from the request.
+_SMALL_TALK = re.compile(
+    "(letter|word|guess|answer|vowel|consonant|move)s?|your|sure|ok|okay|yes|no|not|so|it|again"
+    "|none|pass|thinking|something|hard|easy|long|short|tricky|difficult|unknown|hidden"
+)
+
+
+class HangmanTools:
+    _play: Callable[[str], str]
+
+    def guess(self, letter: str) -> str:
+        """Guess a letter of the hidden word.
+
+        Args:
+            letter: One letter that has not been guessed yet.
+        """
+        return self._play(letter)
 
 
 class HangmanText(TextForm):
     request = "Reply with one letter in square brackets."
     cost = "a life"
+    tools = HangmanTools
 
     def __init__(self, engine: HangmanEngine, whole_words: bool = False) -> None:
         super().__init__(engine)
-        self._whole_words = whole_words
+        self._whole_words, self.lowest_return = whole_words, -self.setup.lives
         self.rules = (
             "You are playing Hangman. Find the hidden word by guessing one letter a turn. "
             "A letter in the word is shown wherever it occurs. Any other letter, a repeated "
@@ -59,24 +77,29 @@ class HangmanText(TextForm):
 
     def read_marked(self, text: str) -> Move | None:
         guess = self._lowered(text).strip(_PUNCTUATION)
-        is_letter = len(guess) == 1 and not guess.isdigit()
-        return self._spelt(guess) if is_letter or (self._whole_words and playable(guess)) else None
+        is_word = self._whole_words and playable(guess) and not _SMALL_TALK.fullmatch(guess)
+        return self._spelt(guess) if is_word or (len(guess) == 1 and not guess.isdigit()) else None
 
     def read_prose(self, text: str, observation: Array) -> Move:
-        if (move := self.read_marked(text)) is not None:
-            return move
-        text = self._lowered(text)
-        found = _WORD.search(text) if self._whole_words else None
-        guess = found[1].strip(_PUNCTUATION) if found else ""
-        # Only its length tells "the word is jazz" from "the word is difficult".
-        if not (found and playable(guess) and len(guess) == np.count_nonzero(places(observation))):
-            found = _letter_in_prose(text)
-            guess = found[0]
-        before = _CLAUSE_END.split(text[: found.start()])[-1]
-        after = _CLAUSE_END.split(text[found.end() :])[0].split()[:2]
-        if DENIAL.search(" ".join([before, *after])):
-            raise UnreadableReplyError("it said what not to guess")
-        return self._spelt(guess)
+        found = _GUESS.fullmatch(text)
+        guess = self._lowered(found[1]).strip(_PUNCTUATION) if found else ""
+        # Only the position tells a word from small talk, which starts with a capital.
+        shown = "".join(HangmanView.of(observation, self.setup).shown).replace("_", ".")
+        fits = self._whole_words and re.fullmatch(shown, guess) and not text.istitle()
+        meant = fits and (shown.strip(".") or not _SMALL_TALK.fullmatch(guess))
+        if (meant or len(guess) == 1) and playable(guess):
+            return self._spelt(guess)
+        if len(letters := self.move_words(text)) == 1:
+            raise UnreadableReplyError(
+                "it said what not to guess" if DOUBT.search(text) else UNSETTLED
+            )
+        raise UnreadableReplyError(f"it named {'more than one' if letters else 'no single'} letter")
+
+    def move_words(self, text: str) -> set[str]:
+        return set(_LETTER.findall(self._lowered(text)))
+
+    def call_for(self, action: int) -> tuple[str, str]:
+        return "guess", self.label(action)
 
     def outcome(self, move: Move, before: Array, after: Array) -> str:
         guess, view = self.label(move), HangmanView.of(after, self.setup)
@@ -87,10 +110,10 @@ class HangmanText(TextForm):
         return f"Your guess {guess} is {'in' if guess in view.shown else 'not in'} the word."
 
     def compare(self, move: Move, best: int, observation: Array) -> float:
-        """By how many of the fitting words in play each guess is right about."""
-        pool, shown = self.setup.pool, places(observation)
-        rows = pool.rows_of_length(np.count_nonzero(shown))
-        codes = pool.codes[rows.start : rows.stop]
+        """By how many of the known words that fit each guess is right about."""
+        known, shown = self.setup.known, places(observation)
+        rows = known.rows_of_length(np.count_nonzero(shown))
+        codes = known.codes[rows.start : rows.stop]
         told = np.concatenate([np.ones(FIRST_LETTER, np.int16), guessed(observation)])
         fits = (np.where(told[codes], codes, BLANK) == shown).all(axis=1)
         hidden = codes[fits][:, shown == BLANK]
@@ -99,7 +122,7 @@ class HangmanText(TextForm):
             for letter in range(len(told) - FIRST_LETTER)
         ]
         if isinstance(move, str):
-            row = pool.rows.get(move, -1)
+            row = known.rows.get(move, -1)
             return float(row in rows and fits[row - rows.start]) / max(1, int(hits[best]))
         return 1.0 if move == best else min(1.0, float(hits[move] / max(1, hits[best])))
 
@@ -111,21 +134,3 @@ class HangmanText(TextForm):
         if not set(guess) <= set(alphabet):
             raise UnreadableReplyError("its guess is not a letter of this game's alphabet")
         return guess if len(guess) > 1 else alphabet.index(guess)
-
-
-def _letter_in_prose(text: str) -> re.Match[str]:
-    found = [
-        match
-        for match in _LONE_LETTER.finditer(text)
-        if not _ONE_LETTER_WORD.match(text, match.start())
-    ]
-    if not found:
-        raise UnreadableReplyError("it named no single letter")
-    if len({match[0] for match in found}) == 1:
-        return found[-1]
-    cued = [
-        match for match in found if _CUE.search(text, max(0, match.start() - 30), match.start())
-    ]
-    if not cued or re.match(r"\W*(or|and)?\W+[^\W\d_](?!\w|['’]| \w)", text[cued[-1].end() :]):
-        raise UnreadableReplyError("it named more than one letter")
-    return cued[-1]

@@ -8,6 +8,7 @@ from .observations import (
     VectorOneHotObservation,
 )
 from .text import TextGame, VectorTextGame
+from .tools import tool_environment
 
 __all__ = [
     "DictObservation",
@@ -17,4 +18,5 @@ __all__ = [
     "VectorDictObservation",
     "VectorOneHotObservation",
     "VectorTextGame",
+    "tool_environment",
 ]

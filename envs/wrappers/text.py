@@ -46,17 +46,16 @@ class _Text:
                 "TextGame wraps one guessgym game, or a native batch, with its own observations"
             )
         self._engine, self._dialogue = engine, Dialogue(engine, **options)
-        self._started = False
+        self.form, self._started = self._dialogue.form, False
         template = options.get("prompt")
-        own_text = self._dialogue.form.vocabulary + (template if isinstance(template, str) else "")
+        own_text = self.form.vocabulary + (template if isinstance(template, str) else "")
         characters = "".join(sorted(set(string.printable + own_text)))
         prompts = Prompts(3 * len(own_text) + _ROOM_FOR_FIXED_TEXT, charset=characters)
         return prompts, Text(LONGEST_REPLY, min_length=0, charset=characters)
 
     def reply_for(self, action: Any) -> str:
         """The reply that takes one of the game's own actions."""
-        form = self._dialogue.form
-        return form.reply_for(int(checked_actions(action, 1, form.setup.action_count)[0]))
+        return self.form.reply_for(int(checked_actions(action, 1, self.form.setup.action_count)[0]))
 
 
 class TextGame(_Text, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
@@ -75,6 +74,7 @@ class TextGame(_Text, gym.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
         unreadable_penalty: taken from the reward of each unreadable reply.
         best: True for the game's reference agent, or an agent or its name. The info then has
             its `best_move`, and a `move_reward` from 0 to 1.
+        regret: put each turn's exact `regret` in the info, where an optimum is known.
     """
 
     def __new__(cls, env: Any, **options: Any) -> Any:

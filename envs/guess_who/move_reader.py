@@ -1,0 +1,85 @@
+"""Which move of Guess Who a number or a few words stand for."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ..core.text import UnreadableReplyError
+from ..errors import GuessGymError, printable
+from ..readers.table import visible
+from .board_sources import DATA, load_board
+from .setup import GuessWhoSetup
+
+_SYNONYMS: dict[str, list[str]] = tomllib.loads((DATA / "classic-synonyms.toml").read_text("utf-8"))
+_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|[<>!]=|[<>≠≤≥]")
+# The only words that may stand beside a move's own. None can change what is asked.
+_FILLER = re.compile(
+    "an?|any|the|is|are|s|do|does|it|they|their|s?he|his|her|your|this|hidden|secret|character"
+    "|person|have|has|got|wears?|wearing|name|comes?|alphabetically|colou?r|if|whether"
+)
+_NUMBER = r"(?i)(?:\b(?:move|question|number)|#)[ #]*(\d{1,9})\b"
+_STATEMENT = re.compile(r"(?i)(they|s?he|it|your|the|this|their|his|her)\b[^?]*")
+
+
+class MoveReader:
+    """A text is a move only if it has that move's words, in any order, and else just filler."""
+
+    def __init__(self, setup: GuessWhoSetup) -> None:
+        self.setup = setup
+        # Compound questions are too many to list, so a reply joins the traits' numbers.
+        self._labels = {
+            action: printable(label)
+            for action, label in enumerate(setup.action_labels)
+            if not setup.simple_question_count <= action < setup.question_count
+        }
+        self._numbers = {str(action + 1): action for action in self._labels}
+        self._actions: dict[frozenset[str], int | None] = {}
+        synonyms = _SYNONYMS if setup.board == load_board("classic") else {}
+        for action in self._labels:
+            label = setup.action_labels[action]
+            for key in {_key(_tokens(text)) for text in (label, *synonyms.get(label, ()))}:
+                self._actions[key] = None if key in self._actions else action
+        self._words = {word for key in self._actions for word in key}
+        # A trait's word may gain or lose an s. A name may not.
+        traits = _tokens(" ".join(setup.board.traits))
+        others = {word[:-1] if word[-1] == "s" else f"{word}s": word for word in traits}
+        self._respelt = {k: v for k, v in others.items() if k not in self._words and len(k) > 3}
+
+    def read_marked(self, text: str) -> int | None:
+        return self.read_prose(text) if re.search(r"\d", text) or self.move_words(text) else None
+
+    def read_prose(self, text: str, observation: object = None) -> int:
+        tokens = self._tokens(re.sub(_NUMBER, r"\1", text))
+        if (move := self._single(tokens)) is None and "or" in tokens:
+            sides = [self._single(self._tokens(s), tokens) for s in re.split("(?i),? or |,", text)]
+            with suppress(GuessGymError):
+                move = self.setup.question_for(-1 if side is None else side for side in sides)
+        if move is None or (move < self.setup.question_count and _STATEMENT.fullmatch(text)):
+            raise UnreadableReplyError("it was not clearly one of the moves")
+        return move
+
+    def move_words(self, text: str) -> set[str]:
+        labels = [self._labels.get(int(number) - 1, "") for number in re.findall(_NUMBER, text)]
+        return self._words.intersection(self._tokens(" ".join([text, *labels])))
+
+    def _single(self, tokens: list[str], spare: Iterable[str] = ()) -> int | None:
+        """A number, words, or both, as in "12. hat". "Black or brown hair" has a word to spare."""
+        move = self._numbers.get(tokens[0]) if tokens else None
+        if move is not None and (len(tokens) == 1 or self._actions.get(_key(tokens[1:])) == move):
+            return move
+        if _key(tokens) in self._actions or all(map(_FILLER.fullmatch, tokens)):
+            return self._actions.get(_key(tokens))
+        found = {self._actions.get(_key([*tokens, word])) for word in spare} - {None}
+        return found.pop() if len(found) == 1 else None
+
+    def _tokens(self, text: str) -> list[str]:
+        return [self._respelt.get(word, word) for word in _tokens(text)]
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(visible(text).casefold())
+
+
+def _key(tokens: list[str]) -> frozenset[str]:
+    return frozenset([word for word in tokens if not _FILLER.fullmatch(word)] or tokens)

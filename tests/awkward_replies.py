@@ -1,0 +1,268 @@
+# ruff: noqa: E501
+"""Replies as models write them, and the move that each means. The table is model-written.
+
+Each row is a setting, what the reader must do, and the reply. "e" must be read as e, "?e" may be
+read as e or refused, and "-" means no single move, so it must be refused.
+"""
+
+TABLE = r"""
+hangman | e | E
+hangman | e | [e]
+hangman | e | **e**
+hangman | e | I guess e.
+hangman | e | Is there an E?
+hangman | e | [ E ]
+hangman | e | [[e]]
+hangman | e | **[e]**
+hangman | e | `e`
+hangman | e | "e"
+hangman | e | Okay, E.
+hangman | e | Sure! I'll guess [e].
+hangman | e | Let's start with the letter E!
+hangman | e | I'd like to guess the letter "E".
+hangman | e | I'm going to go with [e]
+hangman | e | Final answer: e
+hangman | e | **Answer:** [e]
+hangman | e | ### My guess: E
+hangman | e | Letter: e
+hangman | e | My next guess is [e].
+hangman | e | Here's my guess:\n\n[e]
+hangman | e | How about E?
+hangman | e | Does the word contain an E?
+hangman | e | Is E in the word?
+hangman | e | I'll guess [e] since it's the most common letter.
+hangman | e | The most common letter in English is E, so I'll guess E.
+hangman | e | [e]\n\nE is the most common letter in English.
+hangman | e | [e]\nGood luck to me!
+hangman | e | [e] (the most common letter)
+hangman | e | [e] - a common vowel
+hangman | e | [e] Let me know if it's there.
+hangman | a | Since e and t are out, I'll go with [a].
+hangman | a | E is not in the word, so I guess A.
+hangman | a | T, E and O are all likely.\nE was wrong before.\n\n[a]
+hangman | a | Options:\n- e\n- t\n- a\n\n[a]
+hangman | a | I could try [e].\nI could try [t].\n[a]
+hangman | a | Weighing e, t and a, the best is:\n\na
+hangman | t | [e]\nWait, e is out.\n[t]
+hangman | t | I won't guess [e] again.\r\nT
+hangman | e | <think>maybe [t]</think> e
+hangman | e | maybe [t]\n</think>\n\n[e]
+hangman | e | <thinking>[t] or [a]?</thinking>[e]
+hangman | e | [THINK]I guess t.[/THINK]E
+hangman | e | <|channel|>analysis<|message|>Try [t].<|end|><|start|>assistant<|channel|>final<|message|>[e]<|return|>
+hangman | e | analysisWe could try [t].assistantfinal[e]
+hangman | a | {"guess":"a","alternatives":["o"]}
+hangman | a | {"reasoning": "e is out. I guess t later.", "letter": "A"}
+hangman | a | ```json\n{\n  "guess": "a",\n  "alternatives": [\n    "o"\n  ]\n}\n```
+hangman | a | {'guess': 'a'}
+hangman | a | {"action": "guess", "letter": "a"}
+hangman | a | {"word": "_ e _ _", "previous_guess": "e", "guess": "[a]"}
+hangman | a | <tool_call>\n{"name": "guess", "arguments": {"letter": "a"}}\n</tool_call>
+hangman | e | \boxed{e}
+hangman | e | $$\boxed{\text{E}}$$
+hangman | e | Therefore, the answer is \( \boxed{e} \).
+hangman | e | <answer>\ne\n</answer>
+hangman | e | ```\ne\n```
+hangman | i | I
+hangman | i | I guess I.
+hangman | a | I pick A because it fits
+hangman | ?a | E is out, so A seems best.
+hangman | ?a | I already tried [t]. My next guess is A.
+hangman | ?s | My guess is S. If that fails I'll try T.
+hangman | ?s | My guess is S.\nIf that fails, I'll try [t].
+hangman | ?s | [s]\n\nNext, I'll try [t].
+hangman | ?s | S seems best. Otherwise, [t].
+hangman | ?s | [s] rather than [t]
+hangman | ?s | [s] instead of [t]
+hangman | ?s | [s], then [t]
+hangman | ?s | [s] as well as [t] would do, but the first is my move
+hangman | ?s | Guess: [s]\nBackup: [t]
+hangman | ?s | Guess: [s]\nRunner-up: [t]
+hangman | ?s | I guess [s].\nIf that fails:\n[t]
+hangman | ?s | [s]\nWrong guesses: e
+hangman | ?s | [s]\nWord: _ a _ _
+hangman | ?s | [s]\n:D
+hangman | ?s | Not [t] but [s].
+hangman | ?t | [e]... no wait, [t]
+hangman | ?t | I guess [e].\nActually, T looks better.
+hangman | ?a | [e]\nA seems safer.
+hangman | ?a | After E, A is the most common vowel.
+hangman | ?a | A good guess would be a.
+hangman | ?o | A vowel is likely. O, I think.
+hangman | ?e | guess("e")
+hangman | ?e | E is my guess
+hangman | ?e | 1. E
+hangman | ?a | {"guess": "a", "alternatives": [\n  "o"\n],}
+hangman | - | Top options: [e], [a], [i]
+hangman | - | Top options: [e], [a]
+hangman | - | Options:\n- e\n- t\n- a
+hangman | - | 1. [e]\n2. [t]\n3. [a]
+hangman | - | [e]\n[t]\n[a]
+hangman | - | I won't guess [e] again
+hangman | - | It is not E.
+hangman | - | e or t
+hangman | - | [e] or [t]
+hangman | - | [e, t]
+hangman | - | E? T? A?
+hangman | - | E is in the word.
+hangman | - | [e] is already out
+hangman | - | E, as we know, is out.
+hangman | - | [e]? No, already guessed.
+hangman | - | My first guess was e.
+hangman | - | I guessed [e].
+hangman | - | The first letter is e.
+hangman | - | Anything but [e]
+hangman | - | I'll pick something other than [e].
+hangman | - | It would be foolish to guess [e].
+hangman | - | Reply with a letter such as [e].
+hangman | - | For example, [e]
+hangman | - | Last time, I guess e went badly.
+hangman | - | I guess a vowel
+hangman | - | I need a hint.
+hangman | - | I... don't know
+hangman | - | As an AI, I can't play games.
+hangman | - | Letters not yet guessed: a b c d
+hangman | - | Wrong guesses:\ne
+hangman | - | [letter]
+hangman | - | [th]
+hangman | - | [3]
+hangman | - | [ж]
+hangman | - | <think>I guess [e]
+hangman | - | <thinking>\n[e]
+hangman | - | [THINK]\n[e]
+hangman | - | <|channel|>analysis<|message|>\n[e]
+hangman | - | {"alternatives": ["o"]}
+hangman | - | {"guess": ["e", "t"]}
+hangman | - | {"guess": "e or t"}
+hangman | - | {"name":"guess","arguments":{"letter":"e"}}\n{"name":"guess","arguments":{"letter":"t"}}
+words | jazz | [jazz]
+words | jazz | jazz
+words | jazz | JAZZ
+words | jazz | The word is jazz.
+words | jazz | I think the word is "jazz".
+words | jazz | Is it jazz?
+words | jazz | It could be fuzz or jazz.\n[jazz]
+words | jazz | {"word": "jazz"}
+words | z | [z]
+words | e | Sure! [e]
+words | e | Okay.\n[e]\nDone.
+words | ?e | I guess e. The word is hard.
+words | ?e | [guess] e
+words | ?e | e, please
+words | - | Sure!
+words | - | sure
+words | - | Okay
+words | - | Pass.
+words | - | [letter]
+words | - | [word]
+words | - | [your guess]
+words | - | The word is long.
+words | - | I don't think the word is jazz
+words | - | [jazz] or [fuzz]
+words | - | It is not [jazz].
+words | - | I'll try again
+official | hat | [12]
+official | hat | 12
+official | hat | 12.
+official | hat | 12. hat
+official | hat | [12. hat?]
+official | hat | [12] hat
+official | hat | [12] Do they wear a hat?
+official | hat | Do they wear a hat? [12]
+official | hat | Do they wear a hat?
+official | hat | Okay, does your character wear a hat?
+official | hat | I'll ask if they wear a hat.
+official | hat | I'll ask about hats.
+official | hat | I choose move #12.
+official | hat | **Move:** 12
+official | hat | My question: Is your person wearing a hat?
+official | hat | [12]\n\nThis splits the 24 characters 5 to 19.
+official | hat | [12]\nQuestion 12 asks about a hat.
+official | big_mouth | {"move": 18}
+official | big_mouth | {"move": "18", "alternatives": [2, 12]}
+official | big_mouth | \[ \boxed{18} \]
+official | big_mouth | \[\n\boxed{18}\n\]
+official | big_mouth | {"name": "ask", "arguments": {"question": "Do they have a big mouth?"}}
+official | big_mouth | Hats: 5 of 24.\nGlasses: 5.\nBig mouth: 10.\n\n[18]
+official | big_mouth | 1. hat? 5 yes\n2. glasses? 5 yes\n\n18. big_mouth?
+official | big_mouth | Hats split badly, so I choose [18].
+official | female | Is it a woman?
+official | ginger_hair | red hair
+official | ginger_hair | Is their hair red?
+official | facial_hair | any facial hair
+official | facial_hair | Does he have any facial hair?
+official | blue_eyes | Are their eyes blue?
+official | moustache | mustache
+official | blonde_hair | Is your character blond?
+official | red_cheeks | Do they have rosy cheeks?
+official | it is Max | Is it Max?
+official | it is Max | [Max]
+official | it is Max | [37]
+official | it is Max | Your character is Max!
+official | it is Max | Tom and Sam are out.\nI guess Max.
+official | it is Max | {"name": "name", "arguments": {"character": "Max"}}
+official | ?hat | [12] If yes, I'll name [Eric]
+official | ?hat | [12]\nIf yes, I'll name [Eric].
+official | ?hat | Do they wear a hat? If so, it's Eric.
+official | ?hat | Do they wear a hat?\nThen it is Eric.
+official | ?hat | [12] rather than [15]
+official | ?hat | [12]\nThat would leave Eric.
+official | ?hat | I choose 12. Next turn, I choose 15.
+official | ?glasses | [12]\nActually, 15 is better.
+official | ?glasses | I already asked [12]. Do they wear glasses?
+official | ?glasses | Do they wear a hat? No, glasses.
+official | - | I don't think it's [Max]
+official | - | I doubt it's Max.
+official | - | It is not Max.
+official | - | It can't be [Max].
+official | - | Is it Max? Unlikely.
+official | - | Could it be [Max]? Let me check.
+official | - | If the answer is yes, it is Eric.
+official | - | That rules out [Max].
+official | - | Eliminate Max.
+official | - | Max or Tom
+official | - | Is it Max, or Tom?
+official | - | My character is Max.
+official | - | Your own character is Max.
+official | - | Does Max wear a hat?
+official | - | Standing: Alex, Max
+official | - | Standing:\nAlex\nMax
+official | - | Standing:\n- Alex\n- Max
+official | - | Moves:\n1. female?\n2. facial_hair?
+official | - | 1. Count the traits.\n2. Choose an even split.
+official | - | Your character has a hat.
+official | - | hat: no
+official | - | Characters standing: 12
+official | - | How many are left? 5.
+official | - | The counts are 5, 8
+official | - | That is 24 minus 5, so 19.
+official | - | 3. hat
+official | - | [12] glasses
+official | - | [12] or [15]
+official | - | 12, or 15
+official | - | [99]
+official | - | [number]
+official | - | Is it a man?
+official | - | Do they have no hat?
+official | - | Is it a woman with glasses?
+official | - | Do they have dark hair?
+official | - | Is the name before Max?
+official | - | {"move": 12, "question": "Do they wear glasses?"}
+official | - | {"eliminate": "Max"}
+pairs | black_hair or brown_hair | [5 or 8]
+pairs | black_hair or brown_hair | Do they have black or brown hair?
+pairs | ginger_hair or brown_hair | red or brown hair
+pairs | black_hair or red_cheeks | Do they have black hair or red cheeks?
+pairs | hat or glasses | Does he wear a hat, or glasses?
+pairs | name after Max | Does the name come after Max?
+pairs | - | [1 or 2 or 3]
+pairs | - | Is their hair black, brown or white?
+pairs | - | Do they have a hat and glasses?
+pairs | - | [5] or [8] or [12]
+"""
+
+ROWS = [
+    row.replace(r"\r\n", "\r\n").replace(r"\n", "\n").split(" | ", 2)
+    for row in TABLE.split("\n")
+    if row
+]
