@@ -5,22 +5,32 @@ import json
 import os
 import sqlite3
 import threading
+import warnings
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...envs.arrays import Floats
 from ...envs.core.engine import WAIT, Engine, Move
+from ...envs.core.players import Watcher
 from ...envs.core.text import Dialogue
-from ...envs.errors import GuessGymError, quoted, whole_number
+from ...envs.errors import GuessGymError, GuessGymWarning, quoted, whole_number
 from .server import Reply
 
 __all__ = ["Exchange", "LanguageModel"]
 
 MOST_CONCURRENT = 256
+REPLIES_VERSION = 2
+_CUT_OFF = ("length", "content_filter")
+_CURE = (
+    "allow more tokens, reasoning included, with max_tokens in the request "
+    "(max_completion_tokens for OpenAI), or see to the server's content filter"
+)
+# So many replies, all cut off, are enough to stop paying for more.
+_PATIENCE = 20
 _ONE_WRITER = threading.Lock()
 
 
@@ -33,6 +43,13 @@ class Exchange(NamedTuple):
     unreadable: str | None
     prompt_tokens: int | None
     reply_tokens: int | None
+    finish_reason: str | None = None
+    reasoning: str | None = None
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the server ended it before it had a move."""
+        return self.move is None and self.finish_reason in _CUT_OFF
 
 
 Transcript = list[Exchange]
@@ -62,35 +79,70 @@ class LanguageModel:
         self.text_options = text_options
 
     def play(
-        self, engine: Engine[Any], watch: Callable[..., None] | None = None
+        self, engine: Engine[Any], watch: Watcher | None = None
     ) -> tuple[Floats, list[Transcript]]:
-        """Finish games that were just dealt; gives each one's total reward and transcript."""
+        """Finish games that were just dealt; gives each one's total reward and transcript.
+
+        Before each step, `watch` gets the games that take an action or pass, as in `play_out`.
+        """
+        # Unlike an executor's, this pool's threads do not hold up the exit after Ctrl-C.
+        with ThreadPool(self.concurrency) as pool:
+            try:
+                return self._play(engine, watch, pool.imap if self.concurrency > 1 else map)
+            except Exception:
+                pool.terminate()
+                pool.join()  # Replies under way are paid for, and so are saved.
+                raise
+
+    def _play(
+        self, engine: Engine[Any], watch: Watcher | None, each: Any
+    ) -> tuple[Floats, list[Transcript]]:
         dialogue = Dialogue(engine, **self.text_options)
         returns = np.zeros(engine.count)
         transcripts: list[Transcript] = [[] for _ in range(engine.count)]
         # A game's stream tells it from others with the same prompt, so no reply serves two games.
         streams = engine.streams.states.tolist()
-        with ThreadPoolExecutor(self.concurrency) as pool:
-            each = pool.map if self.concurrency > 1 else map
-            while live := np.flatnonzero(~engine.over).tolist():
-                if watch:
-                    watch(live)
-                seen = engine.observations()
-                prompts = [dialogue.prompt(game, seen[game]) for game in live]
-                places = [(streams[game], len(transcripts[game])) for game in live]
-                replies = list(each(self._ask, prompts, places))
-                moves: list[Move] = [WAIT] * engine.count
-                for game, prompt, (text, *tokens) in zip(live, prompts, replies, strict=True):
-                    moves[game], info, penalty = dialogue.read(game, text)
-                    returns[game] -= penalty
-                    read = info.get("move"), info.get("unreadable")
-                    transcripts[game].append(Exchange(prompt, text, *read, *tokens))
-                returns += engine.play_moves(moves)
+        cut: list[str] = []
+        count = 0
+        while live := np.flatnonzero(~engine.over).tolist():
+            seen = engine.observations()
+            prompts = {game: dialogue.prompt(game, seen[game]) for game in live}
+            asked = [(self._key(streams[g], len(transcripts[g]), p), p) for g, p in prompts.items()]
+            moves: list[Move] = [WAIT] * engine.count
+            for game, (key, prompt), reply in zip(live, asked, each(self._ask, asked), strict=True):
+                moves[game], info, penalty = dialogue.read(
+                    game, reply.text, reply.finish_reason in _CUT_OFF
+                )
+                returns[game] -= penalty
+                turn = Exchange(
+                    prompt, reply.text, info.get("move"), info.get("unreadable"), *reply[1:]
+                )
+                transcripts[game].append(turn)
+                cut += [key] * turn.cut_off
+                if (count := count + 1) == len(cut) == _PATIENCE:
+                    self._give_up(cut)
+            games = [g for g in live if isinstance(moves[g], int) and moves[g] != WAIT]
+            if watch and games:
+                watch(np.array(games, int), seen[games], np.array([moves[g] for g in games], int))
+            returns += engine.play_moves(moves)
+        if cut and count == len(cut):
+            self._give_up(cut)
+        if cut:
+            notice = f"{len(cut):,} of {count:,} replies were cut off before a move"
+            warnings.warn(f"{notice}: {_CURE}", GuessGymWarning, stacklevel=2)
         return returns, transcripts
 
-    def _ask(self, prompt: str, place: tuple[int, int]) -> Reply:
-        asked = json.dumps([getattr(self.function, "identity", None), place, prompt])
-        key = hashlib.sha256(asked.encode()).hexdigest()
+    def _give_up(self, keys: list[str]) -> None:
+        for key in keys:  # They are to be asked for again, also if only the server is changed.
+            self._sql("DELETE FROM replies WHERE key = ?", key)
+        raise GuessGymError(f"all {len(keys)} replies so far were cut off before a move: {_CURE}")
+
+    def _key(self, stream: int, turn: int, prompt: str) -> str:
+        asked = json.dumps([getattr(self.function, "identity", None), (stream, turn), prompt])
+        return hashlib.sha256(asked.encode()).hexdigest()
+
+    def _ask(self, asked: tuple[str, str]) -> Reply:
+        key, prompt = asked
         if saved := self._sql("SELECT reply FROM replies WHERE key = ?", key):
             return Reply(*json.loads(saved[0]))
         answer = self.function(prompt)
@@ -105,6 +157,13 @@ class LanguageModel:
             return None
         try:
             with _ONE_WRITER, closing(sqlite3.connect(self.replies)) as store, store:
+                # Version 1 set no number, and its replies end after their tokens.
+                if (
+                    version := store.execute("PRAGMA user_version").fetchone()[0]
+                ) > REPLIES_VERSION:
+                    raise GuessGymError(f"{self.replies} is from a newer guessgym; upgrade it")
+                if version < REPLIES_VERSION and statement.startswith("INSERT"):
+                    store.execute(f"PRAGMA user_version = {REPLIES_VERSION}")
                 store.execute("CREATE TABLE IF NOT EXISTS replies (key PRIMARY KEY, reply)")
                 return store.execute(statement, values).fetchone()
         except sqlite3.Error as error:
@@ -117,6 +176,7 @@ def usage(transcripts: Iterable[Transcript]) -> dict[str, Any]:
     totals: dict[str, Any] = {
         "replies": len(turns),
         "unreadable": sum(turn.unreadable is not None for turn in turns),
+        "cut_off": sum(turn.cut_off for turn in turns),
     }
     for name in ("prompt_tokens", "reply_tokens"):
         counts = [getattr(turn, name) for turn in turns]
@@ -125,6 +185,7 @@ def usage(transcripts: Iterable[Transcript]) -> dict[str, Any]:
 
 
 def usage_note(name: str, transcripts: Iterable[Transcript]) -> str:
-    replies, unreadable, read, written = usage(transcripts).values()
+    replies, unreadable, cut, read, written = usage(transcripts).values()
     tokens = "" if None in (read, written) else f" It read {read:,} tokens and wrote {written:,}."
-    return f"{name} gave {replies:,} replies, {unreadable:,} of them unreadable.{tokens}"
+    cure = f" The server cut off {cut:,} of those: {_CURE}." if cut else ""
+    return f"{name} gave {replies:,} replies, {unreadable:,} of them unreadable.{cure}{tokens}"
