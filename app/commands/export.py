@@ -16,10 +16,14 @@ def export(
     settings: SetOption = None,
     episodes: Annotated[int, typer.Option(help="How many games.")] = 1000,
     seed: SeedOption = 0,
+    form: Annotated[
+        str, typer.Option("--format", help="completion (best for TRL), messages or tools.")
+    ] = "messages",
 ) -> None:
     """Write an agent's games as chats, to fine-tune a language model on."""
     from ...experiments.chats import write_chats
 
+    arguments = parse_settings(settings)
     with progress(agent) as report:
-        turns = write_chats(agent, game, parse_settings(settings), episodes, seed, out, report)
+        turns = write_chats(agent, game, arguments, episodes, seed, form, out, report)
     say(f"Wrote {turns:,} turns of {episodes:,} games to {out}")

@@ -1,9 +1,12 @@
 """The games as text behind OpenEnv's server."""
 
+import json
 from functools import partial
 from typing import Any
 
 import gymnasium as gym
+from gymnasium.error import ResetNeeded
+from pydantic import model_validator
 
 from ..core.spec import find_game
 from ..errors import require_extra
@@ -11,6 +14,7 @@ from .text import TextGame
 
 require_extra("openenv", "openenv")
 
+from fastapi.responses import JSONResponse  # noqa: E402
 from openenv.core import env_server  # noqa: E402
 
 __all__ = ["Prompt", "Reply", "TextEnvironment", "make_app"]
@@ -20,6 +24,13 @@ class Reply(env_server.Action):  # type: ignore[misc]
     """The model's whole reply."""
 
     reply: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_written(cls, action: dict[str, Any]) -> dict[str, Any]:
+        """verifiers decodes a reply that is valid JSON, as [18] is, and sends an object bare."""
+        reply, rest = (action["reply"], action) if "reply" in action else (action, {})
+        return rest | {"reply": reply if isinstance(reply, str) else json.dumps(reply)}
 
 
 class Prompt(env_server.Observation):  # type: ignore[misc]
@@ -67,4 +78,7 @@ def make_app(
     """An ASGI app that gives each of up to `clients` connections a game of its own."""
     make = partial(TextEnvironment, game, arguments, **text_options)
     make()  # A mistake shows now, and not at the first connection.
-    return env_server.create_fastapi_app(make, Reply, Prompt, max_concurrent_envs=clients)
+    app = env_server.create_fastapi_app(make, Reply, Prompt, max_concurrent_envs=clients)
+    advice = "plain HTTP keeps no game between requests; play over the WebSocket at /ws"
+    app.add_exception_handler(ResetNeeded, lambda *_: JSONResponse({"detail": advice}, 409))
+    return app
