@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .games import register_all as _register_all
 
 if TYPE_CHECKING:
+    from .agents.action_values import action_values
     from .agents.advice import advise
     from .agents.language.model import LanguageModel
     from .agents.language.server import ChatServer
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
     from .envs.core.engine import Engine, Setup
     from .envs.core.spec import GameSpec, register_agent, register_game
     from .envs.errors import GuessGymError, GuessGymWarning
+    from .experiments.checker import check_game
     from .experiments.evaluation import Evaluation, evaluate
     from .experiments.hardest import hardest
+    from .experiments.review import review
     from .experiments.runner import run_experiment
 
 __version__ = "0.2.0"
@@ -37,17 +40,21 @@ __all__ = [
     "RandomAgent",
     "Scoring",
     "Setup",
+    "action_values",
     "advise",
+    "check_game",
     "evaluate",
     "hardest",
     "make_agent",
     "register_agent",
     "register_game",
+    "review",
     "run_experiment",
     "train",
 ]
 
-_HOMES = {
+_MODULES = {
+    "agents.action_values": ["action_values"],
     "agents.advice": ["advise"],
     "agents.language.server": ["ChatServer"],
     "agents.language.model": ["LanguageModel"],
@@ -58,16 +65,18 @@ _HOMES = {
     "envs.core.engine": ["Engine", "Setup"],
     "envs.core.spec": ["GameSpec", "register_agent", "register_game"],
     "envs.errors": ["GuessGymError", "GuessGymWarning"],
+    "experiments.checker": ["check_game"],
     "experiments.evaluation": ["Evaluation", "evaluate"],
     "experiments.hardest": ["hardest"],
+    "experiments.review": ["review"],
     "experiments.runner": ["run_experiment"],
 }
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
+    for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f".{home}", __name__), name)
+            return getattr(import_module(f".{module}", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

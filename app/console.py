@@ -1,5 +1,6 @@
 """What all commands share: the command groups, common options, tables and progress."""
 
+import inspect
 import json
 import sys
 import threading
@@ -43,6 +44,13 @@ AllowCodeOption = Annotated[
     bool,
     typer.Option("--allow-code", help="Allow the Python files, .zip models and servers named."),
 ]
+EpisodesOption = Annotated[
+    int | None, typer.Option(help="Draw this many games; by default every case is played once.")
+]
+WrapperOption = Annotated[
+    list[str] | None,
+    typer.Option("--wrapper", help="One that the agent was trained under; innermost first."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 SetOption = Annotated[
@@ -63,6 +71,14 @@ def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
             raise GuessGymError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
         settings[name.strip()] = _parse_value(text.strip())
     return settings
+
+
+def parse_arguments(assignments: Iterable[str] | None, function: Any) -> dict[str, Any]:
+    """An environment's arguments, for a function that has parameters of its own beside them."""
+    arguments = parse_settings(assignments)
+    for name in arguments.keys() & inspect.signature(function).parameters:
+        raise GuessGymError(f"{name} is not an environment argument; see this command's --help")
+    return arguments
 
 
 def _parse_value(text: str) -> Any:
@@ -93,7 +109,7 @@ def print_table(
     title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1
 ) -> None:
     """The first `labels` columns are set left, and the figures after them right."""
-    table = Table(box=box.SIMPLE_HEAD)
+    table = Table(box=box.SIMPLE_HEAD, show_header=any(columns))
     for index, column in enumerate(columns):
         justify: Any = "left" if index < labels else "right"
         table.add_column(Text(printable(column)), justify=justify, overflow="fold")

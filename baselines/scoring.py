@@ -51,6 +51,10 @@ class Scoring:
     """The highest score."""
     unseen = False
     """Whether the cases stand for all that are like them, and so are only a sample."""
+    solved_defaults: Mapping[str, Any] = MappingProxyType({})
+    """Arguments under which the optimum is known, which a review takes unless told otherwise."""
+    grouped_by: str | None = None
+    """What `group` tells apart, where a review should show it."""
 
     def __init__(self, engine: Any) -> None:
         self.engine = engine
@@ -77,6 +81,10 @@ class Scoring:
     def group(self, case: str) -> int:
         """A number under 256, for figures about some of the episodes."""
         return 0
+
+    def group_name(self, group: int) -> str:
+        """As a person reads it."""
+        return str(group)
 
     def level(self, case: str) -> str | None:
         """Where cases come in drawn sets, such as a board's games: the set of this one."""

@@ -51,12 +51,12 @@ def no_optimum(where: str, cure: str) -> GuessGymError:
     return GuessGymError(f"no optimum is known {where}; {cure}")
 
 
-def exited(role: str, stop: SystemExit) -> GuessGymError:
+def exited(role: str, stop: BaseException) -> GuessGymError:
     """Left alone, a player's `sys.exit(0)` would pass for the success of the whole job."""
     frames = traceback.extract_tb(stop.__traceback__)
     last = next(frame for frame in reversed(frames) if "sitebuiltins" not in frame.filename)
     place = f"line {last.lineno} of {Path(last.filename).name}"
-    return GuessGymError(f"the {role} raised SystemExit: {stop.code} ({place})")
+    return GuessGymError(f"the {role} raised {type(stop).__name__}: {stop} ({place})")
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

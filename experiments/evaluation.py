@@ -1,8 +1,9 @@
 """Scoring one agent in one environment."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence, Sized
-from dataclasses import dataclass
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -12,14 +13,18 @@ from ..agents.loading.consent import consenting
 from ..agents.loading.game_files import load_game
 from ..agents.loading.players import build_agent, flag_seen_words, load_wrapper
 from ..agents.loading.source import AgentSource, kind_of
-from ..envs.arrays import Bools, Floats, Ints
+from ..envs.arrays import Array, Bools, Floats, Ints
 from ..envs.core.engine import Engine, Options
-from ..envs.core.players import Player, Watcher, play_out
+from ..envs.core.players import Player, bare, play_out
 from ..envs.core.spec import GameSpec
-from ..envs.core.wrapped import Wrapped
-from ..envs.errors import GuessGymError, quoted, whole_number
+from ..envs.core.wrapped import Wrapped, WrappedGames
+from ..envs.errors import GuessGymError, GuessGymWarning, no_optimum, quoted, switch, whole_number
+from ..envs.progress import Report
+from .checker import check_scores, is_ours
+from .ledger import Ledger, Losses, Tallies
 
 _BATCH = 2048
+_UNTALLIED = Tallies(*np.zeros((len(Tallies._fields), 0), np.int64))
 
 
 class Episodes(NamedTuple):
@@ -44,6 +49,29 @@ class Evaluation:
     """How many of the test words a learned policy trained on. Above 0, the result flatters it."""
     transcripts: Sequence[Transcript] = ()
     """A language model's prompts and replies, a list an episode."""
+    tallies: Tallies = field(default=_UNTALLIED, repr=False)
+    """More about each episode, such as its `weights` and `regrets`."""
+
+    def mean(self, values: Array) -> float:
+        """Of a number an episode, with each case weighted by its chance of being dealt."""
+        weights = self.tallies.weights
+        return float(np.average(values, weights=weights if len(weights) else None))
+
+    @property
+    def masked_moves(self) -> int:
+        """How many moves were played although they were masked."""
+        return int(self.tallies.masked.sum())
+
+    @property
+    def mean_regret(self) -> float | None:
+        """The reward that a game's moves lost against best play; None without `regret=True`."""
+        regrets = self.tallies.regrets
+        return self.mean(regrets) if np.isfinite(regrets).any() else None
+
+    @property
+    def inexact_share(self) -> float:
+        """Of the moves, whose regret comes from a search that was cut short."""
+        return float(self.tallies.inexact.sum() / max(self.tallies.moves.sum(), 1))
 
     @property
     def usage(self) -> dict[str, Any]:
@@ -58,17 +86,17 @@ class Evaluation:
     @property
     def win_rate(self) -> float:
         """The share of games won."""
-        return float(self.per_episode.won.mean())
+        return self.mean(self.per_episode.won)
 
     @property
     def mean_reward(self) -> float:
         """The mean of the games' total rewards."""
-        return float(self.per_episode.returns.mean())
+        return self.mean(self.per_episode.returns)
 
     @property
     def mean_score(self) -> float:
         """The mean of what the game counts. `mean_` and the score's name gives it too."""
-        return float(self.per_episode.scores.mean())
+        return self.mean(self.per_episode.scores)
 
     @property
     def mean_mistakes(self) -> float | None:
@@ -99,17 +127,19 @@ def evaluate(
     allow_pickle: bool = False,
     allow_code: bool = False,
     wrappers: Sequence[Any] = (),
+    regret: bool = False,
     **env_arguments: Any,
 ) -> Evaluation:
     """Play `agent` (a name, a path, a `LanguageModel` or anything with `predict`) in `env_id`.
 
     With no `episodes`, every case is played once: each word of the split, or each pair of secrets
     with each first mover. Agents given the same seed meet the same games. `wrappers` are the
-    Gymnasium wrappers that the policy was trained under, innermost first.
+    Gymnasium wrappers that the policy was trained under, innermost first. `regret` judges every
+    move against best play, where that is known, and gives `mean_regret`.
     """
     with consenting(allow_code, allow_pickle):
         engine = open_engine(load_game(env_id), env_arguments)
-        return Match(agent, engine, episodes, seed, wrappers).evaluate()
+        return Match(agent, engine, episodes, seed, wrappers, regret).evaluate()
 
 
 def open_engine(game: GameSpec, arguments: Options) -> Any:
@@ -132,13 +162,20 @@ class Match:
         episodes: int | None = None,
         seed: int = 0,
         wrappers: Sequence[Any] = (),
+        regret: bool = False,
     ) -> None:
+        if not is_ours(engine.game):
+            check_scores(engine, every_case=episodes is None)
         self.engine = engine
         """The games are batches like this one, which is itself never dealt."""
         self.exhaustive = episodes is None
         self.episodes = (
             engine.case_count() if self.exhaustive else whole_number("episodes", episodes, 1)
         )
+        self.weights = engine.case_weights() if self.exhaustive else None
+        self.solver: Any = engine.game.solver_for(engine) if switch("regret", regret) else None
+        self.losses: Losses | None = None
+        """Set before playing, it collects where the regret arises."""
         # Scrambled, so that neighbouring seeds share no games.
         sequence = np.random.SeedSequence(whole_number("seed", seed, 0))
         self._first_seed = int(sequence.generate_state(1, np.uint64)[0])
@@ -151,49 +188,84 @@ class Match:
                 "the agent needs a predict method; a function from prompt to reply "
                 "plays as LanguageModel(function)"
             )
+        elif regret and isinstance(agent, LanguageModel) and agent.text_options.get("whole_words"):
+            raise no_optimum("where whole words may be guessed", "set whole_words=False")
         if not isinstance(wrappers, list | tuple):
             raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
+        if wrappers and isinstance(agent, LanguageModel):
+            raise GuessGymError("a language model reads text, so it takes no wrappers")
         loaded = [load_wrapper(wrapper) for wrapper in wrappers]
         self.agent: Any = Wrapped(cast(Player, agent), loaded) if loaded else agent
         self.transcripts: list[Transcript] = []
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)
 
-    def evaluate(self, report: Callable[[int, int], None] | None = None) -> Evaluation:
+    def evaluate(self, report: Report | None = None) -> Evaluation:
         batches = list(self.batches(report))
-        cases = [case for batch in batches for case in batch.cases]
-        arrays = (np.concatenate(column) for column in list(zip(*batches, strict=True))[1:])
-        played = Episodes(cases, *arrays)
-        facts = self.engine.game.score, self.exhaustive, self.seen_test_words
-        return Evaluation(played, *facts, self.transcripts)
+        cases = [case for batch in batches for case in batch.per_episode.cases]
+        columns = zip(*((*b.per_episode[1:], *b.tallies) for b in batches), strict=True)
+        won, scores, returns, *tallies = map(np.concatenate, columns)
+        result = self._result(Episodes(cases, won, scores, returns), Tallies(*tallies))
+        if result.masked_moves:
+            moves = int(result.tallies.moves.sum())
+            warnings.warn(masked_notice(result.masked_moves, moves), GuessGymWarning, stacklevel=3)
+        return result
 
-    def batches(self, report: Callable[[int, int], None] | None = None) -> Iterator[Episodes]:
+    def batches(self, report: Report | None = None) -> Iterator[Evaluation]:
         """The episodes in order, a batch at a time, so that memory need not grow with them."""
         for numbers in self.spans():
-
-            def watch(live: Sized, *unused: Any, end: int = numbers.stop) -> None:
-                if report is not None:
-                    report(end - len(live), self.episodes)
-
-            yield self.play(numbers, watch)
-            watch(())
+            yield self.play(numbers, report)
+            if report:
+                report(numbers.stop, self.episodes)
 
     def spans(self, numbers: range | None = None) -> Iterator[range]:
         numbers = range(self.episodes) if numbers is None else numbers
-        return (numbers[start : start + _BATCH] for start in range(0, len(numbers), _BATCH))
+        # One who solves each game's level holds only so many, and drawn games share none.
+        sides = () if self.exhaustive else (bare(self.agent), self.engine.opponent, self.solver)
+        size = min([_BATCH, *(getattr(side, "games_at_once", _BATCH) for side in sides)])
+        return (numbers[start : start + size] for start in range(0, len(numbers), size))
 
-    def play(self, numbers: range, watch: Watcher | None = None) -> Episodes:
-        engine = self.deal(numbers)
-        cases = engine.case_names()
+    def play(
+        self, numbers: range, report: Report | None = None, options: Options | None = None
+    ) -> Evaluation:
+        engine, weights = self.deal(numbers, options), np.ones(len(numbers))
+        if self.weights is not None:
+            weights = self.weights[numbers.start : numbers.stop]
+        ledger = Ledger(engine, weights, self.solver, self.losses)
+
+        def watch(games: Ints, seen: Any = None, actions: Any = None) -> None:
+            if report:
+                report(numbers.start + int(engine.over.sum()), self.episodes)
+            if seen is not None:
+                ledger(games, seen, actions)
+
         if isinstance(self.agent, LanguageModel):
             returns, transcripts = self.agent.play(engine, watch)
             self.transcripts += transcripts
         else:
             returns = play_out(self.agent, engine, watch)
-        return Episodes(cases, engine.won, engine.scores(), returns)
+        episodes = Episodes(ledger.cases, engine.won, engine.scores(), returns)
+        return self._result(episodes, ledger.closed())
 
-    def deal(self, numbers: range) -> Engine[Any]:
+    def deal(self, numbers: range, options: Options | None = None) -> Engine[Any]:
         """These episodes at their start. Each depends only on the seed and its own number."""
-        engine, everyone = self.engine.batch(len(numbers)), np.arange(len(numbers))
+        everyone = np.arange(len(numbers))
+        if isinstance(self.agent, Wrapped):
+            engine: Engine[Any] = WrappedGames(self.engine, len(numbers), self.agent.wrappers)
+        else:
+            engine = self.engine.batch(len(numbers))
+        if options is None and self.exhaustive:
+            options = self.engine.case_options(numbers)
         engine.streams.seed(self._first_seed + numbers.start, everyone)
-        engine.deal(everyone, engine.case_options(numbers) if self.exhaustive else None)
+        engine.deal(everyone, options)
         return engine
+
+    def _result(self, episodes: Episodes, tallies: Tallies) -> Evaluation:
+        facts = self.engine.game.score, self.exhaustive, self.seen_test_words
+        return Evaluation(episodes, *facts, self.transcripts, tallies)
+
+
+def masked_notice(masked: int, moves: int) -> str:
+    return (
+        f"{masked:,} of {moves:,} moves were masked, such as a repeated guess, and each wasted a "
+        "turn; a player that takes action_masks can avoid them"
+    )

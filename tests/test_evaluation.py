@@ -82,7 +82,12 @@ def test_eval_prints_json_alone_on_standard_output(cli):
 
 def test_list_and_hardest(cli):
     games = json.loads(cli("list", "--json").out)
-    assert [game["game"] for game in games] == ["hangman", "adversarial-hangman", "guess-who"]
+    assert [game["game"] for game in games] == [
+        "hangman",
+        "adversarial-hangman",
+        "guess-who",
+        "guess-who-boards",
+    ]
     assert "greedy-static" in cli("list").out
     (worst,) = json.loads(cli("hardest", "--set", "length=4", "--top", 1, "--json").out)
     assert (worst["length"], worst["mistakes"]) == (4, 14)

@@ -95,6 +95,106 @@ def test_an_experiment_needs_no_reference_and_no_picture(copying, tmp_path):
     assert "mean points" in (run.folder / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("game", list(GAMES))
+def test_our_games_keep_the_contract(game):
+    guessgym.check_game(game)
+
+
+class Listed(Copying):
+    def case_count(self):
+        return 4
+
+    def case_options(self, cases):
+        return {"number": list(cases)}
+
+
+class Honest(Listed):
+    def deal(self, games, options=None):
+        super().deal(games)
+        self.shown[games] = (options or {}).get("number", self.shown[games])
+
+
+class CountsOn(Honest):
+    def play(self, actions):
+        self.won |= actions == self.shown
+        return super().play(actions)
+
+
+class GlobalChance(Copying):
+    def deal(self, games, options=None):
+        super().deal(games)
+        self.shown[games] = np.random.default_rng().integers(4, size=len(games))
+
+
+class DealsAll(Copying):
+    def deal(self, games, options=None):
+        super().deal(np.arange(self.count))
+
+
+class KeepsWins(Copying):
+    def deal(self, games, options=None):
+        self.shown[games], self.terminated[games] = self.streams.below(4, games), False
+
+
+class SharesItsArray(Copying):
+    def observations(self):
+        return self.shown[:, None]
+
+
+class LeavesTheSpace(Copying):
+    def observations(self):
+        return self.shown[:, None] + 1
+
+
+class Endless(Copying):
+    def play(self, actions):
+        return np.zeros(self.count)
+
+
+def described(engine):
+    return guessgym.GameSpec(name="other", env_id="test/Other-v0", score="points", engine=engine)
+
+
+@pytest.mark.parametrize(
+    ("engine", "message"),
+    [
+        (Listed, "honour the options"),
+        (CountsOn, "must ignore actions"),
+        (GlobalChance, "come from streams"),
+        (DealsAll, "leave the other games"),
+        (KeepsWins, "afresh"),
+        (SharesItsArray, "new array"),
+        (LeavesTheSpace, "observation_space"),
+        (Endless, "must end"),
+    ],
+)
+def test_a_broken_contract_is_named(engine, message, monkeypatch):
+    monkeypatch.setattr("guessgym.experiments.checker._MOST_TURNS", 20)
+    with pytest.raises(guessgym.GuessGymError, match=message):
+        guessgym.check_game(described(engine))
+    guessgym.check_game(described(Honest))
+    assert "other" not in GAMES
+
+
+@pytest.mark.parametrize("engine", [Listed, CountsOn])
+def test_a_game_that_would_be_scored_wrongly_is_not_scored(engine):
+    guessgym.register_game(spec := described(engine))
+    try:
+        with pytest.raises(guessgym.GuessGymError, match="breaks the contract"):
+            guessgym.evaluate("random", "other")
+    finally:
+        forget(spec)
+
+
+def test_it_has_a_random_baseline_which_its_own_may_replace_and_no_optimum(copying):
+    result = guessgym.evaluate("random", "copying", episodes=2000)
+    assert result.win_rate == pytest.approx(0.25, abs=0.03)
+    guessgym.register_agent("copying", "random", Copier)
+    assert guessgym.evaluate("random", "copying", episodes=9).win_rate == 1
+    with pytest.raises(guessgym.GuessGymError, match="no optimum is known in copying"):
+        guessgym.review("copier", "copying", episodes=9)
+
+
 def test_a_worker_learns_of_the_game_and_its_agents(copying):
     study = {"name": "s", "game": "copying", "agents": ["zero"], "episodes": 2}
     [cell] = Plan(load_experiment({"study": [study]})).cells

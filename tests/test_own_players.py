@@ -1,5 +1,6 @@
 """A user's own player is scored rightly, whatever it remembers, reads or was wrapped in."""
 
+import json
 import warnings
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from experiment_files import WORDS, read_rows
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning, evaluate
@@ -135,6 +138,102 @@ def test_a_policy_sees_what_its_wrappers_would_show(wrappers):
         evaluate(policy, "hangman", **SMALL)
 
 
+class Reports(gym.Wrapper):
+    """Adds what only the real environment can tell: the last reward, the info and the turn."""
+
+    def __init__(self, env):
+        super().__init__(gym.wrappers.FlattenObservation(env))
+        size = self.env.observation_space.shape[0] + 3
+        self.observation_space = gym.spaces.Box(-1e4, 1e4, (size,), np.float64)
+
+    def reset(self, **keywords):
+        observation, info = self.env.reset(**keywords)
+        self.turn = 0
+        return np.append(observation, [0, len(info), self.turn]).astype(float), info
+
+    def step(self, action):
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        self.turn += 1
+        extra = [40 * reward, len(info), self.turn]
+        return np.append(observation, extra).astype(float), reward, terminated, truncated, info
+
+
+class Projection:
+    """Its moves depend on every number that it is shown, and on the masks if it is careful."""
+
+    def __init__(self, seed, careful):
+        self._seed, self._careful = seed, careful
+
+    def predict(self, batch, action_masks):
+        rows = np.reshape(batch, (len(batch), -1))
+        shape = rows.shape[1], action_masks.shape[1]
+        scores = rows @ np.random.default_rng(self._seed).integers(-99, 99, shape)
+        return np.where(action_masks | (not self._careful), scores, -np.inf).argmax(axis=1), None
+
+
+ANY_WRAPPERS = [
+    Reports,
+    lambda env: gym.wrappers.FrameStackObservation(env, 2),
+    lambda env: gym.wrappers.TransformReward(env, lambda reward: 2 * reward + 1),
+    lambda env: gym.wrappers.TimeLimit(env, 7),
+    gym.wrappers.RecordEpisodeStatistics,
+]
+ANY_GAMES = [
+    ("guessgym/Hangman-v0", SMALL),
+    ("guessgym/AdversarialHangman-v0", SMALL),
+    ("guessgym/GuessWho-v0", {"opponent": "naive"}),
+]
+
+
+@pytest.mark.filterwarnings("ignore::guessgym.GuessGymWarning")
+@settings(max_examples=30)
+@given(
+    st.lists(st.sampled_from(ANY_WRAPPERS), max_size=3, unique=True),
+    st.sampled_from(ANY_GAMES),
+    st.builds(Projection, st.integers(0, 99), st.booleans()),
+)
+def test_evaluate_equals_a_plain_loop_for_any_wrappers_and_player(wrappers, game, player):
+    env_id, arguments = game
+    result = evaluate(player, env_id, episodes=3, wrappers=wrappers, **arguments)
+    env, rewards = gym.make(env_id, **arguments), []
+    env = gym.wrappers.TransformReward(env, lambda reward: rewards.append(reward) or reward)
+    for wrapper in wrappers:
+        env = wrapper(env)
+    first, plain, masked = int(np.random.SeedSequence(0).generate_state(1, np.uint64)[0]), [], 0
+    for episode in range(3):
+        (observation, _), over = env.reset(seed=first + episode), False
+        rewards.clear()
+        while not over:
+            mask = env.get_wrapper_attr("action_masks")()
+            action = player.predict(observation[None], mask[None])[0][0]
+            masked += mask.any() and not mask[action]
+            observation, _, terminated, truncated, _ = env.step(action)
+            over = terminated or truncated
+        engine = env.unwrapped.engine
+        plain.append((engine.won[0], engine.scores()[0], sum(rewards)))
+    assert list(zip(*result.per_episode[1:], strict=True)) == plain
+    assert result.masked_moves == masked
+
+
+def test_wrappers_change_nothing_for_a_random_agent_in_a_random_game():
+    plain, wrapped = (
+        evaluate("naive", "guess-who", opponent="naive", episodes=40, wrappers=wrappers)
+        for wrappers in ([], [Reports])
+    )
+    assert all(map(np.array_equal, plain.per_episode, wrapped.per_episode))
+
+
+def test_a_player_that_repeats_itself_is_told_so(cli, project):
+    (project / "stuck.py").write_text(
+        "class A:\n    def predict(self, seen):\n        return [25] * len(seen), None"
+    )
+    settings = "--set", "words=project/words.txt", "--set", "split=all", "--set", "lives=none"
+    done = cli("eval", "hangman", "project/stuck.py:A", *settings, "--allow-code", "--json")
+    assert json.loads(done.out)[0]["masked_moves"] == 25 * len(WORDS)
+    assert "moves were masked" in done.err
+    assert evaluate("bigram", "hangman", **SMALL).masked_moves == 0
+
+
 def test_statistics_saved_by_vec_normalize_are_applied_and_missed(tmp_path):
     from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
@@ -165,6 +264,7 @@ def test_statistics_saved_by_vec_normalize_are_applied_and_missed(tmp_path):
             lambda env: gym.wrappers.TransformAction(env, lambda a: a + 1, None),
             "changes the actions",
         ),
+        (lambda env: gym.wrappers.StickyAction(env, 0.9), "changes the actions"),
         (gym.wrappers.vector.FlattenObservation, "wraps one game"),
         ("OneHot", "unknown wrapper"),
     ],

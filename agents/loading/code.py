@@ -147,8 +147,9 @@ def _is_users(path: Path) -> bool:
     ours = Path(__file__).resolve().parents[2]
     installed: list[Any] = [sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc", "/usr/share"]
     installed += [ours / layer for layer in ("envs", "baselines", "agents", "experiments")]
+    installed += filter(None, [os.environ.get("NUMBA_CACHE_DIR")])
     kept_apart = ("site-packages", "dist-packages", ".cache", ".config", "Caches", "-info")
-    in_package = any(map(path.resolve().is_relative_to, installed))
+    in_package = any(path.resolve().is_relative_to(Path(each).resolve()) for each in installed)
     return path.is_file() and not in_package and not any(p.endswith(kept_apart) for p in path.parts)
 
 

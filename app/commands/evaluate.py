@@ -9,10 +9,12 @@ import typer
 from ...envs.errors import GuessGymError
 from ..console import (
     AllowCodeOption,
+    EpisodesOption,
     GameArgument,
     JsonOption,
     SeedOption,
     SetOption,
+    WrapperOption,
     app,
     notify,
     parse_settings,
@@ -36,18 +38,16 @@ def evaluate_agents(
         list[str] | None, typer.Argument(help="Names, saved policies, or FILE.py:NAME.")
     ] = None,
     settings: SetOption = None,
-    episodes: Annotated[
-        int | None, typer.Option(help="Draw this many games; by default every case is played once.")
-    ] = None,
+    episodes: EpisodesOption = None,
     seed: SeedOption = 0,
     allow_pickle: Annotated[
         bool, typer.Option("--allow-pickle", help="Load .zip models, which runs code in them.")
     ] = False,
     allow_code: AllowCodeOption = False,
-    wrappers: Annotated[
-        list[str] | None,
-        typer.Option("--wrapper", help="One that the agents were trained under; innermost first."),
-    ] = None,
+    wrappers: WrapperOption = None,
+    regret: Annotated[
+        bool, typer.Option("--regret", help="Also give the reward lost against best play.")
+    ] = False,
     model: ModelOption = None,
     base_url: BaseUrlOption = None,
     request: RequestOption = None,
@@ -66,19 +66,24 @@ def evaluate_agents(
     agents = agents or []
     with consenting(allow_code, allow_pickle):
         engine = open_engine(load_game(game), parse_settings(settings))
-        matches = [Match(agent, engine, episodes, seed, wrappers or ()) for agent in agents]
+        matches = [Match(agent, engine, episodes, seed, wrappers or (), regret) for agent in agents]
     # It outlives only a command that fails or is killed, which then pays for no reply twice.
     replies = Path(f"replies-{crc32(repr((game, settings, seed, model)).encode()):08x}.sqlite")
     if model or base_url:
         server = ChatServer(model or "", base_url or "", parse_settings(request))
-        matches.append(Match(LanguageModel(server, concurrency, replies), engine, episodes, seed))
+        player = LanguageModel(server, concurrency, replies)
+        matches.append(Match(player, engine, episodes, seed, regret=regret))
         agents.append(str(model))
     score = f"mean_{engine.game.score}"
     results: list[dict[str, Any]] = []
     for agent, match in zip(agents, matches, strict=True):
         with progress(agent) as report:
             result = match.evaluate(report)
-        fields = {name: getattr(result, name) for name in ("episodes", "win_rate", score)}
+        names = ["episodes", "win_rate", score, "masked_moves"]
+        names += ["mean_regret", "inexact_share"] * regret
+        fields = {name: getattr(result, name) for name in names}
+        if result.inexact_share:
+            notify(f"note: {agent}'s regret is not exact on {result.inexact_share:.1%} of moves")
         flag = {"seen_test_words": result.seen_test_words} if result.seen_test_words else {}
         results.append({"agent": agent} | fields | flag)
         if result.transcripts:
@@ -88,11 +93,13 @@ def evaluate_agents(
     if as_json:
         print_json(results)
         return
+    means = [score, *["mean_regret"] * regret]
     print_table(
         engine.game.name,
-        ["agent", "episodes", "wins", score.replace("_", " ")],
+        ["agent", "episodes", "wins", *(name.replace("_", " ") for name in means)],
         (
-            [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}", f"{row[score]:.3f}"]
+            [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}"]
+            + [f"{row[name]:.3f}" for name in means]
             for row in results
         ),
     )

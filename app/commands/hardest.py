@@ -4,14 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ...envs.errors import GuessGymError
 from ..console import (
     AllowCodeOption,
     JsonOption,
     SeedOption,
     SetOption,
     app,
-    parse_settings,
+    parse_arguments,
     print_json,
     print_table,
 )
@@ -34,9 +33,7 @@ def rank_words(
     """Rank a list's words by the mistakes that an agent makes on them in fair Hangman."""
     from ...experiments.hardest import hardest
 
-    arguments = parse_settings(settings)
-    for name in arguments.keys() & {"agent", "top", "by_length", "seed", "allow_code"}:
-        raise GuessGymError(f"{name} is not an environment argument; see guessgym hardest --help")
+    arguments = parse_arguments(settings, hardest)
     ranked = hardest(
         agent, top=top, by_length=by_length, seed=seed, allow_code=allow_code, **arguments
     )

@@ -11,7 +11,7 @@ from gymnasium.spaces import Box
 from ..arrays import Array, Floats, Ints
 from ..errors import GuessGymError, GuessGymWarning, exited, quoted
 from .engine import Engine, Setup, checked_actions
-from .wrapped import Wrapped, WrapperStacks
+from .wrapped import Wrapped, WrappedGames, WrapperStacks
 
 Watcher = Callable[[Ints, Array, Ints], None]
 _KEYWORDS = ("state", "episode_start", "deterministic", "action_masks")
@@ -29,14 +29,18 @@ class Actor:
     It keeps a recurrent player's state, game by game.
     """
 
-    def __init__(self, player: Any, setup: Setup, role: str) -> None:
+    def __init__(self, player: Any, setup: Setup, role: str, games: object = None) -> None:
+        """`games` is the batch that it plays as the agent, which may be under its wrappers."""
         wrappers = player.wrappers if isinstance(player, Wrapped) else []
         player = bare(player)
         if not callable(getattr(player, "predict", None)):
             raise GuessGymError(f"the {role} needs a predict method, and {quoted(player)} has none")
         own = getattr(player, "setup", None) if hasattr(player, "choose") else None
         # Our kind of agent reads the game's own observations, whatever wraps the game.
-        self._stacks = WrapperStacks(wrappers, setup) if wrappers and own is None else None
+        self._stacks: Any = None
+        if wrappers and own is None:
+            real = isinstance(games, WrappedGames)
+            self._stacks = games if real else WrapperStacks(wrappers, setup)
         _check_space(player, (self._stacks or setup).observation_space, wrappers, role)
         actions = getattr(getattr(player, "action_space", None), "n", setup.action_count)
         if actions != setup.action_count:
@@ -81,10 +85,11 @@ class Actor:
             random = getattr(player, "choose_by_draws", None)
             actions = random(observations, draws()) if random else player.choose(observations)
             return self._checked(actions, len(observations))
-        masks = self._setup.allowed(observations)
-        numbers = np.zeros(len(masks), np.int64) if games is None else games
+        numbers = np.zeros(len(observations), np.int64) if games is None else games
         starts = np.array([games is None or game not in self._states for game in numbers.tolist()])
-        seen = self._stacks.show(observations, numbers, starts) if self._stacks else observations
+        seen, masks = observations, self._setup.allowed(observations)
+        if self._stacks:
+            seen, masks = self._stacks.show(observations, numbers, starts)
         if not self._recurrent:
             actions, state = self._predict(seen, masks, None, starts)
             self._recurrent = state is not None
@@ -96,7 +101,7 @@ class Actor:
             )
         if self._recurrent:
             actions = self._act_with_state(seen, masks, numbers, starts)
-        if self._stacks:
+        if isinstance(self._stacks, WrapperStacks):
             self._stacks.note(numbers, actions)
         return self._checked(actions, len(masks))
 
@@ -163,7 +168,7 @@ def play_out(agent: Player, engine: Engine[Any], watch: Watcher | None = None) -
 
     Before each step, `watch` gets the games still going, their observations and their actions.
     """
-    actor = Actor(agent, engine.setup, "agent")
+    actor = Actor(agent, engine.setup, "agent", engine)
     returns, actions = np.zeros(engine.count), np.zeros(engine.count, np.int64)
     while len(live := np.flatnonzero(~engine.over)):
         seen = engine.observations()[live]

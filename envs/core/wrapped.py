@@ -1,7 +1,9 @@
-"""Showing a player what the Gymnasium wrappers that it was trained under would show it."""
+"""Games under the Gymnasium wrappers that a player was trained with."""
 
+import warnings
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -10,12 +12,14 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import concatenate, create_empty_array
 
-from ..arrays import Array, Ints
-from ..errors import GuessGymError, quoted
-from .engine import Setup
+from ..arrays import Array, Floats, Ints
+from ..errors import GuessGymError, GuessGymWarning, quoted
+from .engine import Engine, Options, Setup
 
 Wrapper = Callable[[Any], Any]
 """From one environment to a wrapped one. A stable-baselines3 VecNormalize stands for one too."""
+
+_CHANGES_ACTIONS = "a wrapper changes the actions; do that in the player's predict"
 
 
 class Wrapped(NamedTuple):
@@ -25,8 +29,104 @@ class Wrapped(NamedTuple):
     wrappers: list[Wrapper]
 
 
+class WrappedGames(Engine[Any]):
+    """A batch of real environments, each under wrappers of its own, for an agent to play.
+
+    Results are the games' own, and `show` gives what the wrappers make of them.
+    """
+
+    def __init__(self, like: Engine[Any], count: int, wrappers: list[Wrapper]) -> None:
+        super().__init__(count, like.setup)
+        self.game, self.arguments = like.game, {**like.arguments, **like.loaded_arguments()}
+        registered = gym.spec(like.game.env_id).kwargs
+        make = partial(resolve_name(like.game.env), **registered, **self.arguments)
+        self._inner = [_Innermost(make()) for _ in range(count)]
+        self._engines = [env.get_wrapper_attr("engine") for env in self._inner]
+        self._envs = [_wrapped(env, wrappers) for env in self._inner]
+        self._shown: list[Any] = [None] * count
+        self.observation_space = self._envs[0].observation_space
+
+    def deal(self, games: Ints, options: Options | None = None) -> None:
+        for game in games.tolist():
+            seed = int(self.streams.states[game])
+            own = {k: v[game : game + 1] if _is_list(v) else v for k, v in (options or {}).items()}
+            self._inner[game].next_deal = {"seed": seed, "options": own}
+            self._note(game, self._envs[game].reset(seed=seed)[0], False)
+
+    def play(self, actions: Ints) -> Floats:
+        rewards = np.zeros(self.count)
+        for game in np.flatnonzero(~self.over).tolist():
+            inner = self._inner[game]
+            action = inner.next_action = int(actions[game])
+            # A random agent draws from the game's stream too.
+            self._engines[game].streams.states[0] = self.streams.states[game]
+            shown, _, terminated, truncated, _ = self._envs[game].step(action)
+            if inner.next_action is not None:
+                raise GuessGymError(_CHANGES_ACTIONS)
+            self._note(game, shown, terminated or truncated)
+            rewards[game] = inner.reward
+        return rewards
+
+    def _note(self, game: int, shown: Any, ended: bool) -> None:
+        engine, self._shown[game] = self._engines[game], shown
+        self.streams.states[game] = engine.streams.states[0]
+        self.won[game], self.terminated[game] = engine.won[0], engine.terminated[0]
+        self.truncated[game] = engine.truncated[0] or (ended and not engine.terminated[0])
+        if ended and not engine.over[0]:
+            notice = "a wrapper ends games early, so their scores count only the moves made"
+            warnings.warn(notice, GuessGymWarning, stacklevel=1)
+
+    def show(self, observations: Array, games: Ints, starts: Array) -> tuple[Any, Array]:
+        envs = [self._envs[game] for game in games]
+        return _batched(envs, [self._shown[game] for game in games])
+
+    def observations(self) -> Array:
+        return np.concatenate([engine.observations() for engine in self._engines])
+
+    def scores(self) -> Ints:
+        return np.concatenate([engine.scores() for engine in self._engines])
+
+    def case_names(self) -> list[str]:
+        return [engine.case_names()[0] for engine in self._engines]
+
+    def text(self, game: int) -> Any:
+        return self._engines[game].text(0)
+
+    def picture(self, game: int) -> Any:
+        return self._engines[game].picture(0)
+
+    def __getattr__(self, name: str) -> Any:
+        """What else a game's own engine offers, for the replay of a batch of one."""
+        engines = vars(self).get("_engines", ())
+        return getattr(engines[0] if len(engines) == 1 else None, name)
+
+
+class _Innermost(gym.Wrapper[Any, Any, Any, Any]):
+    """Keeps the wrappers outside it to the deal and the moves that are to be scored."""
+
+    next_deal: dict[str, Any] | None = None
+    next_action: int | None = None
+    reward = 0.0
+
+    def reset(self, **unused: Any) -> Any:
+        deal, self.next_deal = self.next_deal, None
+        if deal is None:
+            raise GuessGymError("a wrapper starts games again by itself; leave it out")
+        return self.env.reset(**deal)
+
+    def step(self, action: Any) -> Any:
+        if action != self.next_action:
+            raise GuessGymError(_CHANGES_ACTIONS)
+        outcome = self.env.step(action)
+        self.next_action, self.reward = None, float(outcome[1])
+        return outcome
+
+
 class _Echo(gym.Env[Array, Any]):
-    """Stands under the wrappers, and hands them what the real game showed."""
+    """Stands under an opponent's wrappers, since its seat has no environment of its own.
+
+    A race gives no reward before its end, after which nobody is asked for a move.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -40,7 +140,7 @@ class _Echo(gym.Env[Array, Any]):
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if action != self.played:
-            raise GuessGymError("a wrapper changes the actions; do that in the player's predict")
+            raise GuessGymError(_CHANGES_ACTIONS)
         return self.seen, 0.0, False, False, self.reset()[1]
 
     def action_masks(self) -> Array:
@@ -62,7 +162,7 @@ class _Normalized(gym.ObservationWrapper[Any, Any, Any]):
 
 
 class WrapperStacks:
-    """A stack of wrappers for each game, since some of them remember earlier steps."""
+    """An opponent's wrappers: a stack for each game, since some remember earlier steps."""
 
     def __init__(self, wrappers: list[Wrapper], setup: Setup) -> None:
         self._wrappers, self._setup = wrappers, setup
@@ -78,34 +178,48 @@ class WrapperStacks:
         self.show(seen[:1], game, np.ones(1))
         return not data_equivalence(alone, self.show(seen[1:], game, np.zeros(1)), exact=True)
 
-    def show(self, observations: Array, games: Ints, starts: Array) -> Any:
+    def show(self, observations: Array, games: Ints, starts: Array) -> tuple[Any, Array]:
         shown = []
         for seen, game, start in zip(observations, games.tolist(), starts, strict=True):
             stack = self._stacks.get(game) or self._stacks.setdefault(game, self._new())
             stack.unwrapped.seen = seen
             shown.append((stack.reset() if start else stack.step(stack.unwrapped.played))[0])
-        batch: Any = create_empty_array(self.observation_space, len(shown))
-        return concatenate(self.observation_space, shown, batch)
+        return _batched([self._stacks[game] for game in games.tolist()], shown)
 
     def note(self, games: Ints, actions: Ints) -> None:
         for game, action in zip(games.tolist(), actions.tolist(), strict=True):
             self._stacks[game].unwrapped.played = action
 
     def _new(self) -> Any:
-        env: Any = _Echo(self._setup)
-        for wrapper in self._wrappers:
-            if hasattr(wrapper, "normalize_obs"):
-                env = _Normalized(env, wrapper)
-                continue
-            for_vectors = isinstance(wrapper, type) and issubclass(wrapper, VectorEnv)
-            env = wrapper(env) if callable(wrapper) and not for_vectors else None
-            if not isinstance(env, gym.Env):
-                raise GuessGymError(
-                    f"a wrapper is a class or function that wraps one game, not {quoted(wrapper)}"
-                )
-            if hasattr(env, "obs_rms") and getattr(env, "update_running_mean", False):
-                raise GuessGymError(
-                    f"{type(env).__name__} would learn new statistics from these games; give it "
-                    "the obs_rms from training, and set update_running_mean = False"
-                )
-        return env
+        return _wrapped(_Echo(self._setup), self._wrappers)
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple | np.ndarray)
+
+
+def _batched(envs: list[Any], shown: list[Any]) -> tuple[Any, Array]:
+    """The observations and the masks, as a player takes them."""
+    space = envs[0].observation_space
+    batch: Any = create_empty_array(space, len(shown))
+    masks = [env.get_wrapper_attr("action_masks")() for env in envs]
+    return concatenate(space, shown, batch), np.array(masks, np.bool_)
+
+
+def _wrapped(env: Any, wrappers: list[Wrapper]) -> Any:
+    for wrapper in wrappers:
+        if hasattr(wrapper, "normalize_obs"):
+            env = _Normalized(env, wrapper)
+            continue
+        for_vectors = isinstance(wrapper, type) and issubclass(wrapper, VectorEnv)
+        env = wrapper(env) if callable(wrapper) and not for_vectors else None
+        if not isinstance(env, gym.Env):
+            raise GuessGymError(
+                f"a wrapper is a class or function that wraps one game, not {quoted(wrapper)}"
+            )
+        if hasattr(env, "obs_rms") and getattr(env, "update_running_mean", False):
+            raise GuessGymError(
+                f"{type(env).__name__} would learn new statistics from these games; give it "
+                "the obs_rms from training, and set update_running_mean = False"
+            )
+    return env

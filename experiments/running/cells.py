@@ -93,7 +93,8 @@ class Cell(CarriesGame):
             # A user's agent may keep state, and has to start the real games as it was made.
             facts.replay = record_replay(self.match() if self.stochastic else match, scoring)
         alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []
-        return pack(facts, _once_each(match, alike) if alike else match.batches(), scoring.group)
+        batches = (batch.per_episode for batch in match.batches())
+        return pack(facts, _once_each(match, alike) if alike else batches, scoring.group)
 
 
 def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Episodes]:
@@ -105,7 +106,7 @@ def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Ite
 
 def _once_each(match: Match, alike: list[range]) -> Iterator[Episodes]:
     for cases in alike:
-        _, *outcome = match.play(cases[:1])
+        _, *outcome = match.play(cases[:1]).per_episode
         names = [name for span in match.spans(cases) for name in match.deal(span).case_names()]
         yield Episodes(names, *(np.repeat(column, len(cases)) for column in outcome))
 

@@ -1,19 +1,14 @@
 """One game of a match, move by move."""
 
-import base64
-import io
-from contextlib import suppress
-
 from pydantic import BaseModel
 
 from ...baselines.scoring import Scoring, Turn
 from ...envs.arrays import Array, Ints
 from ...envs.core.players import play_out
-from ...envs.errors import GuessGymError
 from ..evaluation import Match
+from ..ledger import picture_of
 
 _MOST_MOVES = 40
-_PICTURE_SIZE = (640, 640)
 
 
 class Replay(BaseModel):
@@ -37,14 +32,9 @@ def record_replay(match: Match, scoring: Scoring) -> Replay:
     play_out(match.agent, engine, watch)
     steps = list(zip(actions, [*positions[1:], engine.observations()[0]], strict=True))
     moves, ending = scoring.replay(engine, steps)
-    content = io.BytesIO()
-    with suppress(GuessGymError):
-        picture = engine.picture(0)
-        picture.thumbnail(_PICTURE_SIZE)
-        picture.save(content, "PNG")
     return Replay(
         moves=moves[:_MOST_MOVES],
         moves_left_out=len(moves[_MOST_MOVES:]),
         ending=ending,
-        picture=base64.b64encode(content.getvalue()).decode(),
+        picture=picture_of(engine, 0),
     )

@@ -75,3 +75,10 @@ def test_an_experiment_trains_it_and_writes_a_report(tmp_path):
     assert (knuth["agent"], knuth["exact"], consistent["exact"]) == ("knuth", True, False)
     assert knuth["mean_guesses"] < consistent["mean_guesses"] < learned["mean_guesses"]
     assert "mean guesses" in (run.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_it_keeps_the_contract_and_offers_no_optimum():
+    guessgym.check_game("mastermind")
+    env = gym.make("guessgym_mastermind/Mastermind-v0")
+    with pytest.raises(guessgym.GuessGymError, match="no optimum is known in mastermind"):
+        guessgym.action_values(env, env.reset(seed=0)[0])

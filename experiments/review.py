@@ -1,0 +1,107 @@
+"""Where a player loses against best play, and what an opponent who knows it can force."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..agents.loading.consent import consenting
+from ..agents.loading.game_files import load_game
+from ..baselines.scoring import WIN_RATE, Scoring
+from ..envs.arrays import Floats
+from ..envs.progress import searching
+from .evaluation import Match, open_engine
+from .ledger import Blunder, Losses
+from .worst_case import worst_case_of
+
+
+@dataclass(frozen=True)
+class Review:
+    """What `review` finds. `guessgym review --json` has the same keys."""
+
+    episodes: int
+    measure: str
+    """The name of the figure in `result`, `worst_case` and `game_value`."""
+    result: float
+    mean_regret: float
+    inexact_share: float
+    """Of the moves, whose regret comes from a search that was cut short."""
+    masked_moves: int
+    by_turn: dict[int, float]
+    """Each turn's part of `mean_regret`."""
+    grouped_by: str | None
+    by_group: list[dict[str, Any]]
+    """Each `group`, its `share` of the games, and its own `mean_regret`."""
+    worst_moves: list[Blunder]
+    worst_case: float | None
+    """None where there is no opponent, or it cannot study this player."""
+    worst_case_exact: bool
+    game_value: tuple[float, float] | None
+    """Bounds on the best worst case that any player has."""
+    exploitability: float | None
+    """By how much the worst case is at least worse than that."""
+
+
+def review(
+    agent: Any,
+    env_id: str,
+    *,
+    episodes: int | None = None,
+    seed: int = 0,
+    allow_code: bool = False,
+    wrappers: Sequence[Any] = (),
+    **env_arguments: Any,
+) -> Review:
+    """Play as `evaluate` does, and judge every move against best play.
+
+    Arguments that are left out default to a game with a known optimum: in Hangman, the whole list
+    with every word played out.
+    """
+    with consenting(allow_code):
+        game = load_game(env_id)
+        engine = open_engine(game, {**game.part("scoring").solved_defaults, **env_arguments})
+        match = Match(agent, engine, episodes, seed, wrappers, regret=True)
+    match.losses, scoring = Losses(), game.part("scoring")(engine)
+    with searching("games reviewed") as report:
+        played = match.evaluate(report)
+    with searching("the worst case"):
+        worst = worst_case_of(match)
+    value = worst and match.solver.game_value()
+    gaps = [worst.value - end for end in value] if worst and value else []
+    sign = -1 if scoring.measure == WIN_RATE or game.higher_is_better else 1
+    weights, regrets = played.tallies.weights, played.tallies.regrets
+    groups, total = list(map(scoring.group, played.per_episode.cases)), float(weights.sum())
+    return Review(
+        episodes=played.episodes,
+        measure=scoring.measure,
+        result=getattr(played, scoring.measure),
+        mean_regret=played.mean(regrets),
+        inexact_share=played.inexact_share,
+        masked_moves=played.masked_moves,
+        by_turn={turn: lost / total for turn, lost in sorted(match.losses.by_turn.items())},
+        grouped_by=scoring.grouped_by,
+        by_group=regret_by_group(scoring, groups, weights, regrets),
+        worst_moves=match.losses.blunders(),
+        worst_case=worst.value if worst else None,
+        worst_case_exact=bool(worst and worst.exact),
+        game_value=value or None,
+        exploitability=max(min(sign * gap for gap in gaps), 0.0) if gaps else None,
+    )
+
+
+def regret_by_group(
+    scoring: Scoring, groups: ArrayLike, weights: Floats, regrets: Floats
+) -> list[dict[str, Any]]:
+    if scoring.grouped_by is None:
+        return []
+    totals, lost = np.bincount(groups, weights), np.bincount(groups, weights * regrets)
+    return [
+        {
+            "group": scoring.group_name(group),
+            "share": float(totals[group] / totals.sum()),
+            "mean_regret": float(lost[group] / totals[group]),
+        }
+        for group in np.flatnonzero(totals).tolist()
+    ]
