@@ -5,12 +5,13 @@ import json
 import gymnasium as gym
 import pytest
 
+from guessgym.envs.core.spec import GAMES
 from guessgym.experiments.benchmark.probes import training_seconds
-from guessgym.experiments.benchmark.stepping import Replay
+from guessgym.experiments.benchmark.stepping import RecordedActions
 
 
 def test_a_replay_repeats_no_action_in_a_game_and_counts_no_reset():
-    replay = Replay("guessgym/Hangman-v0", 8, 60)
+    replay = RecordedActions("guessgym/Hangman-v0", 8, 60)
     envs = gym.make_vec("guessgym/Hangman-v0", 8)
     _, info = envs.reset(seed=0)
     real_steps, over = 0, [False] * 8
@@ -26,12 +27,12 @@ def test_a_replay_repeats_no_action_in_a_game_and_counts_no_reset():
 def test_every_figure_is_a_ratio_to_its_yardstick(cli):
     figures = json.loads(cli("bench", "steps", "training", "ppo", "--quick", "--json").out)
     yardstick, *games = (figure for figure in figures if figure["section"] == "steps")
-    assert [game["name"] for game in games] == ["hangman", "adversarial-hangman", "guess-who"]
+    assert [game["name"] for game in games] == list(GAMES)
     for game in games:
         assert game["versus"] == yardstick["name"] == "CartPole-v1"
         assert game["ratio"] == pytest.approx(game["value"] / yardstick["value"])
-    assert sum(figure["versus"] == "DummyVecEnv" for figure in figures) == 6
-    assert sum(figure["versus"] == "maskable-ppo" for figure in figures) == 6
+    assert sum(figure["versus"] == "DummyVecEnv" for figure in figures) == 2 * len(GAMES)
+    assert sum(figure["versus"] == "maskable-ppo" for figure in figures) == 2 * len(GAMES)
 
 
 def test_an_unknown_section_is_named(cli):

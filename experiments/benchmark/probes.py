@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,21 @@ def first_steps(env_id: str, games: int, steps: int, arguments: dict[str, Any]) 
     envs.action_space.seed(0)
     for _ in range(steps):
         envs.step(envs.action_space.sample())
+    return _peak_memory()
+
+
+def command_cost(arguments: list[str]) -> tuple[float, float | None]:
+    """The CPU seconds and the peak memory of a `guessgym` command, start-up included."""
+    [program] = entry_points(group="console_scripts", name="guessgym")
+    try:
+        program.load()(arguments)
+    except SystemExit as stop:
+        if stop.code:
+            raise
+    return time.process_time(), _peak_memory()
+
+
+def _peak_memory() -> float | None:
     # Linux's getrusage would count the memory of the process that started this one.
     if (status := Path("/proc/self/status")).exists():
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6

@@ -18,7 +18,7 @@ from .probes import in_new_process
 from .stepping import YARDSTICK, single_step_rate, step_rates
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     name: str
     value: float
     unit: str
@@ -43,60 +43,77 @@ QUICK = Sizes(30, (1, 64), 30, 256, False)
 _BATCH = 1024
 _PEER_ROUNDS = 5
 _TARGETS = {"hangman-rl": 6.9, "hangman-fast": 6.5}
-_SOLVERS = "minimax", "optimal", "best-response"
+_SOLVERS = "minimax", "optimal", "equilibrium", "best-response"
 _NAMES = {YARDSTICK: YARDSTICK} | {game.env_id: game.name for game in GAMES.values()}
 
 
-def steps(sizes: Sizes) -> Iterator[Figure]:
+def steps(sizes: Sizes) -> Iterator[Measurement]:
     yield from _stepping(_BATCH, sizes.steps, "")
 
 
-def batches(sizes: Sizes) -> Iterator[Figure]:
+def batches(sizes: Sizes) -> Iterator[Measurement]:
     for games in sizes.batches:
         # Enough steps for the games to fall out of phase, and no more for a large batch.
         count = min(sizes.steps, max(100, sizes.steps * 256 // games))
         yield from _stepping(games, count, f", batch of {games:,}")
 
 
-def memory(sizes: Sizes) -> Iterator[Figure]:
+def memory(sizes: Sizes) -> Iterator[Measurement]:
     def peak(env_id: str, **arguments: Any) -> Any:
         return in_new_process("first_steps", env_id, _BATCH, min(sizes.steps, 100), arguments)
 
     if (yardstick := peak(YARDSTICK)) is None:
         _skip("peak memory cannot be read on this system")
         return
-    yield Figure(YARDSTICK, yardstick, "MB", 1, YARDSTICK)
+    yield Measurement(YARDSTICK, yardstick, "MB", 1, YARDSTICK)
     for game in GAMES.values():
         words = {"words": "web2"} if "words" in game.part("engine").files else {}
         used = peak(game.env_id, **words)
-        yield Figure(
+        yield Measurement(
             ", ".join([game.name, *words.values()]), used, "MB", used / yardstick, YARDSTICK
         )
 
 
-def start(sizes: Sizes) -> Iterator[Figure]:
+def start(sizes: Sizes) -> Iterator[Measurement]:
     def seconds(env_id: str, cache: str) -> float:
         variables = {"NUMBA_CACHE_DIR": cache}
         return _time(lambda: in_new_process("first_steps", env_id, 1, 1, {}, variables=variables))
 
     yardstick = seconds(YARDSTICK, "")
-    yield Figure(YARDSTICK, yardstick, "s", 1, YARDSTICK)
+    yield Measurement(YARDSTICK, yardstick, "s", 1, YARDSTICK)
     for game in GAMES.values():
         with tempfile.TemporaryDirectory() as cache:
             for state in ("compiling", "compiled before"):
                 taken = seconds(game.env_id, cache)
-                yield Figure(f"{game.name}, {state}", taken, "s", taken / yardstick, YARDSTICK)
+                yield Measurement(f"{game.name}, {state}", taken, "s", taken / yardstick, YARDSTICK)
 
 
-def agents(sizes: Sizes) -> Iterator[Figure]:
+def agents(sizes: Sizes) -> Iterator[Measurement]:
     for game in GAMES.values():
         names = game.agent_names()
         rates = [_games_per_second(game, name, sizes.episodes) for name in names]
         for name, rate in zip(names, rates, strict=True):
-            yield Figure(f"{game.name}, {name}", rate, "games/s", rate / rates[0], names[0])
+            yield Measurement(f"{game.name}, {name}", rate, "games/s", rate / rates[0], names[0])
 
 
-def training(sizes: Sizes) -> Iterator[Figure]:
+def regret(sizes: Sizes) -> Iterator[Measurement]:
+    """Each command in a new process with no saved plans, after a short run that compiles."""
+
+    def cost(command: str, shortest: int) -> Any:
+        arguments = [*command.split(), "--set", "split=all", "--set", f"length={shortest},32"]
+        with tempfile.TemporaryDirectory() as cache:
+            return in_new_process("command_cost", arguments, variables={"GUESSGYM_CACHE": cache})
+
+    commands = "solve hangman", "eval hangman bigram --regret --set lives=none"
+    for command in commands:
+        cost(command, 15)
+    solving, judging = (cost(command, 7 if sizes.full else 13) for command in commands)
+    for name, (seconds, peak) in {"solve": solving, "regret of bigram": judging}.items():
+        label = f"{name}, {peak:.0f} MB" if peak else name
+        yield Measurement(label, seconds, "CPU s", seconds / solving[0], "solve")
+
+
+def training(sizes: Sizes) -> Iterator[Measurement]:
     if _can_train():
         from .training import training_rates
 
@@ -104,7 +121,7 @@ def training(sizes: Sizes) -> Iterator[Figure]:
             yield from _beside_first(game, training_rates(game.env_id, sizes.training_steps))
 
 
-def ppo(sizes: Sizes) -> Iterator[Figure]:
+def ppo(sizes: Sizes) -> Iterator[Measurement]:
     if _can_train():
         from .training import ppo_rates
 
@@ -112,7 +129,7 @@ def ppo(sizes: Sizes) -> Iterator[Figure]:
             yield from _beside_first(game, ppo_rates(game.name, sizes.training_steps, sizes.device))
 
 
-def learning(sizes: Sizes) -> Iterator[Figure]:
+def learning(sizes: Sizes) -> Iterator[Measurement]:
     """A training that misses its target counts with its whole time."""
     if not _can_train():
         return
@@ -125,10 +142,10 @@ def learning(sizes: Sizes) -> Iterator[Figure]:
     for column, (name, target) in enumerate(_TARGETS.items()):
         scores = ", ".join(f"{turn[column][1]:.2f}" for turn in turns)
         label, versus = f"{name} to {target} mistakes ({scores})", next(iter(_TARGETS))
-        yield Figure(label, seconds[column], "CPU s", seconds[column] / seconds[0], versus)
+        yield Measurement(label, seconds[column], "CPU s", seconds[column] / seconds[0], versus)
 
 
-def peers(sizes: Sizes) -> Iterator[Figure]:
+def peers(sizes: Sizes) -> Iterator[Measurement]:
     installed = importlib.util.find_spec("textarena") is not None
     rounds = []
     for _ in range(_PEER_ROUNDS):  # They take turns, so a busy spell slows both alike.
@@ -146,21 +163,23 @@ def peers(sizes: Sizes) -> Iterator[Figure]:
         ],
     }
     for name, rate in ours.items():
-        yield Figure(name, rate, "steps/s", rate / theirs, "TextArena Hangman")
+        yield Measurement(name, rate, "steps/s", rate / theirs, "TextArena Hangman")
 
 
-SECTIONS: dict[str, Callable[[Sizes], Iterator[Figure]]] = {
+SECTIONS: dict[str, Callable[[Sizes], Iterator[Measurement]]] = {
     section.__name__: section
-    for section in (steps, memory, batches, agents, training, ppo, learning, start, peers)
+    for section in (steps, memory, batches, agents, regret, training, ppo, learning, start, peers)
 }
 ON_REQUEST = ("learning",)
 """Sections that take minutes."""
 
 
-def _stepping(games: int, count: int, suffix: str) -> Iterator[Figure]:
+def _stepping(games: int, count: int, suffix: str) -> Iterator[Measurement]:
     rates = step_rates(list(_NAMES), games, count)
     for env_id, rate in rates.items():
-        yield Figure(_NAMES[env_id] + suffix, rate, "steps/s", rate / rates[YARDSTICK], YARDSTICK)
+        yield Measurement(
+            _NAMES[env_id] + suffix, rate, "steps/s", rate / rates[YARDSTICK], YARDSTICK
+        )
 
 
 def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
@@ -171,7 +190,10 @@ def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
     elif kind.default_of("split") == "train":
         arguments["split"] = "test"
     engine = game.make_engine(1, arguments)
-    Match(agent, engine, episodes=2, seed=1).evaluate()
+    warm = Match(agent, engine, episodes=2, seed=1)
+    warm.evaluate()
+    # One who solves a new level for each game plays few.
+    episodes = min(episodes, getattr(warm.agent, "games_at_once", episodes))
     return episodes / _time(Match(agent, engine, episodes).evaluate)
 
 
@@ -181,10 +203,10 @@ def _can_train() -> bool:
     return installed
 
 
-def _beside_first(game: GameSpec, rates: dict[str, float]) -> Iterator[Figure]:
+def _beside_first(game: GameSpec, rates: dict[str, float]) -> Iterator[Measurement]:
     versus, yardstick = next(iter(rates.items()))
     for name, rate in rates.items():
-        yield Figure(f"{game.name}, {name}", rate, "steps/s", rate / yardstick, versus)
+        yield Measurement(f"{game.name}, {name}", rate, "steps/s", rate / yardstick, versus)
 
 
 def _time(work: Callable[[], object]) -> float:

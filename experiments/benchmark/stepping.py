@@ -13,7 +13,7 @@ YARDSTICK = "CartPole-v1"
 _ROUNDS = 7
 
 
-class Replay:
+class RecordedActions:
     """Actions recorded ahead of time, so that only `step` is timed.
 
     Each game takes its actions in a random order of its own, drawn anew with each episode.
@@ -45,7 +45,7 @@ class Replay:
 
 def step_rates(env_ids: Sequence[str], games: int, steps: int) -> dict[str, float]:
     """The median rate of each id. They take turns, so a busy spell slows all of them alike."""
-    replays = [Replay(env_id, games, steps) for env_id in env_ids]
+    replays = [RecordedActions(env_id, games, steps) for env_id in env_ids]
     rounds = [[replay.steps_per_second() for replay in replays] for _ in range(_ROUNDS)]
     return dict(zip(env_ids, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
