@@ -9,15 +9,15 @@ import numpy as np
 from ...envs.arrays import Array, Ints
 from ...envs.compiled import kernel
 from ...envs.core.players import Actor, Player
-from ...envs.guess_who.setup import BoardsSetup, GuessWhoSetup
-from ...envs.intrinsics import count_bits, places_of
+from ...envs.guess_who.setup import BLOCK, BoardsSetup, GuessWhoSetup, packed
+from ...envs.intrinsics import count_bits, lowest_bit, places_of
 from ..agent import Agent
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
 from .matches import no_draws
 from .optimal import Optimal
 from .sets import distinct_rows
-from .simple import BLOCK, Greedy, GreedyStatic, Naive
+from .simple import Greedy, GreedyStatic, Naive
 from .strategy import settle
 
 BOARDS_AT_ONCE = 16
@@ -86,40 +86,42 @@ class BoardsGreedy(Agent[BoardsSetup]):
     __doc__ = Greedy.__doc__
 
     def choose(self, observations: Array) -> Ints:
-        setup, cells = self.setup, observations.reshape(-1, 1)
-        if len(cells) < BLOCK:
-            cells = np.pad(cells, ((0, BLOCK), (0, 0)))
-        actions = np.empty(len(observations), np.int64)
-        _most_even(cells, setup.character_count, setup.question_count, actions)
+        setup, games = self.setup, np.arange(len(observations))
+        rows = np.pad(setup.standing(observations), ((0, 0), (0, BLOCK)))
+        actions = self.choose_by_sets(games, rows, packed(setup.answers_in(observations)))
         return settle(setup, observations, actions)
 
+    def choose_by_sets(self, games: Ints, rows: Array, answers: Array) -> Ints:
+        """For undecided games, straight from the arrays that an engine holds them in."""
+        actions = np.empty(len(games), np.int64)
+        _most_even(games, rows, answers, self.setup.character_count, self.setup.official, actions)
+        return actions
+
 
 @kernel
-def _most_even(cells: Array, characters: int, questions: int, actions: Ints) -> None:
-    """The first question that splits those standing most evenly. `cells` is the batch, flat."""
-    traits = 3 * characters + questions
-    margins = np.empty(questions, np.int64)
-    for game in range(len(actions)):
-        row = game * (traits + questions * characters)
-        for first in range(0, characters, BLOCK):
-            standing = _flags(cells, row + first) & (1 << min(BLOCK, characters - first)) - 1
-            total = count_bits(np.uint64(standing))
+def _most_even(
+    games: Ints, rows: Array, answers: Array, size: int, official: bool, actions: Ints
+) -> None:
+    """The first question that splits those standing most evenly, or the name of the last one."""
+    _, questions, blocks = answers.shape
+    cells, margins = rows.reshape(-1, 1), np.empty(questions, np.int64)
+    for index, game in enumerate(games):
+        left = last = least = 0
+        for block in range(blocks):
+            first = BLOCK * block
+            standing = (
+                places_of(cells, game * rows.shape[1] + first, 1)
+                & (1 << min(BLOCK, size - first)) - 1
+            )
+            count, least = count_bits(np.uint64(standing)), 1 << 62
+            left, last = left + count, first + lowest_bit(np.uint64(standing)) if count else last
             for question in range(questions):
-                yes = standing & _flags(cells, row + traits + question * characters + first)
-                earlier = margins[question] if first else 0
-                margins[question] = earlier + 2 * count_bits(np.uint64(yes)) - total
-        least = characters * questions
-        for question in range(questions):
-            least = min(least, abs(margins[question]) * questions + question)
-        actions[game] = least % questions
-
-
-@kernel
-def _flags(cells: Array, start: int) -> int:
-    """The block from `start` as a bit set, without reading past the last cell."""
-    safe = min(start, len(cells) - BLOCK)
-    flags: int = places_of(cells, safe, 1) >> start - safe
-    return flags
+                margin = (
+                    2 * count_bits(np.uint64(standing & answers[game, question, block])) - count
+                )
+                margins[question] = margin = margin + (margins[question] if block else 0)
+                least = min(least, abs(margin) << 32 | question)
+        actions[index] = questions + last if official and left == 1 else least & 0xFFFFFFFF
 
 
 def player_on(board: GuessWhoSetup, player: Any) -> Any:

@@ -8,12 +8,10 @@ import numpy as np
 from ...envs.arrays import Array, Bools, Ints
 from ...envs.compiled import kernel
 from ...envs.errors import GuessGymError
-from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
+from ...envs.guess_who.setup import BLOCK, GuessWhoLayout, GuessWhoSetup
 from ...envs.intrinsics import count_bits, places_of
 from ..agent import RandomAgent
 from .strategy import PureStrategy
-
-BLOCK = 32
 
 
 class Naive(RandomAgent[GuessWhoLayout]):
@@ -126,8 +124,7 @@ def _most_even(
 def _answer_blocks(setup: GuessWhoSetup, by_name: bool) -> tuple[Array, Ints]:
     names = range(setup.question_count)[setup.name_actions]
     actions = np.array(names if by_name else setup.trait_actions)
-    blocks = setup.answer_bits.view(np.uint32)[actions, : -(-len(setup.board) // BLOCK)]
-    return blocks.copy(), actions
+    return setup.answer_sets[0, actions], actions
 
 
 @lru_cache(maxsize=32)

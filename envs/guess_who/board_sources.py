@@ -37,19 +37,19 @@ def is_name(source: str) -> bool:
     return source in BUNDLED or source.partition(":")[0] == "random"
 
 
-def load_board(source: BoardSource) -> Board:
+def load_board(source: BoardSource, encoding: str | None = None) -> Board:
     """The board that a `board` argument stands for: a name, a path or a random board."""
-    return source if isinstance(source, Board) else read_board(source).board
+    return source if isinstance(source, Board) else read_board(source, encoding).board
 
 
-def read_board(source: str | os.PathLike[str]) -> BoardReading:
+def read_board(source: str | os.PathLike[str], encoding: str | None = None) -> BoardReading:
     if not isinstance(source, str | os.PathLike):
         raise GuessGymError(f"board must be a name, a path or a Board, not {quoted(source)}")
     if isinstance(source, str) and source in BUNDLED:
         return _bundled(source)
     if isinstance(source, str) and is_name(source):
         return _random(source.partition(":")[2])
-    return _from_file(existing_file("board", source, (*BUNDLED, "random")))
+    return _from_file(existing_file("board", source, (*BUNDLED, "random")), encoding)
 
 
 @cache

@@ -9,17 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints, Masks
+from ..arrays import Array, Ints, Masks
+from ..compiled import kernel
 from ..core.engine import FileArgument, Options, per_game
+from ..core.players import Actor
 from ..core.spec import find_game
 from ..errors import GuessGymError, one_of, quoted, whole_number
+from ..intrinsics import copy_row, fill_places
 from .board import Board
 from .board_sources import BoardSource, is_name, load_board
 from .engine import AnyGuessWhoEngine, Opponent
 from .generated_boards import FAMILIES, MOST_GENERATED_CHARACTERS, SPLITS, generate
 from .random_boards import checked_size
-from .rules import AGENT
-from .setup import RULES, BoardsSetup, GuessWhoSetup, guess_who_setup
+from .rules import AGENT, OPPONENT
+from .setup import BLOCK, RULES, BoardsSetup, GuessWhoSetup, guess_who_setup, packed
 
 UNLIMITED = 10**12
 BOARDS_LISTED = 100
@@ -39,11 +42,11 @@ class BoardList:
         return hashlib.sha256(content.encode()).hexdigest()
 
     @cached_property
-    def flags(self) -> Masks:
-        return np.array([board.has.T.ravel() for board in self.own], np.int8)
+    def answers(self) -> Array:
+        return packed(np.array([board.has.T for board in self.own]))
 
 
-def load_boards(source: object) -> BoardList:
+def load_boards(source: object, encoding: str | None = None) -> BoardList:
     if isinstance(source, BoardList):
         return source
     if source is None or isinstance(source, int | np.integer):
@@ -52,7 +55,7 @@ def load_boards(source: object) -> BoardList:
         )
     if not isinstance(source, list | tuple) or not source:
         raise GuessGymError(f"boards must be a number or a list of boards, not {quoted(source)}")
-    own = tuple(map(load_board, source))
+    own = tuple(load_board(one, encoding) for one in source)
     for given, board in zip(source, own, strict=True):
         if board.has.shape != own[0].has.shape:
             raise GuessGymError(
@@ -64,7 +67,11 @@ def load_boards(source: object) -> BoardList:
 
 class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     files = MappingProxyType(
-        {"boards": FileArgument(is_name, lambda source, _: load_boards(source), ())}
+        {
+            "boards": FileArgument(
+                is_name, lambda source, given: load_boards(source, given.get("encoding")), ()
+            )
+        }
     )
     reset_options = (*AnyGuessWhoEngine.reset_options, "board")
 
@@ -79,8 +86,9 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         traits: int | None = None,
         opponent: Opponent = "greedy",
         rules: str = "narrow",
+        encoding: str | None = None,
     ) -> None:
-        self.boards = load_boards(boards)
+        self.boards = load_boards(boards, encoding)
         self.split = one_of("split", split, SPLITS)
         self.family = one_of("family", family, FAMILIES)
         usual = self.boards.own[0].has.shape if self.boards.own else (24, 21)
@@ -99,17 +107,20 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         super().__init__(count, find_game("guess-who-boards"), setup, opponent)
         self.board_numbers = np.zeros(count, np.int64)
 
-    def flags_of(self, numbers: Ints) -> Masks:
-        """The boards with these numbers, as observations show them."""
-        if self.boards.own:
-            return self.boards.flags.take(numbers, axis=0)
-        size = self.setup.character_count, self.setup.question_count
-        return generate(numbers, *size, self.family, self.split)
+    def observations(self) -> Array:
+        return self.seen_by(AGENT, np.arange(self.count))
+
+    def seen_by(self, seat: int, games: Ints) -> Array:
+        setup, state = self.setup, self.state
+        width = setup.position_size + setup.question_count * setup.character_count
+        cells = np.empty((len(games) * width + BLOCK, 1), np.int8)
+        _show(games, state.rows[seat], state.answers, setup.character_count, cells)
+        return cells[:-BLOCK].reshape(len(games), width)
 
     def setup_of(self, game: int) -> GuessWhoSetup:
         if self.boards.own:
             return guess_who_setup(self.boards.own[self.board_numbers[game]], self.setup.rules)
-        return self.setup.on_board(self.state.observations[AGENT, game])
+        return self.setup.on_board(self.seen_by(AGENT, np.full(1, game))[0])
 
     def names_in(self, game: int) -> Sequence[str]:
         return self._names_on(self.board_numbers[game])
@@ -123,7 +134,7 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
             )
             numbers[:] = [whole_number("the option board", number, 0, last) for number in given]
         self.board_numbers[games] = numbers
-        self.state.observations[:, games, self.setup.position_size :] = self.flags_of(numbers)
+        self.state.answers[games] = self._answers_on(numbers)
         super().deal(games, options)
 
     def case_count(self) -> int:
@@ -144,5 +155,36 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     def loaded_arguments(self) -> dict[str, Any]:
         return {"boards": self.boards, **self.other_side()}
 
+    def _replies(self, opponent: Actor, games: Ints) -> Ints:
+        """Spelling the traits out would cost a quick player more than its choice does."""
+        if choose := getattr(opponent.player, "choose_by_sets", None):
+            actions: Ints = choose(games, self.state.rows[OPPONENT], self.state.answers)
+            return actions
+        return super()._replies(opponent, games)
+
+    def _answers_on(self, boards: Ints) -> Array:
+        if self.boards.own:
+            return self.boards.answers.take(boards, axis=0)
+        size = self.setup.character_count, self.setup.question_count
+        return generate(boards, *size, self.family, self.split)
+
     def _names_on(self, board: int) -> Sequence[str]:
         return self.boards.own[board].names if self.boards.own else self.setup.names
+
+
+@kernel
+def _show(games: Ints, rows: Masks, answers: Array, size: int, cells: Masks) -> None:
+    """Write these games' observations end to end. What a block spills over, the next puts right."""
+    _, traits, blocks = answers.shape
+    flags, width, place = rows.reshape(-1, 1), rows.shape[1], 0
+    for game in games:
+        for column in range(0, width - BLOCK, BLOCK):
+            copy_row(cells, place + column, flags, game * width + column)
+        copy_row(cells, place + width - BLOCK, flags, (game + 1) * width - BLOCK)
+        place += 3 * size + traits
+        for block in range(blocks - 1, -1, -1):
+            for trait in range(traits):
+                start, members = place + trait * size + BLOCK * block, answers[game, trait, block]
+                fill_places(cells, start, -1, 0)
+                fill_places(cells, start, members, 1)
+        place += traits * size

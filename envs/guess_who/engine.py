@@ -77,13 +77,13 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         if self._actor is not None:
             self._actor.forget(games)
         # A reset cannot end a game. If this move decides it, the next step says so.
-        self._let_opponent_move(games[first == OPPONENT])
+        self._let_opponent_move(games.compress(first == OPPONENT))
 
     def play(self, actions: Ints) -> Floats:
         moving = self._to_move()
         games = moving.nonzero()[0]
         self.state.move(AGENT, games, actions[games])
-        return self._end_turn(games, moving & (actions < self.setup.question_count), self._all)
+        return self._end_turn(moving, moving & (actions < self.setup.question_count), self._all)
 
     def play_moves(self, moves: Sequence[Move]) -> Floats:
         actions = np.array(moves, np.int64)
@@ -92,7 +92,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         games = (moving & (actions != PASS)).nonzero()[0]
         self.state.move(AGENT, games, actions[games])
         asking = moving & (actions < self.setup.question_count)
-        return self._end_turn(moving.nonzero()[0], asking, playing)
+        return self._end_turn(moving, asking, playing)
 
     def play_seat(self, seat: int, actions: Ints) -> Floats:
         """Where the caller plays both seats of undecided games; gives the agent's rewards."""
@@ -103,6 +103,9 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
 
     def observations(self) -> Array:
         return np.array(self.state.observations[AGENT])
+
+    def seen_by(self, seat: int, games: Ints) -> Array:
+        return self.state.observations[seat].take(games, axis=0)
 
     def masks(self) -> Masks:
         return self.state.masks(AGENT)
@@ -136,7 +139,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         state, seat, over = self.state, self.watched, self.over[game]
         return GuessWhoView(
             self.setup_of(game),
-            state.observations[seat, game, : self.setup.position_size].copy(),
+            state.observations[seat, game].copy(),
             sought=int(state.characters[1 - seat, game]) if over else None,
             won=bool(state.winners[game] == seat) if self.terminated[game] else None,
             solitaire=self._actor is None,
@@ -153,9 +156,9 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     def _to_move(self) -> Bools:
         return np.asarray((self.state.winners == UNDECIDED) & ~self.truncated)
 
-    def _end_turn(self, moved: Ints, asking: Bools, playing: Bools) -> Floats:
+    def _end_turn(self, moved: Bools, asking: Bools, playing: Bools) -> Floats:
         """Let the opponent reply in the games where the agent moved, and score those playing."""
-        self._let_opponent_move(moved[self.state.undecided(moved)])
+        self._let_opponent_move((moved & (self.state.winners == UNDECIDED)).nonzero()[0])
         return self._score(asking, playing, solitaire=self._actor is None)
 
     def _score(self, asking: Bools, playing: Bools, solitaire: bool) -> Floats:
@@ -166,9 +169,12 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
 
     def _let_opponent_move(self, games: Ints) -> None:
         if self._actor is not None and len(games):
-            seen = self.state.observations[OPPONENT].take(games, axis=0)
-            actions = self._actor.act(seen, lambda: self.streams.uniform(games), games)
-            self.state.move(OPPONENT, games, actions)
+            self.state.move(OPPONENT, games, self._replies(self._actor, games))
+
+    def _replies(self, opponent: Actor, games: Ints) -> Ints:
+        return opponent.act(
+            self.seen_by(OPPONENT, games), lambda: self.streams.uniform(games), games
+        )
 
 
 def _characters(names: object, known: Sequence[str]) -> list[int]:
@@ -179,7 +185,11 @@ def _characters(names: object, known: Sequence[str]) -> list[int]:
 
 class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
     files = MappingProxyType(
-        {"board": FileArgument(is_name, lambda source, _: load_board(source), BUNDLED)}
+        {
+            "board": FileArgument(
+                is_name, lambda source, given: load_board(source, given.get("encoding")), BUNDLED
+            )
+        }
     )
 
     def __init__(
@@ -191,10 +201,11 @@ class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
         rules: str = "narrow",
         name_questions: bool = False,
         combine: int = 1,
+        encoding: str | None = None,
     ) -> None:
         game = find_game("guess-who")
         name_questions = game.needs_of(opponent).get("name_questions", name_questions)
-        setup = guess_who_setup(board, rules, name_questions, combine)
+        setup = guess_who_setup(load_board(board, encoding), rules, name_questions, combine)
         super().__init__(count, game, setup, opponent)
 
     def setup_of(self, game: int) -> GuessWhoSetup:

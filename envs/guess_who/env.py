@@ -47,6 +47,7 @@ class GuessWhoEnv(GameEnv[GuessWhoEngine], _OneBoard):
         rules: "narrow" (default), won on narrowing down to one; or "official", won by naming.
         name_questions: also allow "does the name come after X?".
         combine: also allow "A or B or ...?" of up to this many traits; 1 by default.
+        encoding: how a board's file was saved, as in "cp1250"; detected by default.
 
     Actions: a question a trait, then any name questions, then any compound questions, then under
     official rules a name a character. `action_labels` spells them out, and `setup.question_for`
@@ -77,7 +78,7 @@ class GuessWhoBoardsEnv(GameEnv[BoardsEngine], _OneBoard):
         family: "lifelike" (default), with rare, correlated and mutually exclusive traits; or
             "random", whose traits are independent.
         characters, traits: the size of generated boards; 24 and 21 by default.
-        opponent, rules: as in GuessWhoEnv.
+        opponent, rules, encoding: as in GuessWhoEnv.
 
     Actions and rewards: those of GuessWhoEnv, with no name questions or compound questions.
 

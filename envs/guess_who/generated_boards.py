@@ -5,64 +5,71 @@ A trait is the bit set of the characters who have it.
 
 import numpy as np
 
-from ..arrays import Array, Bits, Ints, Masks
+from ..arrays import Array, Bits, Ints
 from ..compiled import kernel
 from ..errors import GuessGymError
-from ..intrinsics import count_bits, fill_places, scramble
+from ..intrinsics import count_bits, lowest_bit, scramble
 from .random_boards import SHARES, TRIES_BEFORE_EVEN_ODDS
+from .setup import BLOCK
+
+_Family = tuple[float, float, float]
 
 MOST_GENERATED_CHARACTERS = 64
 SPLITS = ("test", "validation", "train")
-FAMILIES = {"lifelike": (0.05, 0.35, 2 / 3), "random": (*SHARES, 0.0)}
+FAMILIES: dict[str, _Family] = {"lifelike": (0.08, 0.32, 0.6), "random": (*SHARES, 0.0)}
 """The least and the most chance of having a trait, and the share of traits tied to the last."""
 
 # A trait is open to all, to those with no other trait of its group, or to those with the last one.
 _FREE, _EXCLUSIVE, _NESTED = range(3)
 _NESTED_CHANCE = 0.8
+_EVEN_ODDS = 0.5, 0.5, 0.0
+_CHANCE_BITS = 5
 # The test and validation splits each have one board in this many.
-_PARTS = 16
-_MOST_TRIES = 2000
-_CHANCE_BITS = 6
-_CERTAIN = 1 << _CHANCE_BITS
+_PARTS = 64
+_MOST_TRIES = 4000
+# Loops become vector code only over arrays padded to a multiple of this.
+_LANES = 32
 
 
-def generate(numbers: Ints, characters: int, traits: int, family: str, split: str) -> Masks:
-    """A row for each of these boards of the split, with the characters' flags trait by trait."""
-    size = len(numbers) * traits * characters
-    flags = np.empty((size + 64, 1), np.int8)  # Flags are written 64 at a time.
-    if not _generate(numbers, characters, traits, FAMILIES[family], SPLITS.index(split), flags):
+def generate(numbers: Ints, characters: int, traits: int, family: str, split: str) -> Array:
+    """These boards of the split, in the form that `packed` gives."""
+    boards = np.empty((len(numbers), traits, -(-characters // BLOCK)), np.uint32)
+    if not _generate(numbers, characters, FAMILIES[family], SPLITS.index(split), boards):
         raise GuessGymError(
             f"boards of {characters} characters and {traits} traits are too few to have a "
             f"{split} split; set more characters or traits"
         )
-    return flags[:size].reshape(len(numbers), traits * characters)
+    return boards
 
 
 @kernel
-def _generate(
-    numbers: Ints,
-    characters: int,
-    count: int,
-    family: tuple[float, float, float],
-    split: int,
-    flags: Array,
-) -> bool:
+def _generate(numbers: Ints, characters: int, family: _Family, split: int, boards: Array) -> bool:
     """Each number starts a stream of boards, and gets the first of them that is in the split."""
-    traits, ties, chances = np.zeros(count, np.uint64), np.empty(count, np.int64), np.empty(count)
+    count, candidates = boards.shape[1], characters + -characters % _LANES
+    traits = np.zeros(count + -count % _LANES, np.uint64)
+    drawn, ties = np.empty_like(traits), np.empty(len(traits), np.int64)
+    differ, everyone = np.empty(candidates, np.uint64), _first(characters)
     for row, number in enumerate(numbers):
         stream = scramble(np.uint64(number * len(SPLITS) + split))
-        for tries in range(_MOST_TRIES + 1):
-            if tries == _MOST_TRIES:
-                return False
-            stream = _draw_recipe(stream, family, ties, chances)
-            stream = _draw_traits(stream, characters, ties, chances, traits)
+        for _ in range(_MOST_TRIES):
+            recipe, twins, rounds = stream, _first(candidates), 0
+            # Spare characters cost nothing to draw. Twins are drawn again only if they run out.
+            while count_bits(twins) > candidates - characters:
+                stream, rounds = scramble(~stream), rounds + 1
+                # With few traits, the rows still free may be ones that the family forbids.
+                kind = family if rounds < TRIES_BEFORE_EVEN_ODDS else _EVEN_ODDS
+                _draw(kind, recipe, stream, ties, drawn)
+                _tie(count, characters, twins, ties, drawn, traits)
+                twins = _twins(count, traits, differ)
+            _replace(twins & everyone, ~twins & ~everyone, everyone, traits)
+            stream = scramble(~stream)
             if split_of(traits) == split:
                 break
-        for trait in range(count):
-            for first in range(0, characters, 32):
-                place = (row * count + trait) * characters + first
-                fill_places(flags, place, -1, 0)
-                fill_places(flags, place, np.int64(traits[trait] >> np.uint64(first)), 1)
+        else:
+            return False
+        for block in range(boards.shape[2]):
+            for trait in range(count):
+                boards[row, trait, block] = traits[trait] >> np.uint64(BLOCK * block)
     return True
 
 
@@ -70,63 +77,79 @@ def _generate(
 def split_of(traits: Bits) -> int:
     """It follows from the board alone, in any order of traits and characters, so none is in two."""
     odd = mixed = np.uint64(0)
-    for trait in traits:
-        odd ^= trait
-    for trait in traits:
-        mixed += scramble(np.uint64(count_bits(trait) << 8 | count_bits(trait & odd)))
+    for trait in range(len(traits)):
+        odd ^= traits[trait]
+    for trait in range(len(traits)):
+        have = traits[trait]
+        mixed += scramble(np.uint64(count_bits(have) << 8 | count_bits(have & odd)))
     return min(int(mixed % np.uint64(_PARTS)), len(SPLITS) - 1)
 
 
 @kernel
-def _draw_recipe(
-    stream: np.uint64, family: tuple[float, float, float], ties: Ints, chances: Array
-) -> np.uint64:
+def _draw(family: _Family, recipe: np.uint64, stream: np.uint64, ties: Ints, drawn: Bits) -> None:
+    """Each trait's tie and chance, from `recipe`, and who would have it if it were open to all."""
     least, most, tied = family
-    for trait in range(len(ties)):
-        stream += np.uint64(1)
-        noise = scramble(stream)
-        tie, share = np.int64(noise >> np.uint64(32)) / 2**32, np.uint32(noise) / 2**32
-        ties[trait] = (trait > 0) * ((tie < tied) + (tie < tied / 2))
-        chances[trait] = (
-            _NESTED_CHANCE if ties[trait] == _NESTED else least + (most - least) * share
-        )
-    return stream
+    for trait in range(len(drawn)):
+        noise = scramble(recipe + np.uint64(trait))
+        luck, share = np.int64(noise & 0xFFFF) / 2**16, np.int64(noise >> 48) / 2**16
+        ties[trait] = tie = np.int64(luck < tied) + np.int64(luck < tied / 2)
+        chance = _NESTED_CHANCE if tie == _NESTED else least + (most - least) * share
+        digits, have = int(chance * 2**_CHANCE_BITS + 0.5), np.uint64(0)
+        # Each binary digit of the chance, from the last, halves it or halves what it lacks of 1.
+        for place in range(_CHANCE_BITS):
+            coins = scramble(stream + np.uint64(trait * _CHANCE_BITS + place))
+            have = have & coins | (have | coins) & np.uint64(-(digits >> place & 1))
+        drawn[trait] = have
 
 
 @kernel
-def _draw_traits(
-    stream: np.uint64, characters: int, ties: Ints, chances: Array, traits: Bits
-) -> np.uint64:
-    """Draw everyone, and then again each who has a twin. No trait is held by all or by none."""
-    everyone = ~np.uint64(0) >> np.uint64(64 - characters)
-    drawing, rounds = everyone, 0
-    while drawing:
-        group = last = np.uint64(0)
+def _tie(
+    count: int, characters: int, drawing: np.uint64, ties: Ints, drawn: Bits, traits: Bits
+) -> None:
+    """Give those in `drawing` what they drew and is open to them. No trait has all or nobody."""
+    everyone, group, have = _first(characters), np.uint64(0), ~np.uint64(0)
+    for trait in range(count):
+        group &= np.uint64(-(ties[trait] & _EXCLUSIVE))
+        open_to = ~group & (have | np.uint64((ties[trait] >> 1) - 1))
+        have = traits[trait] & ~drawing | drawn[trait] & open_to & drawing
+        if not have & everyone or not ~have & everyone:
+            start = (scramble(drawn[trait] + drawn[-1 - trait]) >> 32) * np.uint64(characters) >> 32
+            open_to &= everyone
+            have ^= np.uint64(1) << np.uint64(
+                lowest_bit(open_to >> start << start or open_to or everyone)
+            )
+        traits[trait], group = have, group | have
+
+
+@kernel
+def _twins(count: int, traits: Bits, differ: Bits) -> np.uint64:
+    """Those who are just like an earlier character."""
+    for apart in range(len(differ)):
+        differ[apart] = 0
+    for first in range(0, count, 4):
+        a, b, c, d = traits[first], traits[first + 1], traits[first + 2], traits[first + 3]
+        for apart in range(len(differ)):
+            n = np.uint64(apart)
+            differ[apart] |= a ^ a >> n | b ^ b >> n | c ^ c >> n | d ^ d >> n
+    twins = np.uint64(0)
+    for apart in range(len(differ)):
+        twins |= ~differ[apart] << np.uint64(apart) if apart else np.uint64(0)
+    return twins & _first(len(differ))
+
+
+@kernel
+def _replace(twins: np.uint64, spares: np.uint64, everyone: np.uint64, traits: Bits) -> None:
+    """Put a spare in each twin's place, and drop the other spares."""
+    one = np.uint64(1)
+    while twins:
+        twin, spare = np.uint64(lowest_bit(twins)), np.uint64(lowest_bit(spares))
         for trait in range(len(traits)):
-            tie, chance = ties[trait], int(chances[trait] * _CERTAIN + 0.5)
-            open_to = ~group if tie == _EXCLUSIVE else last if tie == _NESTED else everyone
-            # With few traits to spare, the rows still free may be ones that the recipe forbids.
-            if rounds > TRIES_BEFORE_EVEN_ODDS or not open_to & everyone:
-                open_to, chance = everyone, _CERTAIN // 2
-            last = np.uint64(0)
-            while not last or last == everyone:
-                stream += np.uint64(_CHANCE_BITS)
-                last = traits[trait] & ~drawing | _each_with(chance, stream) & open_to & drawing
-            traits[trait], group = last, last | group if tie == _EXCLUSIVE else last
-        drawing, rounds = np.uint64(0), rounds + 1
-        for apart in range(1, characters):
-            differ, shift = np.uint64(0), np.uint64(apart)
-            for trait in range(len(traits)):
-                differ |= traits[trait] ^ traits[trait] >> shift
-            drawing |= ~differ & everyone >> shift
-    return stream
+            traits[trait] ^= ((traits[trait] >> spare ^ traits[trait] >> twin) & one) << twin
+        twins, spares = twins ^ one << twin, spares ^ one << spare
+    for trait in range(len(traits)):
+        traits[trait] &= everyone
 
 
 @kernel
-def _each_with(chance: int, stream: np.uint64) -> np.uint64:
-    """Bits that are each set `chance` times in `_CERTAIN`, from the stream's last few numbers."""
-    bits = np.uint64(0)
-    for place in range(_CHANCE_BITS):
-        noise = scramble(stream - np.uint64(place))
-        bits = bits | noise if chance >> place & 1 else bits & noise
-    return bits
+def _first(characters: int) -> np.uint64:
+    return ~np.uint64(0) >> np.uint64(64 - characters)

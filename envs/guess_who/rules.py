@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..compiled import kernel
-from .setup import GuessWhoLayout
-from .view import GuessWhoView
+from ..intrinsics import count_bits, fill_places, places_of
+from .setup import BLOCK, GuessWhoLayout, GuessWhoSetup
 
 AGENT, OPPONENT, UNDECIDED = 0, 1, -1
 SEATS = ("agent", "opponent")
@@ -24,18 +24,12 @@ def numbered_deals(size: int, numbers: Sequence[int]) -> tuple[Ints, Ints, Ints]
 
 @kernel
 def _deal(
-    games: Ints,
-    size: int,
-    questions: int,
-    characters: Ints,
-    observations: Masks,
-    masks: Masks,
-    winners: Ints,
+    games: Ints, size: int, characters: Ints, observations: Masks, masks: Masks, winners: Ints
 ) -> None:
     for game in games:
         winners[game] = UNDECIDED
         for seat in range(2):
-            for column in range(3 * size + questions):
+            for column in range(observations.shape[2]):
                 observations[seat, game, column] = 0
             for column in range(2 * size):
                 observations[seat, game, column] = 1
@@ -49,31 +43,35 @@ def _move(
     seat: int,
     games: Ints,
     actions: Ints,
-    boards: Array,
+    answers: Array,
+    size: int,
     official: bool,
     characters: Ints,
     observations: Masks,
     masks: Masks,
     winners: Ints,
 ) -> None:
-    """Let one seat take `actions[i]` in `games[i]`, which are all undecided.
-
-    `boards[board, question, character]` has the answers of one board, or of one a game.
-    """
-    _, questions, size = boards.shape
-    other = 1 - seat
-    for index, game in enumerate(games):
-        action, sought = actions[index], characters[other, game]
+    """Let one seat take `actions[i]` in `games[i]`, which are all undecided."""
+    boards, questions, blocks = answers.shape
+    other, cells, width = 1 - seat, observations.reshape(-1, 1), observations.shape[2]
+    for index in range(len(games)):
+        # Knowing that none is negative spares the compiled code a test at every use.
+        game, action = max(games[index], 0), max(actions[index], 0)
+        sought = max(characters[other, game], 0)
         if action >= questions:
             winners[game] = seat if action - questions == sought else other
             continue
-        answers = boards[game if len(boards) > 1 else 0, action]
-        answer, left = answers[sought], 0
-        for character in range(size):
-            stands = observations[seat, game, character] & (answers[character] == answer)
-            observations[seat, game, character] = stands
-            observations[other, game, np.uint64(size + character)] = stands
-            left += stands
+        board, left = game if boards > 1 else 0, 0
+        answer = answers[board, action, sought // BLOCK] >> sought % BLOCK & 1
+        for block in range(blocks):
+            first = BLOCK * block
+            mine = (seat * len(winners) + game) * width + first
+            theirs = (other * len(winners) + game) * width + size + first
+            standing = places_of(cells, mine, 1) & (1 << min(BLOCK, size - first)) - 1
+            fallen = standing & (answers[board, action, block] ^ -np.int64(answer))
+            fill_places(cells, mine, fallen, 0)
+            fill_places(cells, theirs, fallen, 0)
+            left += count_bits(np.uint64(standing ^ fallen))
         observations[seat, game, 3 * size + action] = 1
         masks[seat, game, action] = 0
         winners[game] = seat if left == 1 and not official else UNDECIDED
@@ -115,23 +113,34 @@ class GuessWhoState:
         self.characters = np.zeros((2, count), np.int64)
         self.first_movers = np.zeros(count, np.int64)
         self.winners = np.full(count, UNDECIDED)
-        self.observations = np.zeros((2, count, *setup.observation_space.shape), np.int8)
+        size = setup.character_count
+        self.answers = (
+            setup.answer_sets
+            if isinstance(setup, GuessWhoSetup)
+            else np.zeros((count, setup.question_count, -(-size // BLOCK)), np.uint32)
+        )
+        """As `packed` gives them: of the one board, or of each game's."""
+        # Kernels work on a whole block at a time, which a tiny board's rows must make room for.
+        self.rows = np.zeros((2, count, max(setup.position_size, 2 * size + BLOCK)), np.int8)
         self._masks = np.ones((2, count, setup.action_count), np.int8)
+
+    @property
+    def observations(self) -> Masks:
+        """Without the traits of a dealt board."""
+        return self.rows[..., : self.setup.position_size]
 
     def start(self, games: Ints, mine: Ints, theirs: Ints, first: Ints | int) -> None:
         """Start these games with the given characters and first movers."""
         self.characters[AGENT][games] = mine
         self.characters[OPPONENT][games] = theirs
         self.first_movers[games] = first
-        sizes = self.setup.character_count, self.setup.question_count
-        _deal(games, *sizes, self.characters, self.observations, self._masks, self.winners)
+        size = self.setup.character_count
+        _deal(games, size, self.characters, self.rows, self._masks, self.winners)
 
     def move(self, seat: int, games: Ints, actions: Ints) -> None:
         """Let one seat take checked `actions[i]` in `games[i]`, which must be undecided."""
-        answers = self.setup.answers_in(self.observations[seat])
-        boards = answers if answers.ndim == 3 else answers[None]
-        state = self.characters, self.observations, self._masks, self.winners
-        _move(seat, games, actions, boards, self.setup.official, *state)
+        rules = self.answers, self.setup.character_count, self.setup.official
+        _move(seat, games, actions, *rules, self.characters, self.rows, self._masks, self.winners)
 
     def undecided(self, games: Ints) -> Bools:
         undecided: Bools = self.winners[games] == UNDECIDED
@@ -139,6 +148,3 @@ class GuessWhoState:
 
     def masks(self, seat: int) -> Masks:
         return np.array(self._masks[seat])
-
-    def view(self, seat: int, game: int, over: bool) -> GuessWhoView:
-        return GuessWhoView(self.setup, self.observations[seat, game].copy())  # type: ignore[arg-type]

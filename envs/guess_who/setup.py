@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import MultiBinary
 
-from ..arrays import Array, Bits, Bools, Ints, bit_sets, frozen
+from ..arrays import Array, Bools, Ints, bit_sets, frozen
 from ..core.engine import Setup
 from ..errors import GuessGymError, one_of, switch, whole_number
 from .board import MOST_TRAITS, Board
@@ -22,6 +22,12 @@ from .random_boards import numbered_board, numbered_labels
 __all__ = ["GuessWhoSetup", "guess_who_setup"]
 
 RULES = ("narrow", "official")
+BLOCK = 32
+
+
+def packed(answers: Array) -> Array:
+    """`[board, question, block]`: who answers yes, as a bit set for each `BLOCK` characters."""
+    return bit_sets(answers).view(np.uint32)[..., : -(-answers.shape[-1] // BLOCK)].copy()
 
 
 class GuessWhoLayout(Setup):
@@ -161,9 +167,8 @@ class GuessWhoSetup(GuessWhoLayout):
         return Board(self.board.names, map(str, range(has.shape[1])), has)
 
     @cached_property
-    def answer_bits(self) -> Bits:
-        """For each question, the bit set of the characters who answer yes."""
-        return frozen(bit_sets(self.answers))
+    def answer_sets(self) -> Array:
+        return frozen(packed(self.answers[None]))
 
     @property
     def simple_question_count(self) -> int:
