@@ -65,7 +65,7 @@ def observe(word, guessed, alphabet):
 
 
 def check_against_enumeration(words, secret, guessed):
-    fitted, alphabet = model.LanguageModel(words), words.alphabet
+    fitted, alphabet = model.SpellingModel(words), words.alphabet
     _, word_chance = plain_model(spell_out(fitted.nodes, alphabet))
     spellings = (decode(codes, alphabet) for codes in fitted.listed)
     expected = dict(zip(spellings, fitted.listed_chances, strict=True))
@@ -82,7 +82,7 @@ def check_against_enumeration(words, secret, guessed):
 
 @given(small_lists)
 def test_the_tree_holds_each_ngram_and_its_chances_sum_to_one(words):
-    tree = spell_out(model.LanguageModel(WordList(words, "abcd")).nodes, "abcd")
+    tree = spell_out(model.SpellingModel(WordList(words, "abcd")).nodes, "abcd")
     marked = [f"^{word}$" for word in words]
     ngrams = {
         w[at : at + n] for w in marked for at in range(len(w)) for n in range(model.ORDER + 1)
@@ -169,7 +169,7 @@ def test_it_plays_on_when_every_memory_limit_binds(monkeypatch):
         monkeypatch.setattr(analogies, limit, 50)
     chance = random.Random(0)
     words = {"".join(chance.choices(WIDE_ALPHABET, k=8)) for _ in range(4000)}
-    fitted = model.LanguageModel(WordList(words, WIDE_ALPHABET))
+    fitted = model.SpellingModel(WordList(words, WIDE_ALPHABET))
     assert len(fitted.nodes) < 70_000
     chances = fitted.letter_chances(observe(WIDE_ALPHABET[:32], "", WIDE_ALPHABET))
     # Thirty-two draws from 250 letters.

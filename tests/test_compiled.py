@@ -115,3 +115,11 @@ def test_the_files_of_a_kernel_that_is_gone_are_removed(package):
     package.edit("sums", "far", "distant")
     assert package.run() == (111, True)
     assert len(package.files()) == count == 4
+
+
+@pytest.mark.parametrize("name", ["FunctionCache", "IndexDataCacheFile"])
+def test_kernels_run_without_numbas_private_classes(package, monkeypatch, name):
+    monkeypatch.delattr(caching, name)
+    monkeypatch.delitem(sys.modules, "guessgym.envs.kernel_cache")
+    package.edit("numbers", "STEP = 1", "STEP = 2")
+    assert package.run() == (112, True)

@@ -11,7 +11,7 @@ from test_minimax import cost, families, random_words, value
 import guessgym
 from guessgym.envs.core.engine import PASS, WAIT
 from guessgym.envs.errors import GuessGymError
-from guessgym.envs.hangman.hosts import HOSTS
+from guessgym.envs.hangman.hosts import HOSTS, checked_answer
 from guessgym.games import ADVERSARIAL_HANGMAN, HANGMAN
 
 CHEATER = ADVERSARIAL_HANGMAN.env_id
@@ -58,6 +58,29 @@ def test_an_answer_that_no_word_fits_is_refused_and_changes_nothing(reply):
         engine.play(np.array([engine.setup.alphabet.index("t")]))
     assert (engine.observations() == before).all()
     assert engine.fitting_counts[0] == len(WORDS)
+
+
+def test_a_host_may_change_the_lists_that_it_is_given():
+    class Emptying:
+        def answer(self, letter, families):
+            answer = HOSTS["largest-family"].answer(letter, families)
+            for words in families.values():
+                words.clear()
+            families.clear()
+            return answer
+
+    families = {0: ["bat"], 4: ["tab", "cab"]}
+    assert [checked_answer(Emptying(), "b", families) for _ in range(2)] == [4, 4]
+
+
+@pytest.mark.parametrize("line", ["raise KeyError(7)", "sys.exit(0)"])
+def test_a_host_that_stops_fails_the_command_at_its_own_line(tmp_path, cli, line):
+    path = tmp_path / "host.py"
+    path.write_text(f"import sys\nclass Host:\n    def answer(self, *_):\n        {line}\n")
+    setting = f"adversary={path}:Host"
+    done = cli("eval", "adversarial-hangman", "unigram", "--set", setting, "--allow-code")
+    assert done.status != 0
+    assert "line 4 of host.py" in done.err
 
 
 @pytest.mark.parametrize("adversary", [Scripted, 3, None, len])

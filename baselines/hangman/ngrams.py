@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Array, Bools, Floats, Ints, frozen
+from ...envs.arrays import Array, Floats, Ints, frozen
 from ...envs.compiled import kernel
 from ...envs.hangman import observation
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.words import WordList
-from ..agent import Agent, RandomAgent
+from ..agent import Agent, Uniform
 
 _SMOOTHING = 0.01
 _UNIGRAM_WEIGHT, _BIGRAM_WEIGHT, _TRIGRAM_WEIGHT = 0.1, 0.2, 0.7
@@ -20,11 +20,8 @@ _UNIGRAM_WEIGHT, _BIGRAM_WEIGHT, _TRIGRAM_WEIGHT = 0.1, 0.2, 0.7
 _MOST_TABLE_CELLS = 2**19
 
 
-class Random(RandomAgent[HangmanSetup]):
+class Random(Uniform[HangmanSetup]):
     """Uniform over the letters left."""
-
-    def options(self, observations: Array) -> Bools:
-        return self.setup.allowed(observations)
 
 
 class ScoringGuesser(Agent[HangmanSetup]):

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..arrays import Ints
-from ..errors import GuessGymError, a_few, one_of, quoted
+from ..errors import GuessGymError, a_few, exited, one_of, quoted
 from .minimax import worst_answer
-from .word_index import families_of
+from .word_index import families_of, family_rank
 from .words import WordList
 
 __all__ = ["HOSTS", "Dodge", "Host", "LargestFamily", "Minimax"]
@@ -31,9 +31,7 @@ class LargestFamily:
     """Keeps the most words. Ties go to the fewest places, then to the smallest mask."""
 
     def answer(self, letter: str, families: Families) -> int:
-        return min(
-            families, key=lambda places: (-len(families[places]), places.bit_count(), places)
-        )
+        return min(families, key=lambda places: family_rank(len(families[places]), places))
 
 
 class Dodge(LargestFamily):
@@ -80,11 +78,14 @@ def ask(host: Host, words: WordList, fitting: Ints, letter: int) -> int:
 
 
 def checked_answer(host: Host, letter: str, families: Families) -> int:
-    answers = list(families)  # The host may change what it is given.
-    answer = host.answer(letter, families)
-    if isinstance(answer, bool) or not isinstance(answer, Integral) or answer not in answers:
+    try:
+        # The host may change what it is given.
+        answer = host.answer(letter, {places: list(words) for places, words in families.items()})
+    except SystemExit as stop:
+        raise exited("host", stop) from stop
+    if isinstance(answer, bool) or not isinstance(answer, Integral) or answer not in families:
         raise GuessGymError(
             f"the host answered {quoted(answer)} to {quoted(letter)}, which no fitting word gives; "
-            f"the keys of its families were {a_few(list(map(str, answers)))}"
+            f"the keys of its families were {a_few(map(str, families))}"
         )
     return int(answer)

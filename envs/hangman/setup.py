@@ -102,16 +102,18 @@ def hangman_setup(
 ) -> HangmanSetup:
     one_of("split", split, ("train", "test", "all"))
     split_seed = whole_number("split_seed", split_seed, 0)
-    whole, apart = _over(load_words(words), alphabet), None
+    listed, apart = _over(load_words(words), alphabet), None
     if test_words is None:
         if test_size is None:
-            test_size = min(len(whole) // 10, _LARGEST_DEFAULT_TEST_SPLIT)
-        test_size = whole_number("test_size", test_size, 0, len(whole) - (split != "all"))
-        known, test = (whole, whole) if split == "all" else hold_out(whole, split_seed, test_size)
+            test_size = min(len(listed) // 10, _LARGEST_DEFAULT_TEST_SPLIT)
+        test_size = whole_number("test_size", test_size, 0, len(listed) - (split != "all"))
+        known, test = (
+            (listed, listed) if split == "all" else hold_out(listed, split_seed, test_size)
+        )
     elif test_size is not None or split_seed:
         raise GuessGymError("test_words is the test split, so it takes no test_size or split_seed")
     else:
-        whole, known, test, shared = _joined(whole, _over(load_words(test_words), alphabet))
+        listed, known, test, shared = _joined(listed, _over(load_words(test_words), alphabet))
         apart, test_size = test, len(test)
         if shared:
             overlap = f"{len(shared):,} of the {test_size:,} test_words are in words too"
@@ -119,9 +121,9 @@ def hangman_setup(
     pool = test if split == "test" else known
     if not pool:
         raise GuessGymError(
-            f"the test split of these {len(whole):,} words is empty; set test_size or split='all'"
+            f"the test split of these {len(listed):,} words is empty; set test_size or split='all'"
         )
-    if (letters := len(whole.alphabet)) > MOST_LETTERS:
+    if (letters := len(listed.alphabet)) > MOST_LETTERS:
         raise GuessGymError(
             f"the words use {letters:,} different letters; the limit is {MOST_LETTERS}, "
             "so set alphabet= to the letters to play with"
@@ -130,7 +132,7 @@ def hangman_setup(
     most_lives = max(letters, DEFAULT_LIVES)
     lives = letters if lives is None else min(whole_number("lives", lives, 1, most_lives), letters)
     pool = of_length(pool, length)
-    return HangmanSetup(whole, known, pool, split, split_seed, test_size, lives, apart)
+    return HangmanSetup(listed, known, pool, split, split_seed, test_size, lives, apart)
 
 
 @lru_cache(maxsize=16)
@@ -138,8 +140,8 @@ def _joined(words: WordList, test: WordList) -> tuple[WordList, WordList, WordLi
     """Both lists together, each of them over the letters of both, and the words that they share."""
     alphabet = "".join(sorted({*words.alphabet, *test.alphabet}))
     lists = {*words.words, *test.words}, words.words, test.words
-    whole, known, tested = (WordList(each, alphabet) for each in lists)
-    return whole, known, tested, [word for word in test.words if word in words.rows]
+    listed, known, tested = (WordList(each, alphabet) for each in lists)
+    return listed, known, tested, [word for word in test.words if word in words.rows]
 
 
 def _over(words: WordList, alphabet: object) -> WordList:

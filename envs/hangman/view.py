@@ -49,12 +49,12 @@ class HangmanView:
     def text(self) -> str:
         drawn = "O|/\\/\\"[: self.body_parts].ljust(BODY_PARTS)
         head, body, left_arm, right_arm, left_leg, right_leg = list(drawn)
-        whole = f"word: {self.faint}" if self.faint and not self.won else ""
+        revealed = f"word: {self.faint}" if self.faint and not self.won else ""
         lines = [
             " +---+",
             f" |   {head}     {' '.join(self.shown)}",
             f" |  {left_arm}{body}{right_arm}    misses: {' '.join(self.misses) or 'none'}",
             f" |  {left_leg} {right_leg}    lives: {self.lives_left} of {self.lives}",
-            f"=+=====    {whole}",
+            f"=+=====    {revealed}",
         ]
         return "\n".join(line.rstrip() for line in lines)

@@ -22,6 +22,7 @@ from .word_sources import load_words, read_counts
 from .words import WordList
 
 COUNTS, EQUILIBRIUM = "counts", "equilibrium"
+_FINEST = 2**53
 
 
 class WordWeights:
@@ -101,7 +102,7 @@ class WordDraw:
         self._pool = pool = setup.pool
         self._hard_rate = hard_rate
         self._hard_rows = np.arange(0) if hard is None else _rows_in_pool(hard, setup)
-        self._tables: dict[tuple[int, int], tuple[Ints, Floats, Ints]] = {}
+        self._tables: dict[tuple[int, int], tuple[Floats, Ints]] = {}
         self.weights = weights = _equilibrium(setup) if weights == _TO_BE_SOLVED else weights
         self._by_row = None if weights is None else weights.of(pool)
         if self._by_row is not None and not self._by_row.any():
@@ -138,8 +139,8 @@ class WordDraw:
             rows = streams.below(end - first, games)
         else:
             if (first, end) not in self._tables:
-                self._tables[first, end] = _guide_table(self._by_row[first:end], length)
-            rows = _pick(streams.uniform(games), *self._tables[first, end])
+                self._tables[first, end] = _alias_table(self._by_row[first:end], length)
+            rows = _pick(streams.below(_FINEST, games), *self._tables[first, end])
         if first:
             rows += first
         if self._hard_rate:
@@ -185,26 +186,30 @@ def _equilibrium(setup: HangmanSetup) -> WordWeights:
     return WordWeights(dict.fromkeys(setup.known.words, 1.0) | weights)
 
 
-def _guide_table(weights: Floats, length: Length) -> tuple[Ints, Floats, Ints]:
-    """Chen and Asau's: it gives each of n equal slices of [0, 1) the first row that ends in it."""
-    rows = np.flatnonzero(weights)
-    if not len(rows):
+def _alias_table(weights: Floats, length: Length) -> tuple[Floats, Ints]:
+    """Walker's: a row drawn evenly is kept with its share, and otherwise gives way to its alias.
+
+    A binary search of the running sums would take as long as the rest of a game.
+    """
+    if not weights.any():
         raise GuessGymError(f"word_weights gives no weight to any word of length {length}")
-    ends = np.cumsum(weights[rows])
-    ends /= ends[-1]
-    slices = 4 * len(rows)
-    return rows, ends, ends.searchsorted(np.arange(slices) / slices, "right")
+    shares = weights / weights.sum() * len(weights)
+    aliases = np.arange(len(shares))
+    light, heavy = aliases[shares < 1].tolist(), aliases[shares >= 1].tolist()
+    while light and heavy:
+        row = light.pop()
+        aliases[row] = heavy[-1]
+        shares[heavy[-1]] -= 1 - shares[row]
+        if shares[heavy[-1]] < 1:
+            light.append(heavy.pop())
+    return shares, aliases
 
 
 @kernel
-def _pick(uniform: Floats, rows: Ints, ends: Floats, guide: Ints) -> Ints:
-    """A binary search would take as long as the rest of the game."""
-    picked = np.empty(len(uniform), np.int64)
-    for index, number in enumerate(uniform):
-        picked[index] = guide[int(number * len(guide))]
-    for index, number in enumerate(uniform):
-        at = picked[index]
-        while ends[at] <= number:
-            at += 1
-        picked[index] = rows[at]
-    return picked
+def _pick(numbers: Ints, shares: Floats, aliases: Ints) -> Ints:
+    """Turn each random number below `_FINEST` into a row."""
+    for index, number in enumerate(numbers):
+        place = number / _FINEST * len(shares)
+        row = int(place)
+        numbers[index] = aliases[row] + (place - row < shares[row]) * (row - aliases[row])
+    return numbers

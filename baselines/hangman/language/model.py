@@ -7,9 +7,9 @@ import numpy as np
 from ....envs.arrays import Array, Codes, Floats, Ints, frozen
 from ....envs.compiled import kernel
 from ....envs.hangman.observation import FIRST_LETTER, PAST_END, PLACES
+from ....envs.hangman.word_index import fitting_rows, index_of
 from ....envs.hangman.words import WordList
 from ....envs.intrinsics import places_of
-from ..fitting import fitting_rows
 from .analogies import analogies
 from .lattice import sweep
 from .ngram_tree import ngram_levels
@@ -24,7 +24,7 @@ _KNOWN_WORDS_CHANCE = 0.02
 _MOST_LETTERS_FITTED = 2_300_000
 
 
-class LanguageModel:
+class SpellingModel:
     def __init__(self, words: WordList) -> None:
         codes = _sample(words)
         self.nodes = smooth(ngram_levels(codes, len(words.alphabet), ORDER))
@@ -36,12 +36,13 @@ class LanguageModel:
         order = np.argsort(lengths, kind="stable")
         self.listed = frozen(listed[order])
         self.listed_chances = np.concatenate([known_chances, new_chances])[order]
-        self._starts = np.searchsorted(lengths[order], np.arange(PLACES + 2))
+        starts = np.searchsorted(lengths[order], np.arange(PLACES + 2))
+        self._index = index_of(self.listed, starts, len(words.alphabet))
 
     def letter_chances(self, observation: Array) -> Floats:
         """For each letter not yet guessed, the chance that the word holds it."""
         lacking = sweep(self.nodes, observation, CUTOFF)
-        rows = fitting_rows(self.listed, self._starts, observation)
+        rows = fitting_rows(self._index, observation)
         holding = lacking[-1] - lacking[:-1]
         total = lacking[-1] + _add_holders(self.listed, self.listed_chances, rows, holding)
         return np.asarray(holding / total)
@@ -63,8 +64,8 @@ def _add_holders(codes: Codes, chances: Floats, rows: Ints, holding: Floats) -> 
 
 
 @lru_cache(maxsize=2)
-def language_model(words: WordList) -> LanguageModel:
-    return LanguageModel(words)
+def language_model(words: WordList) -> SpellingModel:
+    return SpellingModel(words)
 
 
 def _sample(words: WordList) -> Codes:

@@ -70,10 +70,10 @@ def ngram_levels(codes: Codes, letters: int, order: int) -> list[Level]:
 def _word_follows(codes: Codes, lengths: Array) -> Bools:
     """`[word, n]`: whether the word without its first n letters is a word too."""
     tails = tail_hashes(codes)
-    whole = np.sort(tails[0])
+    words = np.sort(tails[0])
     follows = np.zeros((len(codes), codes.shape[1] + 2), np.bool_)
     for cut in range(_SHORTEST_HEAD, len(tails)):
         rows = np.flatnonzero(lengths - cut >= _SHORTEST_TAIL)
-        nearest = whole.take(np.searchsorted(whole, tails[cut, rows]), mode="clip")
+        nearest = words.take(np.searchsorted(words, tails[cut, rows]), mode="clip")
         follows[rows, cut] = nearest == tails[cut, rows]
     return follows

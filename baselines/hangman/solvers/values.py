@@ -9,13 +9,18 @@ from ....envs.compiled import kernel
 from ....envs.core.spec import find_game
 from ....envs.errors import GuessGymError, no_optimum
 from ....envs.hangman import hosts
-from ....envs.hangman.observation import BLANK, FIRST_LETTER, PAST_END, PLACES, places
-from ....envs.hangman.word_index import families_of
+from ....envs.hangman.observation import BLANK, FIRST_LETTER, PLACES, places
+from ....envs.hangman.word_index import (
+    WordIndex,
+    families_of,
+    find_fitting,
+    fitting_rows,
+    word_index,
+)
 from ....envs.hangman.words import with_lengths
-from ....envs.intrinsics import count_bits, places_of
+from ....envs.intrinsics import lowest_bit
 from ....envs.progress import searching
 from ...solver import Solver, Values
-from ..fitting import _keep_fitting, fitting_rows
 from .costs import Cost, MinimaxCosts, SearchedCosts, tables_for
 from .search import check_host, random_keys, weights_of
 
@@ -66,7 +71,7 @@ class HangmanSolver(Solver):
     def _values(self, observations: Array, asked: Bools) -> Values:
         pool = self.setup.pool
         keys = random_keys(len(pool))
-        counts, keys, hidden = _survey(observations, pool.codes, pool.starts, keys)
+        counts, keys, hidden = _survey(observations, pool.codes, word_index(pool), keys)
         unsolved = (places(observations) == BLANK).any(axis=1)
         if (unsolved & (counts == 0)).any():
             raise no_optimum("for a word outside the list", "deal only words that are in play")
@@ -110,22 +115,27 @@ class HangmanSolver(Solver):
                 else SearchedCosts(words, self._host, weights, self._tables)
             )
         costs = self._by_length[length]
-        return costs, fitting_rows(costs.words.codes, costs.words.starts, observation)
+        return costs, fitting_rows(word_index(costs.words), observation)
 
 
 @kernel
 def _survey(
-    observations: Array, codes: Codes, starts: Ints, keys: Ints
+    observations: Array, codes: Codes, index: WordIndex, keys: Ints
 ) -> tuple[Ints, Ints, Bools]:
     """Of the words that fit each observation: their number, their key, and the letters hidden."""
     counts, found = np.zeros(len(observations), np.int64), np.zeros(len(observations), np.int64)
     hidden = np.zeros((len(observations), observations.shape[1] - PLACES), np.bool_)
+    fitting = np.empty((1, max(index.blocks)), np.uint64)
     for game in range(len(observations)):
-        length = PLACES - count_bits(np.uint64(places_of(observations, game, PAST_END)))
-        rows = np.arange(starts[length], starts[length + 1])
-        counts[game] = _keep_fitting(observations[game : game + 1], codes, rows)
-        for row in rows[: counts[game]]:
-            found[game] ^= keys[row]
-            for place in range(length):
-                hidden[game, codes[row, place] - FIRST_LETTER] = observations[game, place] == BLANK
+        length = find_fitting(index, observations, game, fitting)
+        for block in range(index.blocks[length]):
+            bits = fitting[0, block]
+            while bits:
+                row = index.starts[length] + 64 * block + lowest_bit(bits)
+                bits &= bits - np.uint64(1)
+                counts[game] += 1
+                found[game] ^= keys[row]
+                for place in range(length):
+                    blank = observations[game, place] == BLANK
+                    hidden[game, codes[row, place] - FIRST_LETTER] = blank
     return counts, found, hidden
