@@ -232,11 +232,10 @@ class Match:
             weights = self.weights[numbers.start : numbers.stop]
         ledger = Ledger(engine, weights, self.solver, self.losses)
 
-        def watch(games: Ints, seen: Any = None, actions: Any = None) -> None:
+        def watch(games: Ints, seen: Array, actions: Ints) -> None:
             if report:
                 report(numbers.start + int(engine.over.sum()), self.episodes)
-            if seen is not None:
-                ledger(games, seen, actions)
+            ledger(games, seen, actions)
 
         if isinstance(self.agent, LanguageModel):
             returns, transcripts = self.agent.play(engine, watch)

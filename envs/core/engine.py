@@ -78,6 +78,8 @@ class FileArgument(NamedTuple):
     load: Callable[[Any, Options], Any]
     """From its value and all arguments as given, to an object with a `digest` that it takes too."""
     bundled: Collection[str]
+    lists_files: bool = False
+    """Whether a list holds names and paths, and not the content itself."""
 
 
 AnySetup = TypeVar("AnySetup", bound=Setup)

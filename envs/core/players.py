@@ -47,7 +47,9 @@ class Actor:
             raise GuessGymError(
                 f"the {role} was made for {actions} actions, but this game has {setup.action_count}"
             )
-        if getattr(own, "rulebook", setup.rulebook) != setup.rulebook:
+        # A model from make_model says what its network was built for, also once it is loaded.
+        made_for = own or getattr(getattr(player, "policy", player), "trained_setup", None)
+        if getattr(made_for, "rulebook", setup.rulebook) != setup.rulebook:
             raise GuessGymError(
                 f"the {role} was made for another alphabet, board or rules; "
                 "give its name, or make it for this environment"

@@ -50,7 +50,8 @@ def ppo_rates(game: str, steps: int, device: str) -> dict[str, float]:
 
 def _rate(vector: Any, steps: int) -> float:
     batch_size = 2 * vector.num_envs
-    model = make_model(vector, n_steps=_ROLLOUT, batch_size=batch_size, n_epochs=2, seed=0)
+    sizes: dict[str, Any] = {"n_steps": _ROLLOUT, "batch_size": batch_size, "n_epochs": 2}
+    model = make_model(vector, seed=0, device="cpu", **sizes)
     model.learn(1)
     start = time.perf_counter()
     model.learn(steps)
