@@ -175,8 +175,6 @@ class Page(ABC, Generic[AnySession]):
 
     folder: ClassVar[Path]
     """Holds templates/view.html, static/view.css and static/view.js, which exports `View`."""
-    defaults: ClassVar[Options] = {}
-    """Arguments in which the page differs from the terminal."""
 
     def __init__(self, sample: AnySession) -> None:
         """`sample` is the game as the command line set it up, never dealt."""

@@ -14,6 +14,7 @@ from play_helpers import MARKUP_NAME, MARKUP_TRAIT, board_file, start_program, w
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
+import guessgym
 from guessgym.app.web.lobby import Lobby
 from guessgym.app.web.server import create_app
 from guessgym.envs.guess_who.board import Board
@@ -139,7 +140,7 @@ def test_watching_the_cheater_lie(site, visit):
     boxes = [page.get_by_label(name, exact=True) for name in ("Cheat", "Transparent cheating")]
     ghost = page.get_by_label("Ghost")
     assert [box.is_checked() for box in (*boxes, ghost)] == [True, True, False]
-    choose(page, words="common", length=6, adversary="dodge")
+    choose(page, length=6, adversary="dodge")
     assert ghost_of(page) == ""
     all_words = page.locator(".fitting strong").inner_text()
 
@@ -453,12 +454,11 @@ def test_the_menus_say_what_is_being_played(site, visit):
     expect(page.get_by_role("button", name="name after")).to_have_count(0)
 
     page.get_by_role("link", name="Cheating Hangman").click()
-    expect(page.get_by_label("Words")).to_have_value("brown")
-    choose(page, length=22)
-    expect(page.locator(".answer")).to_have_text("My word has 22 letters.")
-    choose(page, words="common")
-    expect(page.locator("select[name=length]")).to_have_value("")
-    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.locator(".fitting")).to_contain_text("from “common”")
+    choose(page, words="brown", length=8)
+    expect(page.locator(".answer")).to_have_text("My word has 8 letters.")
+    fitting = len(guessgym.advise("hangman", "_" * 8).fitting)
+    expect(page.locator(".fitting")).to_have_text(f"{fitting:,} words from “brown” still fit")
     page.get_by_role("button", name="Explain").click()
     expect(page.locator(".about code").first).to_have_text("guessgym advise")
     assert "`" not in page.locator(".about").inner_text()

@@ -259,7 +259,7 @@ def test_a_policy_named_on_the_command_line_is_offered_by_its_file_name(tmp_path
 
 
 def test_a_hint_has_the_figures_of_advise(client):
-    path = deal(client, "hangman", length=5)
+    path = deal(client, "hangman", words="brown", length=5)
     turn = client.post(f"{path}/moves", json={"text": "e"}).json["turns"][-1]
     hint = client.post(f"{path}/hints", json={"agent": "candidates"}).json
     advice = guessgym.advise("hangman", "".join(turn["shown"]), missed=turn["misses"])

@@ -30,8 +30,7 @@ class Lobby:
         self.pages: dict[str, Page[Any]] = {}
         for game in games:
             form = game.part("play")
-            arguments = taken_by(game, {**form.page.defaults, **(settings or {})})
-            self.pages[game.name] = form.page(form.session(game, arguments))
+            self.pages[game.name] = form.page(form.session(game, taken_by(game, settings or {})))
         known = dict.fromkeys(name for g in games for name in g.part("engine").argument_names())
         for name in settings or ():
             one_of("argument", name, known)

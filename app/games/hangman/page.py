@@ -1,20 +1,18 @@
 """What a browser is told about Hangman."""
 
 from pathlib import Path
-from typing import ClassVar
 
 from ....envs.core.engine import Options
 from ....envs.hangman.hosts import HOSTS
 from ....envs.hangman.weights import EQUILIBRIUM
-from ....envs.hangman.word_sources import load_words
 from ...play import Json, Page, choice
 from .session import HangmanSession, Turn, places_in, with_letter
 
 _LIVES_ON_OFFER = (6, 8, 10, 12, 16)
 _MOST_FAMILIES = 5
 _LISTS = {
-    "brown": "Every word of the Brown corpus, however rare or coarse. `guessgym advise` uses it.",
     "common": "Familiar words, with no names, slurs or obscenities.",
+    "brown": "All of a corpus, however rare or coarse. `guessgym advise` starts from this list.",
 }
 _FAIR_HOSTS = {
     "plain": "Draws any word, all alike unless the command line gave weights.",
@@ -29,7 +27,6 @@ _HOSTS = {
 
 class HangmanPage(Page[HangmanSession]):
     folder = Path(__file__).parent
-    defaults: ClassVar = {"words": "brown"}  # As in `advise`, so that the two agree.
 
     @property
     def _host(self) -> str:
@@ -40,15 +37,13 @@ class HangmanPage(Page[HangmanSession]):
         setup, cheater = self.sample.engine.setup, self.sample.cheater
         letters = len(setup.alphabet)
         lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
-        own, lengths = self.sample.list_name, sorted(set(setup.pool.lengths.tolist()))
+        own = self.sample.list_name
+        lists = _LISTS if self.sample.engine.arguments["words"] == "common" else {}
         choices = {
-            "words": choice("Words", [own], own),
-            "length": choice("Letters", [None, *lengths], None),
+            "words": choice("Words", [*lists] or [own], own, lists),
+            "length": choice("Letters", [None, *sorted(set(setup.pool.lengths.tolist()))], None),
             "lives": choice("Lives", sorted(lives), setup.lives),
         }
-        if self.sample.engine.arguments["words"] == "brown":
-            common = {"common": [None, *set(load_words("common").lengths.tolist())]}
-            choices["words"] = choice("Words", [*_LISTS], own, _LISTS, length=common)
         if cheater:
             choices["adversary"] = choice("Cheater", list(HOSTS), cheater.adversary, _HOSTS)
         else:

@@ -106,7 +106,7 @@ export class Table {
     if (hint) {
       const more = hint.fitting_count > hint.fitting.length ? ", …" : "";
       const names = hint.fitting.join(", ") || "nothing on the list";
-      rows.push(make("li", "still", `Still fitting (${figure(hint.fitting_count)}): ${names}${more}`));
+      rows.push(make("li", "still", `Still fitting${this.source} (${figure(hint.fitting_count)}): ${names}${more}`));
     }
     this.find(".ranking").replaceChildren(...rows);
     this.view.showHint(hint);
@@ -221,6 +221,12 @@ export class Table {
       if (found.complete) return;
       await new Promise((resolve) => setTimeout(resolve, MS_BETWEEN_INQUIRIES));
     }
+  }
+
+  // Names the list that the game was dealt from, where it has one.
+  get source() {
+    const words = this.#kept.choices?.words;
+    return words ? ` from “${words}”` : "";
   }
 
   get #kept() {

@@ -7,6 +7,7 @@ export class Backstage {
 
   constructor(element, table, replay) {
     this.find = (selector) => element.querySelector(selector);
+    this.table = table;
     this.replay = replay;
     this.boxes = [...element.querySelectorAll("input")];
     for (const box of this.boxes) {
@@ -18,7 +19,8 @@ export class Backstage {
     for (const box of this.boxes) box.checked = state.switches[box.name];
     const turn = state.turns[step];
     write(this.find(".fitting strong"), figure(turn.fitting));
-    write(this.find(".fitting span"), turn.fitting === 1 ? "word still fits" : "words still fit");
+    const { source } = this.table;
+    write(this.find(".fitting span"), turn.fitting === 1 ? `word${source} still fits` : `words${source} still fit`);
     this.#showFamilies(turn);
     this.#showSwaps(state, step);
   }
