@@ -53,7 +53,7 @@ GUESS_WHO = GameSpec(
     engine="guessgym.envs.guess_who.engine:GuessWhoEngine",
     agents="guessgym.baselines.guess_who:AGENTS",
     scoring="guessgym.baselines.guess_who.scoring:GuessWhoScoring",
-    solver="guessgym.baselines.guess_who.solvers.values:guess_who_solver",
+    solver="guessgym.baselines.guess_who.solvers.values:GuessWhoSolver",
     advice="guessgym.baselines.guess_who.advice:advise",
     learning="guessgym.agents.games.guess_who:GuessWhoLearning",
     text="guessgym.envs.guess_who.text:GuessWhoText",
@@ -70,6 +70,7 @@ GUESS_WHO_BOARDS = GameSpec(
     agents="guessgym.baselines.guess_who.boards:AGENTS",
     scoring="guessgym.baselines.guess_who.scoring:BoardsScoring",
     solver="guessgym.baselines.guess_who.solvers.values:BoardsSolver",
+    text="guessgym.envs.guess_who.boards_text:BoardsText",
 )
 
 

@@ -21,9 +21,9 @@ from guessgym.baselines.guess_who import (
     versus_naive,
     win_chance,
 )
-from guessgym.baselines.guess_who.equilibrium import solved_race
-from guessgym.baselines.guess_who.replies import Replies
-from guessgym.baselines.guess_who.rollouts import RolloutPlayer
+from guessgym.baselines.guess_who.solvers.race import solved_race
+from guessgym.baselines.guess_who.solvers.replies import Replies
+from guessgym.baselines.guess_who.solvers.rollouts import RolloutPlayer
 from guessgym.envs.core.players import Actor
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.setup import guess_who_setup

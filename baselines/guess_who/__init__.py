@@ -3,9 +3,9 @@
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
 from .exact import AGENTS, Ceiling, ceiling, game_value, mean_questions, win_chance
-from .limits import BoardTooHardError
 from .optimal import Optimal, question_tree
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+from .solvers.limits import BoardTooHardError
 
 __all__ = [
     "AGENTS",

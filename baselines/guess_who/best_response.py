@@ -6,15 +6,15 @@ from ...envs.arrays import Array, Ints
 from ...envs.core.players import Actor, Player
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoSetup
-from .classes import classes_of
-from .deadlines import plan
 from .equilibrium import Equilibrium
-from .limits import check_characters, solving_for
-from .naive_odds import forecast_naive
 from .optimal import Optimal
-from .replies import PREDICTABLE, replies_to
-from .rollouts import RolloutPlayer, write_book
 from .simple import BinarySearch, Naive
+from .solvers.classes import classes_of
+from .solvers.deadlines import plan
+from .solvers.limits import check_characters, solving_for
+from .solvers.naive_odds import forecast_naive
+from .solvers.replies import PREDICTABLE, replies_to
+from .solvers.rollouts import RolloutPlayer, write_book
 from .strategy import PureStrategy, baseline_kind
 
 NOT_AN_OPPONENT = "best-response answers a given opponent, so it cannot be one"
@@ -32,10 +32,10 @@ class BestResponse(PureStrategy):
             raise GuessGymError(NOT_AN_OPPONENT)
         self.opponent = opponent
         with solving_for("best-response"):
-            self._method = _method(setup, opponent)
+            self.method = _method(setup, opponent)
 
     def prefer(self, observations: Array) -> Ints:
-        return self._method.prefer(observations)
+        return self.method.prefer(observations)
 
 
 def _method(setup: GuessWhoSetup, opponent: Player | None) -> PureStrategy:

@@ -14,10 +14,10 @@ from ...envs.intrinsics import count_bits, lowest_bit, places_of
 from ..agent import Agent
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
-from .matches import no_draws
 from .optimal import Optimal
-from .sets import distinct_rows
 from .simple import Greedy, GreedyStatic, Naive
+from .solvers.matches import no_draws
+from .solvers.sets import distinct_rows
 from .strategy import settle
 
 BOARDS_AT_ONCE = 16

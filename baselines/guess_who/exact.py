@@ -16,16 +16,17 @@ from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ...envs.guess_who.setup import GuessWhoSetup
 from ..agent import Agent
 from .best_response import NOT_AN_OPPONENT, BestResponse
-from .deadlines import Forecasts, plan
-from .equilibrium import Equilibrium, solved_race
-from .limits import BoardTooHardError, check_characters, once_a_process, solving_for
-from .matches import dealt, every_deal, play_out
-from .naive_odds import questions_needed
+from .equilibrium import Equilibrium
 from .optimal import Optimal
-from .replies import PREDICTABLE, replies_to
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+from .solvers.deadlines import Forecasts, plan
+from .solvers.limits import BoardTooHardError, check_characters, once_a_process, solving_for
+from .solvers.matches import dealt, every_deal, play_out
+from .solvers.naive_odds import questions_needed
+from .solvers.race import solved_race
+from .solvers.replies import PREDICTABLE, replies_to
+from .solvers.versus_naive import beats_naive
 from .strategy import baseline_kind
-from .versus_naive import beats_naive
 
 AGENTS: dict[str, type[Agent[GuessWhoSetup]]] = {
     "naive": Naive,

@@ -4,10 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from ...envs.arrays import Array
-from ...envs.guess_who.rules import AGENT, SEATS
+from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
 from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, boards, ceiling
 from .strategy import PureStrategy
@@ -23,6 +21,7 @@ class GuessWhoScoring(Scoring):
         super().__init__(engine)
         self.most = self.setup.turn_limit
         self._race = engine.opponent is not None
+        self.grouped_by = "first mover" if self._race else None
 
     def references(self) -> list[str]:
         if self._race:
@@ -43,6 +42,9 @@ class GuessWhoScoring(Scoring):
 
     def group(self, case: str) -> int:
         return case.endswith(SEATS[AGENT])
+
+    def group_name(self, group: int) -> str:
+        return SEATS[AGENT if group else OPPONENT]
 
     def figures(self) -> dict[str, Figure]:
         return super().figures() | (_BY_FIRST_MOVER if self._race else {})
@@ -74,12 +76,11 @@ class BoardsScoring(GuessWhoScoring):
         """Without those that refuse the first board, as the players solve a board only in play."""
         ours = type(self.engine.opponent) in boards.AGENTS.values()
         names = ["best-response"] * ours + ["equilibrium"] if self._race else ["optimal"]
-        first = self.engine.batch(1)
-        first.deal(np.arange(1), {"board": 0})
+        board = self.engine.first_boards(1)[0]
         for name in names:
             with suppress(BoardTooHardError):
                 facing = [self.engine.opponent] * (name == "best-response")
-                boards.AGENTS[name](self.setup, *facing).choose(first.observations())
+                boards.player_on(board, boards.AGENTS[name](self.setup, *facing))
                 return [name]
         return ["greedy"]
 

@@ -122,6 +122,12 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
             return guess_who_setup(self.boards.own[self.board_numbers[game]], self.setup.rules)
         return self.setup.on_board(self.seen_by(AGENT, np.full(1, game))[0])
 
+    def first_boards(self, count: int) -> list[GuessWhoSetup]:
+        """The fixed games on the first boards, with numbers for names."""
+        games = self.batch(count)
+        games.state.answers[:] = self._answers_on(np.arange(count))
+        return list(map(self.setup.on_board, games.observations()))
+
     def names_in(self, game: int) -> Sequence[str]:
         return self._names_on(self.board_numbers[game])
 

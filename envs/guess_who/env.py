@@ -80,9 +80,11 @@ class GuessWhoBoardsEnv(GameEnv[BoardsEngine], _OneBoard):
         characters, traits: the size of generated boards; 24 and 21 by default.
         opponent, rules, encoding: as in GuessWhoEnv.
 
-    Actions and rewards: those of GuessWhoEnv, with no name questions or compound questions.
+    Actions: a question a trait, then under official rules a name a character.
 
     Observation: that of GuessWhoEnv, and then for each trait a flag a character.
+
+    Rewards: +1 or -1 at the end; in solitaire, -1 a question.
 
     Reset options: those of GuessWhoEnv, and `board`, a board's number counted from 0.
     """

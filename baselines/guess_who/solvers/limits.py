@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ...envs.errors import GuessGymError
-from ...envs.guess_who.board import Board
+from ....envs.errors import GuessGymError
+from ....envs.guess_who.board import Board
+from ....envs.progress import searching
 
 Arguments = ParamSpec("Arguments")
 Solved = TypeVar("Solved")
@@ -24,9 +25,10 @@ def too_hard(most: int, what: str) -> BoardTooHardError:
 
 @contextmanager
 def solving_for(task: str) -> Iterator[None]:
-    """Name what was asked for in a refusal."""
+    """Name what was asked for in a refusal, and in the progress of a long search."""
     try:
-        yield
+        with searching(f"solving for {task}"):
+            yield
     except BoardTooHardError as refusal:
         raise BoardTooHardError(f"{task}: {refusal}") from None
 

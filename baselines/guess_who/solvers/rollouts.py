@@ -9,16 +9,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...envs.arrays import Array, Floats, Ints
-from ...envs.core.players import Actor
-from ...envs.guess_who.rules import AGENT, OPPONENT, UNDECIDED, GuessWhoState
-from ...envs.guess_who.setup import GuessWhoSetup
-from ..agent import RandomAgent
+from ....envs.arrays import Array, Floats, Ints
+from ....envs.core.players import Actor
+from ....envs.guess_who.rules import AGENT, OPPONENT, UNDECIDED, GuessWhoState
+from ....envs.guess_who.setup import GuessWhoSetup
+from ...agent import RandomAgent
+from ..simple import Greedy
+from ..strategy import PureStrategy
 from .deadlines import Forecasts, plan
 from .matches import copied, dealt, every_deal, no_draws, play_out
 from .sets import distinct_rows
-from .simple import Greedy
-from .strategy import PureStrategy
 
 # The opponent's own character may sway it, so it is tried with up to this many that it may hold.
 SECRETS_TRIED = 3

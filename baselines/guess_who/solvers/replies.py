@@ -1,20 +1,34 @@
 """Exact best replies to the opponents whose next move follows from what both players see."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ...envs.arrays import Array, Ints
-from ...envs.guess_who.setup import GuessWhoSetup
+from ....envs.arrays import Array, Bools, Ints
+from ....envs.guess_who.setup import GuessWhoSetup
+from ..equilibrium import Equilibrium
+from ..optimal import Optimal
+from ..simple import BinarySearch, Greedy
+from ..strategy import PureStrategy, best_actions
 from .classes import classes_of, trait_classes
-from .equilibrium import Equilibrium, solved_race
 from .limits import BoardTooHardError, Budget, once_a_process
-from .optimal import Optimal
+from .race import solved_race
 from .sets import as_members, as_sets
-from .simple import BinarySearch, Greedy
-from .strategy import PureStrategy, best_actions
 
 PREDICTABLE = (Greedy, Optimal, BinarySearch, Equilibrium)
 MOST_STEPS = 1_000_000_000
 _STEPS_A_POSITION = 10_000
+
+
+class Wins(NamedTuple):
+    """`[row, move]`: how many of the possible pairs of secrets I win, with best play afterwards."""
+
+    asking: Array
+    useful: Bools
+    """Which questions tell some of those standing apart."""
+    waiting: Array
+    naming: Array
+    """For any one character who is standing."""
 
 
 class Replies:
@@ -52,7 +66,7 @@ class Replies:
         wins = sum(int(self._table(self._everyone, secrets, my_turn)[-1]) for secrets in known)
         return wins / size**2
 
-    def moves(self, observations: Array) -> Ints:
+    def wins(self, observations: Array) -> Wins:
         setup = self.setup
         standing = setup.standing(observations)
         theirs = as_sets(setup.opponent_standing(observations)).tolist()
@@ -71,10 +85,14 @@ class Replies:
         mine = np.array(places, np.int64)[:, None]
         asking = tables[mine, yes[rows]] + tables[mine, no[rows]]
         waiting = tables[mine, self.classes.of(standing)[:, None]]
+        return Wins(np.where(useful[rows], asking, waiting), useful[rows], waiting, naming[mine])
+
+    def moves(self, observations: Array) -> Ints:
+        setup, wins = self.setup, self.wins(observations)
         # Doubled, so that wasting a turn can lose every tie.
-        worth = np.where(useful[rows], 2 * asking, 2 * waiting - 1)
+        worth = 2 * wins.asking - ~wins.useful
         worth[setup.asked(observations) != 0] = -2
-        return best_actions(setup, standing, worth, 2 * naming[mine[:, 0]])
+        return best_actions(setup, setup.standing(observations), worth, 2 * wins.naming[:, 0])
 
     def _table(self, standing: int, secrets: int, my_turn: bool) -> Array:
         key = standing, secrets, my_turn

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...envs.arrays import Floats, Ints
-from ...envs.core.players import Actor
-from ...envs.errors import GuessGymError
-from ...envs.guess_who.rules import AGENT, GuessWhoState, numbered_deals
-from ...envs.guess_who.setup import GuessWhoSetup
+from ....envs.arrays import Floats, Ints
+from ....envs.core.players import Actor
+from ....envs.errors import GuessGymError
+from ....envs.guess_who.rules import AGENT, GuessWhoState, numbered_deals
+from ....envs.guess_who.setup import GuessWhoSetup
 
 
 def dealt(

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Array, Bools, Ints
-from ...envs.core.players import Actor
-from ...envs.guess_who.board import Board
-from ...envs.guess_who.setup import GuessWhoSetup
+from ....envs.arrays import Array, Bools, Ints
+from ....envs.core.players import Actor
+from ....envs.guess_who.board import Board
+from ....envs.guess_who.setup import GuessWhoSetup
 from .limits import Budget, once_a_process, too_hard
 from .matches import no_draws
 from .sets import as_members, as_sets, places_in, reachable_sets

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Array, Bools, Floats, Ints
-from ...envs.compiled import kernel
-from ...envs.guess_who.setup import GuessWhoSetup
+from ....envs.arrays import Array, Bools, Floats, Ints
+from ....envs.compiled import kernel
+from ....envs.guess_who.setup import GuessWhoSetup
+from ..strategy import best_actions
 from .classes import classes_of
-from .strategy import best_actions
 
 # Worths are rounded to this many binary places, so that rounding errors break no ties.
 _SCALE = float(1 << 32)
@@ -61,13 +61,13 @@ def _look_ahead(
                     top += 1
                 naming = alive[forecast, turn] * official
                 # Largest first, so that the parts still have the next turn's values.
-                for whole in range(top, 0, -1):
+                for held in range(top, 0, -1):
                     best = 0.0
                     if turn < last:
-                        for split in range(starts[whole], starts[whole + 1]):
+                        for split in range(starts[held], starts[held + 1]):
                             best = max(best, found[parts[0, split]] + found[parts[1, split]])
-                    best += warned[forecast, turn] + sizes[whole] * gifts[forecast, turn]
-                    found[whole] = max(best, naming)
+                    best += warned[forecast, turn] + sizes[held] * gifts[forecast, turn]
+                    found[held] = max(best, naming)
                 found[0] = naming if official else alive[forecast, turn - 1]
         mine, gift = sets[row], counts[row] * gifts[forecast, 0]
         for question in range(asking.shape[1]):

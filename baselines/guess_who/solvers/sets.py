@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.arrays import Array, Bits, Bools, Ints, bit_sets
-from ...envs.guess_who.board import Board
+from ....envs.arrays import Array, Bits, Bools, Ints, bit_sets
+from ....envs.guess_who.board import Board
 from .limits import check_characters, once_a_process, too_hard
 
 MOST_SETS = 2_000_000

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...envs.arrays import Array, Bits, Floats, Ints, bit_sets
-from ...envs.compiled import kernel
-from ...envs.guess_who.board import Board
-from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.intrinsics import count_bits
+from ....envs.arrays import Array, Bits, Floats, Ints, bit_sets
+from ....envs.compiled import kernel
+from ....envs.guess_who.board import Board
+from ....envs.guess_who.setup import GuessWhoSetup
+from ....envs.intrinsics import count_bits
 from .deadlines import Forecasts
 from .limits import check_characters, once_a_process, too_hard
 from .sets import as_sets
@@ -47,14 +47,14 @@ def _count_groups(
                 depth -= 1
                 continue
             untried[depth] -= 1
-            added, traits = untried[depth], 0
+            newest, traits = untried[depth], 0
             for block in range(blocks):
-                union = unions[depth, block] | differences[secret, rivals[added], block]
+                union = unions[depth, block] | differences[secret, rivals[newest], block]
                 unions[depth + 1, block] = union
                 traits += count_bits(union)
             # If a rival still to come adds no trait, the groups with and without it cancel.
             other, adds = 0, np.uint64(1)
-            while other < added and adds:
+            while other < newest and adds:
                 adds = np.uint64(0)
                 for block in range(blocks):
                     adds |= differences[secret, rivals[other], block] & ~unions[depth + 1, block]
@@ -64,7 +64,7 @@ def _count_groups(
                 return False
             if adds:
                 depth += 1
-                untried[depth] = added
+                untried[depth] = newest
                 terms[row, traits] += 1 - 2 * (depth & 1)
     return True
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.arrays import Array, Bits, Bools, Ints
-from ...envs.compiled import kernel
-from ...envs.guess_who.board import Board
-from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.intrinsics import count_bits, scramble
+from ....envs.arrays import Array, Bits, Bools, Ints
+from ....envs.compiled import kernel
+from ....envs.guess_who.board import Board
+from ....envs.guess_who.setup import GuessWhoSetup
+from ....envs.intrinsics import count_bits, scramble
 from .limits import check_characters, once_a_process, too_hard
 from .sets import as_sets, places_in, reachable_sets
 
@@ -105,9 +105,9 @@ def _counts(setup: GuessWhoSetup) -> Counts:
     check_characters(setup.board, MOST_COUNTED_CHARACTERS)
     sizes = np.arange(1, len(setup.board) + 1)
     starts = np.concatenate([[0], np.cumsum(sizes // 2)])
-    wholes = np.repeat(sizes - 1, sizes // 2)
-    lower = np.arange(starts[-1]) - starts[wholes]
-    parts = np.stack([lower, wholes - lower - 1])
+    parents = np.repeat(sizes - 1, sizes // 2)
+    lower = np.arange(starts[-1]) - starts[parents]
+    parts = np.stack([lower, parents - lower - 1])
     return Counts(sizes, starts, parts, setup.answers.T.astype(np.float32))
 
 
@@ -189,16 +189,16 @@ def _classify(
     if prune:
         outdoes[0, 0] = True
     for index in range(len(sets)):
-        whole = sets[index]
+        standing = sets[index]
         start = stop = starts[count]
         if start + len(traits) > len(splits):
             return 0
         for trait in traits:
-            part = whole & trait
-            if part == 0 or part == whole:
+            part = standing & trait
+            if part == 0 or part == standing:
                 continue
             one = np.int64(values[_slot(keys, part)])
-            two = np.int64(values[_slot(keys, whole ^ part)])
+            two = np.int64(values[_slot(keys, standing ^ part)])
             split = min(one, two) << HALF | max(one, two)
             if prune and _covered(split, splits, start, stop, outdoes):
                 continue
@@ -233,7 +233,7 @@ def _classify(
                 if count == len(sizes):
                     return 0
                 label = by_hash[slot] = count
-                sizes[label], starts[label + 1] = count_bits(whole), stop
+                sizes[label], starts[label + 1] = count_bits(standing), stop
                 count += 1
                 peer = label
                 while prune and sizes[peer] == sizes[label]:
@@ -245,6 +245,6 @@ def _classify(
                             place += 1
                         outdoes[better, worse] = place == starts[worse + 1]
                     peer -= 1
-        home = _slot(keys, whole)
-        keys[home], values[home], labels[index] = whole, label, label
+        entry = _slot(keys, standing)
+        keys[entry], values[entry], labels[index] = standing, label, label
     return count

@@ -1,0 +1,1 @@
+"""The searches behind the exact players, and the action values that they give."""

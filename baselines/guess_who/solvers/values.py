@@ -1,0 +1,149 @@
+"""What each move is worth with best play afterwards, alone and against a predictable opponent."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from ....envs.arrays import Array, Bools, Ints
+from ....envs.errors import GuessGymError, no_optimum
+from ....envs.guess_who.setup import GuessWhoSetup
+from ....envs.progress import searching
+from ...solver import Solver, Values, WorstCase
+from ..best_response import BestResponse
+from ..boards import BOARDS_AT_ONCE, by_board, player_on
+from ..exact import ceiling
+from ..strategy import baseline_kind
+from .limits import BoardTooHardError
+from .replies import PREDICTABLE, Replies, replies_to
+from .sets import as_sets
+from .trees import shortest_trees
+
+MOST_BOARDS_IN_A_WORST_CASE = 10
+
+
+class GuessWhoSolver(Solver):
+    def __init__(self, engine: Any) -> None:
+        super().__init__(engine)
+        self._values = _solve(engine.setup, engine.opponent)
+
+    def values(self, observations: Array) -> Values:
+        with searching("solving for action values"):
+            return self._values(observations)
+
+    def worst_case(self, player: Any) -> WorstCase | None:
+        if self.engine.opponent is not None:
+            with suppress(GuessGymError):  # It has memory or chance, or the board is too large.
+                return self._worst_case(player)
+        return None
+
+    def game_value(self) -> tuple[float, float] | None:
+        """Both seats have the same game, and a coin decides who starts."""
+        return None if self.engine.opponent is None else (0.5, 0.5)
+
+    def _worst_case(self, player: Any) -> WorstCase | None:
+        return _worst_case(self.setup, player)
+
+
+class BoardsSolver(GuessWhoSolver):
+    games_at_once = BOARDS_AT_ONCE
+
+    def __init__(self, engine: Any) -> None:
+        Solver.__init__(self, engine)
+        self._values = self._board_by_board
+        self._on(engine.first_boards(1)[0])
+
+    def _on(self, board: GuessWhoSetup) -> Callable[[Array], Values]:
+        return _solve(board, player_on(board, self.engine.opponent), "boards, characters or traits")
+
+    def _board_by_board(self, observations: Array) -> Values:
+        count = len(observations)
+        found = Values(np.empty((count, self.setup.action_count + 1)), np.empty(count, np.bool_))
+        for board, rows, seen in by_board(self.setup, observations):
+            found.moves[rows], found.exact[rows] = self._on(board)(seen)
+        return found
+
+    def _worst_case(self, player: Any) -> WorstCase | None:
+        if (count := self.engine.boards.count) > MOST_BOARDS_IN_A_WORST_CASE:
+            return None
+        boards = self.engine.first_boards(count)
+        values, exact = zip(*(_worst_case(on, player_on(on, player)) for on in boards), strict=True)
+        return WorstCase(fmean(values), all(exact))
+
+
+def _solve(
+    setup: GuessWhoSetup, opponent: Any, sizes: str = "board or combine"
+) -> Callable[[Array], Values]:
+    kind = baseline_kind(setup, opponent, PREDICTABLE)
+    if opponent is not None and kind is None:
+        raise no_optimum(
+            "against this opponent, whose next move does not follow from what both players see",
+            "set opponent to greedy, optimal, equilibrium or None",
+        )
+    try:
+        with searching("solving for action values"):
+            if kind is not None:
+                return partial(_racing, replies_to(setup, kind))
+            if not setup.name_questions:
+                shortest_trees(setup.trait_board)
+            return partial(_alone, setup)
+    except BoardTooHardError as refusal:
+        raise no_optimum(f"where {refusal}", f"change {sizes} for a smaller game") from None
+
+
+def _alone(setup: GuessWhoSetup, observations: Array) -> Values:
+    standing = setup.standing(observations)
+    left = standing.sum(axis=1, keepdims=True)
+    asking, waiting, exact = _costs(setup, standing)
+    # Each question costs 1 now, and a wrong name the turn limit.
+    naming = (standing / left.clip(1) - 1) * setup.turn_limit
+    moves = _moves(setup, -1 - asking / left.clip(1), naming, -1 - waiting / left.clip(1))
+    return Values(np.where(left > (not setup.official), moves, 0.0), exact)
+
+
+def _costs(setup: GuessWhoSetup, standing: Array) -> tuple[Ints, Ints, Bools]:
+    """The questions that those standing still take in all: after each question, and as they are."""
+    if setup.name_questions:  # Any set can be halved, so only its size matters.
+        left = standing.sum(axis=1, keepdims=True)
+        yes = (standing.astype(np.float32) @ setup.answers.T).astype(np.int64)
+        return _halving(yes) + _halving(left - yes), _halving(left), np.ones(len(left), np.bool_)
+    trees, traits = shortest_trees(setup.trait_board), as_sets(setup.answers)
+    sets, rows = np.unique(as_sets(standing)[:, None], axis=0, return_inverse=True)
+    parts, places = np.unique(np.hstack([sets & traits, sets & ~traits, sets]), return_inverse=True)
+    solved = np.array([trees.cost(part) for part in parts.tolist()], np.int64).reshape(-1, 2)
+    costs, exact = solved.T[:, places[rows.ravel()]]
+    return costs[:, : len(traits)] + costs[:, len(traits) : -1], costs[:, -1:], exact.all(axis=1)
+
+
+def _halving(sizes: Ints) -> Ints:
+    depths = np.frexp(sizes.clip(1) - 1)[1]
+    costs: Ints = sizes * depths - 2**depths + sizes.clip(1)
+    return costs
+
+
+def _racing(replies: Replies, observations: Array) -> Values:
+    setup, wins = replies.setup, replies.wins(observations)
+    standing = setup.standing(observations)
+    left = standing.sum(axis=1, keepdims=True)
+    moves = _moves(setup, wins.asking, wins.naming * standing, wins.waiting)
+    # Only an unreadable reply can waste a turn before any question is useless, and that is no move.
+    moves[:, -1] = moves[:, -1].clip(max=moves[:, :-1].max(axis=1))
+    moves = 2 * moves / (wins.naming * left).clip(1) - 1
+    if not setup.official:  # An opponent that moves first may have won with its one question.
+        moves[setup.opponent_standing(observations).sum(axis=1) == 1] = -1
+        moves[left[:, 0] == 1] = 0
+    return Values(moves, np.full(len(moves), replies.exact))
+
+
+def _moves(setup: GuessWhoSetup, asking: Array, naming: Array, waiting: Array) -> Array:
+    return np.hstack([asking, *[naming] * setup.official, waiting], dtype=np.float64)
+
+
+def _worst_case(setup: GuessWhoSetup, player: Any) -> WorstCase:
+    if isinstance(player, BestResponse):  # Made for one opponent, it still has a move for any.
+        player = player.method
+    best_reply = ceiling(setup, player)
+    return WorstCase(1 - best_reply.best_known, best_reply.exact)
