@@ -14,7 +14,7 @@ class Plain:
         self.questions = [frozenset(np.flatnonzero(row).tolist()) for row in setup.answers]
         labels = zip(setup.action_labels, enumerate(self.questions), strict=False)
         self.traits = [question for label, question in labels if "name after" not in label]
-        for name in ("tree_cost", "race", "act", "_duel", "_reply"):
+        for name in ("tree_cost", "race", "act", "_duel", "_reply", "_alone"):
             setattr(self, name, cache(getattr(self, name)))
 
     def left(self, standing, question, secret):
@@ -87,6 +87,33 @@ class Plain:
         start = self.everyone, self.everyone, frozenset()
         wins = sum(self._reply(opponent, own, my_turn, *start) for own in self.everyone)
         return wins / len(self.everyone) ** 2
+
+    def values(self, opponent, mine, theirs, own):
+        """The expected reward of each action, and last of a wasted turn."""
+        official, everyone, count = self.setup.official, sorted(self.everyone), len(mine)
+        splits = [*([mine & yes, mine - yes] for yes in self.questions), [mine]]
+        if opponent is None:
+            asking = [-1 - sum(map(self._alone, parts)) / count for parts in splits]
+            naming = [((name in mine) / count - 1) * self.setup.turn_limit for name in everyone]
+        elif len(theirs) == 1 and not official:
+            return [-1] * len(splits)
+        else:
+            wins = (
+                sum(
+                    self._reply(opponent, own, False, part, theirs, frozenset())
+                    for part in parts
+                    if part
+                )
+                for parts in splits
+            )
+            asking = [2 * won / count - 1 for won in wins]
+            naming = [2 * (name in mine) / count - 1 for name in everyone]
+        return [*asking[:-1], *naming * official, asking[-1]]
+
+    def _alone(self, mine):
+        parts = (mine & yes for yes in self.questions)
+        costs = (self._alone(yes) + self._alone(mine - yes) for yes in parts if yes and yes != mine)
+        return min((len(mine) + cost for cost in costs), default=0)
 
     def _reply(self, opponent, own, my_turn, mine, theirs, asked):
         """How many of my standing characters I win against."""

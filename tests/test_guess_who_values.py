@@ -1,0 +1,135 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from guess_who_boards import VARIANTS, Stranger, board_of, random_setup
+from plain_guess_who_optima import Plain
+
+import guessgym
+from guessgym.baselines.guess_who import AGENTS, Greedy, ceiling, mean_questions, win_chance
+from guessgym.baselines.guess_who.solvers import trees
+from guessgym.envs.core.engine import PASS
+from guessgym.games import GUESS_WHO, GUESS_WHO_BOARDS
+
+OPPONENTS = [None, "greedy", "optimal", "equilibrium"]
+
+
+def engine_for(setup, opponent, count=1):
+    rules = {name: getattr(setup, name) for name in ("board", "rules", "name_questions", "combine")}
+    return GUESS_WHO.make_engine(count, rules | {"opponent": opponent})
+
+
+def blunders(engine, seed=0):
+    """Plays every case with any move at all, masked or unreadable too, and yields each turn."""
+    generator, everyone = np.random.default_rng(seed), np.arange(engine.count)
+    engine.deal(everyone, engine.case_options(range(engine.count)))
+    while len(live := np.flatnonzero(~engine.over)):
+        moves = generator.integers(PASS, engine.setup.question_count, engine.count)
+        naming = generator.random(engine.count) < 0.15
+        moves[naming] = generator.integers(engine.setup.action_count, size=naming.sum())
+        yield engine.observations()[live], moves[live]
+        engine.play_moves(moves)
+
+
+def members(flags):
+    return frozenset(np.flatnonzero(flags).tolist())
+
+
+@pytest.mark.parametrize("opponent", OPPONENTS)
+@pytest.mark.parametrize(("rules", "names"), VARIANTS)
+def test_values_match_unpruned_search_after_any_play(rules, names, opponent):
+    for seed in range(2):
+        setup = random_setup(seed, 7, 5, rules, names)
+        engine, plain = engine_for(setup, opponent), Plain(setup)
+        solver = GUESS_WHO.solver_for(engine)
+        seen = np.vstack([seen for seen, _ in blunders(engine.batch(engine.case_count()), seed)])
+        seen = np.unique(seen, axis=0)[::3]
+        found = solver.values(seen)
+        assert found.exact.all()
+        for row, values in zip(seen, found.moves, strict=True):
+            mine, theirs = members(setup.standing(row)), members(setup.opponent_standing(row))
+            own = setup.own_character(row).argmax()
+            expected = plain.values(engine.opponent, mine, theirs, own)
+            assert values == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("opponent", OPPONENTS)
+@pytest.mark.parametrize("rules", ["narrow", "official"])
+def test_mean_regret_is_the_gap_to_the_optimum(rules, opponent):
+    setup = random_setup(3, 14, 8, rules)
+    best = 2 * ceiling(setup, opponent).upper_bound - 1 if opponent else None
+    best = best if opponent else -mean_questions(setup, "optimal")
+    arguments = {"board": setup.board, "rules": rules, "opponent": opponent, "regret": True}
+    for agent in ("greedy", "greedy-static", "equilibrium", "best-response"):
+        played = guessgym.evaluate(agent, "guess-who", **arguments)
+        assert played.mean_regret == pytest.approx(best - played.mean_reward)
+
+
+@pytest.mark.parametrize("opponent", [None, "greedy"])
+def test_dealt_boards_have_each_boards_own_values(opponent):
+    arguments = {"boards": 3, "characters": 8, "traits": 6, "opponent": opponent}
+    engine = GUESS_WHO_BOARDS.make_engine(30, arguments | {"rules": "official"})
+    engine.deal(np.arange(30))
+    engine.play(np.arange(30) % 6)
+    seen = engine.observations()
+    for game, values in enumerate(GUESS_WHO_BOARDS.solver_for(engine).values(seen).moves):
+        fixed = GUESS_WHO.solver_for(engine_for(engine.setup_of(game), opponent))
+        assert (values == fixed.values(seen[game : game + 1, :30]).moves[0]).all()
+    best = guessgym.evaluate("best-response", "guess-who-boards", regret=True, **arguments)
+    played = guessgym.evaluate("greedy-static", "guess-who-boards", regret=True, **arguments)
+    assert best.mean_regret == 0
+    assert played.mean_regret == pytest.approx(best.mean_reward - played.mean_reward)
+    assert played.mean_regret > 0
+
+
+def test_a_search_that_is_cut_short_is_marked(monkeypatch):
+    setup = random_setup(11, 24, 12)
+    engine = engine_for(setup, None)
+    engine.deal(np.arange(1))
+    solver = GUESS_WHO.solver_for(engine)
+    with monkeypatch.context() as patch:
+        patch.setattr(trees, "MOST_STEPS", 0)
+        short = solver.values(engine.observations())
+    exact = solver.values(engine.observations())
+    assert (short.exact[0], exact.exact[0]) == (False, True)
+    assert (short.moves <= exact.moves).all()
+
+
+@pytest.mark.parametrize(
+    ("game", "arguments", "cure"),
+    [
+        (GUESS_WHO, {"opponent": "naive"}, "set opponent"),
+        (GUESS_WHO, {"opponent": "greedy-static"}, "set opponent"),
+        (GUESS_WHO, {"board": "random:characters=70"}, "change board"),
+        (GUESS_WHO, {"board": "random:characters=70", "opponent": None}, "change board"),
+        (GUESS_WHO_BOARDS, {"opponent": "naive"}, "set opponent"),
+        (GUESS_WHO_BOARDS, {"boards": ["random:characters=70"]}, "change boards"),
+    ],
+)
+def test_an_unknown_optimum_is_refused_with_its_cure(game, arguments, cure):
+    env = gym.make(game.env_id, **arguments)
+    with pytest.raises(guessgym.GuessGymError, match=f"no optimum is known .*; {cure}"):
+        guessgym.action_values(env, env.reset(seed=0)[0])
+
+
+def test_the_worst_case_is_the_win_rate_against_the_best_reply():
+    setup = random_setup(5, 9, 6)
+    solver = GUESS_WHO.solver_for(engine_for(setup, "greedy"))
+    worst = pytest.approx(
+        win_chance(setup, "greedy", Stranger(AGENTS["best-response"](setup, Greedy(setup))))
+    )
+    assert solver.worst_case(Greedy(setup)) == (worst, True)
+    assert solver.worst_case(Stranger(Greedy(setup))) == (worst, False)
+    for player in (AGENTS["naive"](setup), AGENTS["best-response"](setup, Greedy(setup))):
+        value, exact = solver.worst_case(player)
+        assert 0 < value < solver.game_value()[0]
+        assert not exact
+    assert GUESS_WHO.solver_for(engine_for(setup, None)).worst_case(Greedy(setup)) is None
+
+
+def test_the_worst_case_on_a_few_boards_is_their_mean():
+    boards = [board_of(np.eye(5)), board_of(np.tri(5))]
+    engine = GUESS_WHO_BOARDS.make_engine(1, {"boards": boards})
+    each = [1 - ceiling(board, "greedy").best_known for board in engine.first_boards(2)]
+    solver = GUESS_WHO_BOARDS.solver_for(engine)
+    assert solver.worst_case(engine.opponent) == (pytest.approx(np.mean(each)), True)
+    assert solver.worst_case(Stranger(engine.opponent)) == (pytest.approx(np.mean(each)), False)
