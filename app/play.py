@@ -1,7 +1,6 @@
 """What a game gives so that a person can play it, in the terminal or in a browser."""
 
 import threading
-import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from ..envs.arrays import Array, Ints
 from ..envs.core.engine import Engine, Options, checked_actions
 from ..envs.core.players import Actor
 from ..envs.core.spec import GameSpec
-from ..envs.errors import GuessGymError, quoted
+from ..envs.errors import GuessGymError, exited, quoted
 
 __all__ = ["Narrator", "Page", "Play", "Session"]
 
@@ -112,7 +111,7 @@ class Session(ABC, Generic[AnyEngine]):
         """Raises where the agent is unknown, or refuses this list or board."""
         if agent not in self._actors:
             setup, other_side = self.engine.setup, self.engine.other_side()
-            with blaming(agent):
+            with blaming("agent"):
                 player = build_agent(agent, self.game, setup, None, other_side)
             self._actors[agent] = Actor(player, setup, "agent")
         return self._actors[agent]
@@ -122,7 +121,7 @@ class Session(ABC, Generic[AnyEngine]):
         return self.choice(agent, self.engine.observations())
 
     def choice(self, agent: str, observations: Array) -> int:
-        with blaming(agent):
+        with blaming("agent"):
             return int(self.actor(agent).act(observations, lambda: self._generator.random(1))[0])
 
     def require_unfinished(self) -> None:
@@ -131,16 +130,14 @@ class Session(ABC, Generic[AnyEngine]):
 
 
 @contextmanager
-def blaming(player: str) -> Iterator[None]:
+def blaming(role: str) -> Iterator[None]:
     """A player that another package registered may fail in any way, and gets one line."""
     try:
         yield
     except GuessGymError:
         raise
     except (Exception, SystemExit) as error:
-        last = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"line {last.lineno} of {Path(last.filename).name}"
-        raise GuessGymError(f"{player} raised {quoted(error)} ({place})") from error
+        raise exited(role, error) from error
 
 
 AnySession = TypeVar("AnySession", bound=Session[Any])

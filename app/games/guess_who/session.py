@@ -49,7 +49,7 @@ class GuessWhoSession(Session[GuessWhoEngine]):
     def view(self) -> GuessWhoView:
         return self.engine.view(0)
 
-    @blaming("the opponent")
+    @blaming("opponent")
     def start(self, options: Options | None = None) -> None:
         state = self.engine.state = _RecordingState(self.engine.setup)
         self.turns = state.turns
@@ -125,6 +125,6 @@ class GuessWhoSession(Session[GuessWhoEngine]):
         why = "" if self.engine.truncated[0] else f" {who} {why}."
         return f"{self.view.verdict} ({questions} asked).{why}"
 
-    @blaming("the opponent")
+    @blaming("opponent")
     def _play(self, actions: Ints) -> None:
         self.engine.play(actions)

@@ -38,7 +38,7 @@ class HangmanPage(Page[HangmanSession]):
         letters = len(setup.alphabet)
         lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
         own = self.sample.list_name
-        lists = _LISTS if self.sample.engine.arguments["words"] == "common" else {}
+        lists = _LISTS if own == "common" else {}
         choices = {
             "words": choice("Words", [*lists] or [own], own, lists),
             "length": choice("Letters", [None, *sorted(set(setup.pool.lengths.tolist()))], None),
