@@ -19,26 +19,33 @@ class Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.requests.append(request)
             server.keys.add(self.headers["Authorization"])
+            server.headers = self.headers
             fault = server.fault(len(server.requests))
         if fault == "stall":
             server.closing.wait(30)
             return
         text = {"empty": "", "null": None, "markup": "<script>alert(1)</script> =1+1"}.get(
-            fault, first_move(request["messages"][0]["content"])
+            str(fault), first_move(request["messages"][0]["content"])
         )
         choice = {"message": {"content": text}, "finish_reason": fault or "stop"}
+        choice = fault if isinstance(fault, dict) else choice
         answer = {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 3}}
         if fault == "no choices":
             answer["choices"] = []
-        if isinstance(fault, int):
+        if fault == "huge":
+            choice["message"]["content"] = "x" * 5_000_000
+        if isinstance(fault, int) or fault == "error in 200":
             answer = {"error": {"message": f"refused {self.headers['Authorization']}"}}
         body = b"<html>" if fault == "html" else json.dumps(answer).encode()
         with suppress(ConnectionError):
             self.send_response(fault if isinstance(fault, int) else 200)
             self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("Retry-After-Ms", "1")
+            self.send_header("Content-Length", str(10**6 if fault == "drip" else len(body)))
+            for name, value in server.retry_after.items():
+                self.send_header(name, value)
             self.end_headers()
+            while fault == "drip" and not server.closing.wait(0.02):
+                self.wfile.write(b" ")
             self.wfile.write(body)
 
     def log_message(self, *details):
@@ -51,10 +58,11 @@ class Server(ThreadingHTTPServer):
 
 @contextmanager
 def model_server():
-    """Set its `fault` to a function from a request's number to a status or a fault's name."""
+    """Set its `fault` to a function from a request's number to a status, a name or a choice."""
     with Server(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.requests, server.keys, server.fault = [], set(), lambda number: None
+        server.retry_after = {"Retry-After-Ms": "1"}
         server.lock, server.closing = threading.Lock(), threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:

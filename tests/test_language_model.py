@@ -1,6 +1,15 @@
 import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
 import threading
+import time
 import traceback
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -8,7 +17,9 @@ import pytest
 from model_server import first_move, model_server
 
 import guessgym
-from guessgym import ChatServer, GuessGymError, LanguageModel
+from guessgym import ChatServer, GuessGymError, GuessGymWarning, LanguageModel
+from guessgym.agents.language import server as servers
+from guessgym.agents.language.server import Reply
 from guessgym.envs.wrappers import TextGame
 
 KEY = "made-up-key-for-tests"
@@ -84,12 +95,121 @@ def test_an_empty_reply_is_the_model_s_own(server):
     assert [game[0].unreadable for game in result.transcripts] == ["it was empty"] * 2 + [None] * 2
 
 
-@pytest.mark.parametrize("fault", [401, 429, 500, "stall", "html", "no choices", "error"])
+@pytest.mark.parametrize(
+    "fault", [401, 429, 500, "stall", "drip", "huge", "html", "no choices", "error", "error in 200"]
+)
 def test_a_server_s_failure_is_an_error_without_the_key(server, fault):
     server.fault = lambda number: fault
+    timeout = 0.2 if fault in ("stall", "drip") else 20
     with pytest.raises(GuessGymError, match=r"tiny at .* failed") as caught:
-        play(ChatServer("tiny", server.url, timeout=0.1 if fault == "stall" else 20, max_retries=0))
+        play(ChatServer("tiny", server.url, timeout=timeout, max_retries=0))
     assert KEY not in "".join(traceback.format_exception(caught.value))
+
+
+def test_what_may_pass_is_tried_again_for_long_enough(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(
+        servers, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic)
+    )
+    ask = ChatServer("tiny", server.url)
+    server.fault, server.retry_after = {1: "error in 200", 2: "error"}.get, {"Retry-After": "150"}
+    assert (ask("Moves:\n7").text, waits) == ("[7]", [150, 150])
+    server.fault, server.retry_after, waits[:] = lambda number: 429, {}, []
+    with pytest.raises(GuessGymError, match="429"):
+        ask("Moves:\n7")
+    assert sum(waits) > 60
+
+
+def test_parts_tool_calls_and_reasoning_are_taken_in(server):
+    parts = [{"type": "thinking", "thinking": "[t]"}, {"type": "text", "text": "[q]"}]
+    call = {"function": {"name": "guess", "arguments": '{"letter": "x"}'}}
+    server.fault = {
+        1: {"message": {"content": parts}},
+        2: {"message": {"content": None, "tool_calls": [call]}, "finish_reason": "tool_calls"},
+        3: {"message": {"content": "z", "reasoning_content": "[t]?"}, "finish_reason": "stop"},
+    }.get
+    firsts = [game[0] for game in play(ChatServer("tiny", server.url)).transcripts[:3]]
+    assert [(turn.move, turn.finish_reason, turn.reasoning) for turn in firsts] == [
+        ("q", None, None),
+        ("x", "tool_calls", None),
+        ("z", "stop", "[t]?"),
+    ]
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter"])
+def test_a_cut_reply_is_read_only_if_it_opens_with_its_move(reason):
+    read = ["[e]", "[e] because it is a", "E\nThat is the most common let", "<think>t</think>[e]"]
+    cut = ["", "E", "I think", "...like [e]... Let me think", "Let me try [e]. Then", "Hm.\n[e]"]
+    replies = iter(read + cut + ["<think>[e]", "[e]\nOr [t]"])
+    model = LanguageModel(lambda prompt: Reply(next(replies), finish_reason=reason))
+    with pytest.warns(GuessGymWarning, match=r"8 of 12 replies were cut off.*max_tokens"):
+        result = guessgym.evaluate(model, "hangman", words=["z"], lives=1, episodes=12)
+    assert [game[0].move for game in result.transcripts] == ["e"] * 4 + [None] * 8
+    assert result.usage["cut_off"] == result.usage["unreadable"] == 8
+
+
+@pytest.mark.parametrize(("episodes", "requests"), [(1, 6), (100, 20)])
+def test_only_cut_replies_stop_the_games_and_are_not_kept(server, tmp_path, episodes, requests):
+    server.fault = lambda number: {"message": {"content": None}, "finish_reason": "length"}
+    model = LanguageModel(ChatServer("tiny", server.url), replies=tmp_path / "replies")
+    with pytest.raises(GuessGymError, match=r"cut off.*max_completion_tokens"):
+        guessgym.evaluate(model, "hangman", episodes=episodes)
+    assert len(server.requests) == requests
+    server.fault = lambda number: None
+    assert guessgym.evaluate(model, "hangman", episodes=1).usage["cut_off"] == 0
+
+
+def test_a_server_gets_its_own_key_and_nothing_else(server, monkeypatch):
+    with model_server() as proxy:
+        others = {"OPENAI_ORG_ID": "made-up", "OPENAI_CUSTOM_HEADERS": "X-Team: made-up"}
+        proxies = {"HTTP_PROXY": proxy.url, "http_proxy": proxy.url, "NO_PROXY": "", "no_proxy": ""}
+        for name, value in (others | proxies | {"OWN_KEY": "own", "ODD_KEY": "clé"}).items():
+            monkeypatch.setenv(name, value)
+        for variable in ("OWN_KEY", ""):
+            ChatServer("tiny", server.url, api_key_env=variable)("Moves:\n7")
+        assert (server.keys, proxy.requests) == ({"Bearer own", None}, [])
+    assert "made-up" not in str(server.headers)
+    for variable, message in [("ODD_KEY", "outside ASCII"), (KEY, "is not set")]:
+        with pytest.raises(GuessGymError, match=message) as caught:
+            ChatServer("tiny", server.url, api_key_env=variable)
+        assert KEY not in str(caught.value)
+
+
+@pytest.mark.parametrize("request_", [{"api_key": KEY}, {"extra_headers": {"Authorization": KEY}}])
+def test_a_key_in_the_request_is_refused(server, request_):
+    ChatServer("tiny", server.url, {"max_tokens": 9, "stop_token": "</s>"})
+    with pytest.raises(GuessGymError, match="api_key_env") as caught:
+        ChatServer("tiny", server.url, request_)
+    assert KEY not in str(caught.value)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_does_not_wait_for_replies_and_keeps_those_so_far(server, tmp_path):
+    server.fault = lambda number: "stall" if number > 5 else None
+    script = (
+        "import signal, sys; from guessgym.app.cli import main; "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); main(sys.argv[1:])"
+    )
+    command = ["eval", "hangman", "--model", "tiny", "--base-url", server.url, "--concurrency", "2"]
+    with subprocess.Popen([sys.executable, "-c", script, *command], cwd=tmp_path) as child:
+        while len(server.requests) < 7 and child.poll() is None:
+            time.sleep(0.02)
+        child.send_signal(signal.SIGINT)
+        assert child.wait(20) == 130  # The server stalls for longer.
+    with closing(sqlite3.connect(next(tmp_path.glob("replies-*")))) as store:
+        assert store.execute("SELECT count(*) FROM replies").fetchone() == (5,)
+
+
+def test_saved_replies_of_version_2_open_and_newer_ones_are_refused(tmp_path):
+    replies = shutil.copy(Path(__file__).with_name("stored") / "v3/replies.sqlite", tmp_path)
+    model = LanguageModel(pytest.fail, replies=replies)
+    with pytest.warns(GuessGymWarning, match="1 of 3"):
+        [game] = guessgym.evaluate(model, "hangman", words=["be"], split="all").transcripts
+    assert [(turn.cut_off, turn.reasoning) for turn in game[:2]] == [(True, "Hmm"), (False, "So")]
+    with closing(sqlite3.connect(replies)) as store:
+        store.execute("PRAGMA user_version = 3")
+    with pytest.raises(GuessGymError, match="upgrade"):
+        guessgym.evaluate(model, "hangman", words=["be"], split="all")
 
 
 @pytest.mark.parametrize("address", [None, "", "localhost:1", "http://me:secret@127.0.0.1/v1"])
@@ -148,6 +268,26 @@ def test_exported_chats_are_the_games_that_a_model_would_see(cli, tmp_path, game
     result = guessgym.evaluate(LanguageModel(replies.get), game, episodes=1, seed=5, **split)
     assert (result.usage["replies"], result.usage["unreadable"]) == (len(chats), 0)
     assert "new file" in cli("export", game, agent, "--out", out).err
+
+
+def test_completions_are_the_messages_in_two_parts(cli, tmp_path):
+    def rows(form):
+        cli(
+            "export",
+            "hangman",
+            "bigram",
+            "--out",
+            tmp_path / form,
+            "--episodes",
+            2,
+            "--format",
+            form,
+        )
+        return [json.loads(line) for line in (tmp_path / form).read_text().splitlines()]
+
+    whole = [row["messages"] for row in rows("messages")]
+    assert [row["prompt"] + row["completion"] for row in rows("completion")] == whole != []
+    assert "unknown format" in cli("export", "hangman", "bigram", "--out", "x", "--format", "y").err
 
 
 @pytest.mark.parametrize("setting", ["split=test", "split=all"])

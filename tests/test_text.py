@@ -364,6 +364,29 @@ def test_moves_are_compared_with_the_best():
     assert 0 < reward(env, "t") <= 1
 
 
+def test_move_rewards_do_not_give_a_test_word_away():
+    def rewards(secret):
+        lists = {"words": ["bat", "cat", "cot"], "test_words": [secret], "split": "test"}
+        env = TextGame(gym.make(HANGMAN, **lists), best="unigram")
+        return [answer(env, letter)["move_reward"] for letter in "abdgouz"]
+
+    assert rewards("dog") == rewards("zoo") == pytest.approx([2 / 3, 1 / 3, 0, 0, 1 / 3, 0, 0])
+
+
+def test_each_turn_has_its_regret():
+    # After a, two words need no more mistakes and the third none but that one.
+    arguments = {"words": ["aab", "aba", "xyz"], "split": "all", "lives": None}
+    env = TextGame(gym.make(HANGMAN, **arguments), regret=True)
+    regrets = [answer(env, reply)["regret"] for reply in ("a", "x", "q", "???")]
+    assert regrets == pytest.approx([0, 1 / 3, 1, 1])
+    assert answer(env, "a")["regret_exact"]
+    assert answer(TextGame(env.env, regret=True, retries=1), "???")["regret"] == 0
+    with pytest.raises(GuessGymError, match=r"no optimum.*whole_words"):
+        TextGame(env.env, regret=True, whole_words=True)
+    with pytest.raises(GuessGymError, match="no optimum"):
+        TextGame(gym.make(HANGMAN, split="test"), regret=True)
+
+
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize(
     ("env_id", "arguments"),

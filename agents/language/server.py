@@ -117,8 +117,10 @@ class ChatServer:
                 if status not in (200, 408, 409, 429) and status < 500:
                     break
                 # The five waits after a bare 429 outlast a limit by the minute.
-                asked = re.fullmatch(r"\d+\.?\d*", headers.get("Retry-After", ""))
-                wait = float(asked[0]) if asked else min(60, wait * (8 if status == 429 else 1))
+                wait = min(60, wait * (8 if status == 429 else 1))
+                for name, unit in (("Retry-After", 1), ("Retry-After-Ms", 0.001)):
+                    if re.fullmatch(r"[0-9]+\.?[0-9]*", headers.get(name, "")):
+                        wait = unit * float(headers[name])
             except (NoResult, HTTPError) as error:
                 problem = str(error) or f"no whole answer came in timeout={self._timeout} seconds"
             except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:

@@ -1,24 +1,111 @@
 import socket
 import threading
 import time
+from pathlib import Path
 
 import datasets
 import gymnasium as gym
+import httpx2
 import pytest
+import tokenizers
+import transformers
+import trl
 import uvicorn
 from openenv.core import GenericEnvClient
 
 import guessgym
 from guessgym.app.cli import main
-from guessgym.envs.wrappers import TextGame
+from guessgym.envs.wrappers import TextGame, tool_environment
 from guessgym.envs.wrappers.openenv import make_app
+
+QUICK = {"use_cpu": True, "bf16": False, "save_strategy": "no", "gradient_checkpointing": False}
+
+
+def exported(folder, *arguments):
+    out = folder / "chats.jsonl"
+    with pytest.raises(SystemExit):
+        main(["export", *arguments, "--out", str(out)])
+    return datasets.Dataset.from_json(str(out), cache_dir=str(folder))
+
+
+def tiny_model(chats):
+    """Random weights, Qwen's chat template, and tokens learned from the chats. No download."""
+    template = (Path(trl.__file__).parent / "chat_templates/qwen2_5.jinja").read_text()
+    words = tokenizers.ByteLevelBPETokenizer()
+
+    def wrapped():
+        return transformers.PreTrainedTokenizerFast(
+            tokenizer_object=tokenizers.Tokenizer.from_str(words.to_str()),
+            chat_template=template,
+            eos_token="<|im_end|>",
+            pad_token="<|endoftext|>",
+        )
+
+    texts = [
+        wrapped().apply_chat_template(
+            row["prompt"] + row["completion"], row.get("tools"), tokenize=False
+        )
+        for row in chats
+    ]
+    words.train_from_iterator(texts, special_tokens=["<|im_start|>", "<|im_end|>", "<|endoftext|>"])
+    tokenizer = wrapped()
+    transformers.set_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 2}
+    config = transformers.Qwen2Config(vocab_size=len(tokenizer), **sizes, **heads)
+    return transformers.Qwen2ForCausalLM(config), tokenizer
+
+
+def test_sft_takes_its_loss_on_the_reply_alone(tmp_path):
+    chats = exported(tmp_path, "hangman", "unigram", "--episodes", "2", "--format", "completion")
+    model, tokenizer = tiny_model(chats)
+    settings = trl.SFTConfig(
+        str(tmp_path), max_steps=4, learning_rate=0.01, logging_steps=1, **QUICK
+    )
+    trainer = trl.SFTTrainer(model, settings, train_dataset=chats, processing_class=tokenizer)
+    labels = trainer.data_collator([trainer.train_dataset[0]])["labels"]
+    assert tokenizer.decode(labels[labels >= 0]) == "[e]<|im_end|>\n"
+    trainer.train()
+    assert trainer.state.log_history[3]["loss"] < trainer.state.log_history[0]["loss"]
+
+
+def test_grpo_plays_with_the_tools_that_sft_taught(tmp_path):
+    (words := tmp_path / "words.txt").write_text("a\ne\n")
+    options = ["--episodes", "8", "--format", "tools", "--set", f"words={words}"]
+    chats = exported(tmp_path, "hangman", "candidates", *options)
+    factory = tool_environment("hangman", words=words, lives=None, split="all")
+    assert chats[0]["tools"] == [transformers.utils.get_json_schema(factory().guess)]
+    model, tokenizer = tiny_model(chats)
+    settings = trl.SFTConfig(
+        str(tmp_path), max_steps=80, learning_rate=0.02, per_device_train_batch_size=2, **QUICK
+    )
+    trl.SFTTrainer(model, settings, train_dataset=chats, processing_class=tokenizer).train()
+    rows = [{"prompt": [{"role": "user", "content": ""}], "seed": seed} for seed in range(4)]
+    settings = trl.GRPOConfig(
+        str(tmp_path),
+        max_steps=2,
+        num_generations=4,
+        per_device_train_batch_size=4,
+        max_completion_length=300,
+        logging_steps=1,
+        **QUICK,
+    )
+    trainer = trl.GRPOTrainer(
+        model,
+        args=settings,
+        train_dataset=datasets.Dataset.from_list(rows),
+        processing_class=tokenizer,
+        environment_factory=factory,
+    )
+    trainer.train()
+    steps = trainer.state.log_history[:2]
+    assert all(step["tools/call_frequency"] > 0 for step in steps)
+    # A model that made no call would get -27.
+    assert max(step["reward"] for step in steps) > -26
 
 
 def test_datasets_loads_the_chats(tmp_path):
-    out = tmp_path / "chats.jsonl"
-    with pytest.raises(SystemExit):
-        main(["export", "guess-who", "greedy", "--episodes", "20", "--out", str(out)])
-    chats = datasets.Dataset.from_json(str(out), cache_dir=str(tmp_path))
+    chats = exported(tmp_path, "guess-who", "greedy", "--episodes", "20")
     assert set(chats["episode"]) == set(range(20))
     assert [message["role"] for message in chats[0]["messages"]] == ["user", "assistant"]
     assert chats[0]["messages"][1]["content"] == "[18]"
@@ -66,3 +153,17 @@ def test_two_openenv_clients_play_their_own_seeded_games(served):
                 if result.done:
                     assert result.metadata["is_success"] == info["is_success"]
                     del playing[client]
+
+
+def test_decoded_replies_are_read_and_plain_http_is_told_what_to_use(served):
+    env_id, url = served
+    move, label = (18, "big_mouth") if "Who" in env_id else ("e", "e")
+    with GenericEnvClient(base_url=url).sync() as client:
+        # As verifiers sends the replies [18], 18 and {"move": 18}.
+        for action in [{"move": move}, {"reply": move}, {"reply": [move]}]:
+            client.reset(seed=0)
+            assert client.step(action).metadata["move"] == label
+    with httpx2.Client(base_url=url, trust_env=False) as plain:
+        assert plain.post("/reset", json={}).status_code == 200
+        answer = plain.post("/step", json={"action": {"reply": "[e]"}})
+    assert (answer.status_code, "WebSocket" in answer.text) == (409, True)
