@@ -259,6 +259,135 @@ pairs | - | [1 or 2 or 3]
 pairs | - | Is their hair black, brown or white?
 pairs | - | Do they have a hat and glasses?
 pairs | - | [5] or [8] or [12]
+hangman | ?r | Given _ a _ _ e, candidates include "large", "dance", "cable". I'll go with **R**.
+hangman | ?r | Step 1: vowels are done.\nStep 2: pick a consonant.\nStep 3: [r]
+hangman | ?n | Looking at the pattern, -ing is likely.\n\n**My guess: [n]**
+hangman | ?s | I was going to say T, but let's do [s].
+hangman | ?s | Scrap T. S.
+hangman | ?o | My guess: [o]\n\nRemaining plan:\n1. [u]\n2. [y]
+hangman | ?o | Vowels first.\nMy guess: [o]\nMy second choice: [u]
+hangman | ?o | Vowels first.\nI'll guess [o].\nAfterwards I'll guess [u].
+hangman | ?o | Vowels first.\nI'll guess [o].\nNext I'll try [u].
+hangman | ?o | I'll guess [o].\n\nShould it miss, I'll guess [u].
+hangman | ?o | Thinking.\nI'll guess [o].\nWhen that's done, I'll try [u].
+hangman | ?e | [e]\n\nUser: Your guess e is in the word.\nAssistant: [t]
+hangman | ?e | [e]\n\nYour guess e is not in the word.\n\nLives left: 5
+hangman | ?t | ~~[e]~~ [t]
+hangman | ?t | ❌ e\n✅ t
+hangman | ?t | | letter | score |\n|---|---|\n| e | 0.1 |\n| t | 0.4 |\n\n[t]
+hangman | - | | letter | score |\n|---|---|\n| e | 0.1 |\n| t | 0.4 |
+hangman | - | e: 12%\nt: 9%\na: 8%
+hangman | - | The frequency order is e, t, a, o, i, n.
+hangman | - | Which letter should I guess? E, T or A?
+hangman | - | Should I guess E?\nOr should I guess T?
+hangman | - | Please guess a letter!
+hangman | - | Guess a letter.
+hangman | - | I'm thinking of a word. Guess!
+hangman | - | You guessed: e
+hangman | - | Incorrect letters:\nq
+hangman | - | Used letters:\n[q]
+hangman | - | Current word:\n_ _ a _
+hangman | - | Format: [x]
+hangman | - | My answer should look like this: [x]
+hangman | - | Je ne choisis pas [e].
+hangman | ?e | Je choisis [e].
+hangman | ?e | 我猜 [e]
+hangman | ?e | E!!!
+hangman | ?e | [e] 😊
+hangman | ?e | (e)
+hangman | ?e | <e>
+hangman | ?e | Guess = "e"
+hangman | ?e | Action: guess[e]
+hangman | ?e | Thought: t is also common.\nAction: [e]
+hangman | ?e | Let's begin with the most common letter in English: [e]
+hangman | ?e | I'll start by guessing the most common letter, [e].
+hangman | ?e | A good starting letter is [e].
+hangman | ?e | Based on letter frequency, my guess is E.
+hangman | ?e | Alright! Since no letters have been guessed yet, I'll choose [e].
+hangman | ?e | I will guess the letter "e" as it is the most frequent.
+hangman | ?a | 'e' wasn't there, so I'll try 'a'.
+hangman | ?a | The letter 'e' is not in the word. Let's try another vowel.\n\n[a]
+hangman | ?a | The letter 'e' is not in the word. My next guess is [a].
+hangman | ?a | {"thought": "not [e]", "next_guess": "a", "confidence": 0.7}
+hangman | ?a | {"history": [{"guess": "e", "hit": false}], "try": "a"}
+hangman | - | {"guess": null, "reason": "maybe e"}
+hangman | ?a | guess: a\nalternatives: [o]
+hangman | ?a | guess: a\nrejected:\n  - o
+hangman | ?a | <reasoning>I guess t</reasoning><answer>a</answer>
+hangman | ?a | <answer>a</answer>\n<alternative>o</alternative>
+hangman | - | <reasoning>\nI guess t.\nOn the other hand
+hangman | - | I guess E is taken.
+hangman | - | Plan B
+hangman | - | N/A
+hangman | - | k thanks
+words | ?jazz | I'm going to guess the whole word: [jazz]
+words | ?jazz | It's jazz!
+words | ?z | Might be jazz. [z]
+words | ?e | [e]\nthanks
+words | ?e | [e]\ngood luck
+words | ?e | [e]\n\n[END]
+words | ?e | [Assistant]\n[e]
+words | - | Hmmm
+words | - | hmmm
+words | - | Let me try more
+words | - | I guess that
+words | - | [insert letter here]
+words | - | [blank]
+words | - | The word is four letters long.
+words | - | Is it over?
+official | ?big_mouth | The most even split is big_mouth (10/14). [18]
+official | ?big_mouth | I'll go with 18 (big_mouth), which splits 10 vs 14.
+official | ?big_mouth | **[18]** — asking about a big mouth gives the best split.
+official | ?big_mouth | Best move: 18. big_mouth?
+official | ?big_mouth | [18]\n\nYes: 10\nNo: 14
+official | ?big_mouth | [18]\n\nExpected remaining:\n12
+official | ?big_mouth | I choose 18.\nCharacters with it:\n10
+official | ?big_mouth | [18]\nIn the worst case, I'll ask [12] afterwards.
+official | ?hat | Only Eric and Max remain. Asking [12] separates them.
+official | ?hat | Eric wears one and Max doesn't, so I'll ask: do they wear a hat?
+official | ?hat | Question: Do they wear a hat?\nAnswer: Yes
+official | ?hat | Does your character wear a hat, by any chance?
+official | ?hat | Q12
+official | ?hat | Option 12
+official | ?glasses | You said no hat. Do they wear glasses?
+official | ?it is Max | Only Max is left, so I'll name him: [37]
+official | ?it is Max | It must be Max.
+official | ?it is Max | Is your character Max?
+official | - | Max is unlikely.
+official | - | Max? He has no hat.
+official | - | Is it Max? He was turned down.
+official | - | Is it Max? I can't be sure yet.
+official | - | Is it Max? It's too early to name him.
+official | - | Remaining candidate with a beard:\nBill
+official | - | Eliminated:\nMax
+official | - | Eliminated: Alex, Tom, and\nMax
+official | - | Hi, Max!
+official | - | My name is Max.
+official | - | I am Max.
+official | - | You think it's Max.
+official | - | Suppose it is Max.
+official | - | Assuming a hat, it is Eric.
+official | - | In that case, it is Eric.
+official | - | With luck, I'll name [Eric] soon.
+official | - | Yes, I have a hat.
+official | - | Yes, they wear a hat.
+official | - | Does your character lack a beard?
+official | - | Is the hat red?
+official | - | Is their beard white?
+official | - | Are they clean-shaven?
+official | - | Do they have brown eyes?
+official | - | Do they have short hair?
+official | - | 50/50
+official | - | 12/24
+official | - | [-12]
+official | - | [1.2]
+official | - | [12-15]
+official | - | [5, 19]
+pairs | ?hat or glasses | I'll combine hat and glasses: [12 or 15]
+pairs | ?hat or glasses | [12] or [15]
+pairs | - | Should I ask about a hat or glasses?
+pairs | - | [12 and 15]
+pairs | - | Is their name Max or after?
 """
 
 ROWS = [

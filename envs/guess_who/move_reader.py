@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ..core.text import UnreadableReplyError
+from ..core.replies import UnreadableReplyError
 from ..errors import GuessGymError, printable
 from ..readers.table import visible
 from .board_sources import DATA, load_board
 from .setup import GuessWhoSetup
 
 _SYNONYMS: dict[str, list[str]] = tomllib.loads((DATA / "classic-synonyms.toml").read_text("utf-8"))
-_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|[<>!]=|[<>≠≤≥]")
+_TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d_]+|[<>!]=|[<>≠≤≥%]")
 # The only words that may stand beside a move's own. None can change what is asked.
 _FILLER = re.compile(
     "an?|any|the|is|are|s|do|does|it|they|their|s?he|his|her|your|this|hidden|secret|character"

@@ -7,11 +7,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..core.engine import Move
-from ..core.text import DOUBT, UNSETTLED, TextForm, UnreadableReplyError
+from ..core.replies import DOUBT, UNSETTLED, UnreadableReplyError
+from ..core.text import TextForm
 from .engine import HangmanEngine
-from .observation import BLANK, FIRST_LETTER, guessed, places
+from .observation import BLANK, FIRST_LETTER, places
 from .spelling import normalize, playable
 from .view import HangmanView
+from .word_index import fitting_rows, word_index
 
 _PUNCTUATION = " \t\n\"'`‘’“”«»*.,;!?()"
 # "I", "a" and "я" are words, not letters, where a sentence runs on from them.
@@ -20,13 +22,14 @@ _LETTER = re.compile(
     r"[^\W\d_](?![^\W_]|['’.-]\w)"
 )
 _GUESS = re.compile(
-    r"(?i)(?:(?:is(?: there| it| the word)?|does (?:it|the word) (?:have|contain)|the word is:?) )?"
+    r"(?i)(?:(?:is(?: there| it| the word)?|does (?:it|the word) (?:have|contain)) )?"
     r"(?:(?:an?|the)? ?(?:letter|vowel|consonant|word):? |an? )?(\S+)(?: in (?:it|the word)\?)?"
 )
 # What a model says in passing, or copies from the request.
 _SMALL_TALK = re.compile(
     "(letter|word|guess|answer|vowel|consonant|move)s?|your|sure|ok|okay|yes|no|not|so|it|again"
-    "|none|pass|thinking|something|hard|easy|long|short|tricky|difficult|unknown|hidden"
+    "|none|pass|thinking|something|hard|easy|long|short|tricky|difficult|unknown|hidden|blank"
+    "|that|this|more|some|over|end|hmm+|assistant"
 )
 
 
@@ -111,19 +114,12 @@ class HangmanText(TextForm):
 
     def compare(self, move: Move, best: int, observation: Array) -> float:
         """By how many of the known words that fit each guess is right about."""
-        known, shown = self.setup.known, places(observation)
-        rows = known.rows_of_length(np.count_nonzero(shown))
-        codes = known.codes[rows.start : rows.stop]
-        told = np.concatenate([np.ones(FIRST_LETTER, np.int16), guessed(observation)])
-        fits = (np.where(told[codes], codes, BLANK) == shown).all(axis=1)
-        hidden = codes[fits][:, shown == BLANK]
-        hits = [
-            (hidden == FIRST_LETTER + letter).any(axis=1).sum()
-            for letter in range(len(told) - FIRST_LETTER)
-        ]
+        known = self.setup.known
+        rows = fitting_rows(word_index(known), observation)
+        hidden = known.codes[rows][:, places(observation) == BLANK]
+        hits = [(hidden == FIRST_LETTER + a).any(axis=1).sum() for a in range(len(known.alphabet))]
         if isinstance(move, str):
-            row = known.rows.get(move, -1)
-            return float(row in rows and fits[row - rows.start]) / max(1, int(hits[best]))
+            return float(known.rows.get(move, -1) in rows) / max(1, int(hits[best]))
         return 1.0 if move == best else min(1.0, float(hits[move] / max(1, hits[best])))
 
     def _lowered(self, text: str) -> str:

@@ -14,7 +14,8 @@ from gymnasium.vector.utils import create_shared_memory
 
 from ..arrays import Array, Bools
 from ..core.engine import WAIT, Engine, checked_actions
-from ..core.text import LONGEST_REPLY, Dialogue
+from ..core.replies import LONGEST_REPLY
+from ..core.text import Dialogue
 from ..errors import GuessGymError, quoted
 
 Info = dict[str, Any]
