@@ -110,3 +110,22 @@ def test_eval_goes_on_after_a_failure(server, tmp_path, cli):
     assert len(server.requests) == model["replies"] + 1
     assert server.requests[0]["max_tokens"] == 7
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("measure", ["mean_questions", "mean_regret"])
+def test_eval_gives_two_models_paired_difference(server, tmp_path, cli, measure):
+    # The second model wastes its first turn in two games.
+    def fault(number):
+        return "empty" if 0 < [sent["model"] for sent in server.requests].count("b") <= 2 else None
+
+    server.fault = fault
+    command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 4, "--timeout", 30]
+    command += ["--model", "a", "--model", "b", "--base-url", server.url, "--concurrency", 1]
+    command += ["--regret"] * (measure == "mean_regret")
+    first, second = json.loads(cli(*command, "--json").out)
+    assert second["measure"] == measure
+    assert second["difference"] == pytest.approx(second[measure] - first[measure])
+    assert second["difference"] == pytest.approx(0.5)
+    assert second["difference_low"] < 0 < 1 < second["difference_high"]
+    assert f"b minus a: +0.000 in {measure}" in cli(*command).out
+    assert not list(tmp_path.iterdir())

@@ -1,5 +1,6 @@
 """guessgym eval"""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any
 from zlib import crc32
@@ -21,13 +22,18 @@ from ..console import (
     print_json,
     print_table,
     progress,
+    say,
 )
 
 ModelOption = Annotated[str | None, typer.Option(help="A language model's name on its server.")]
+ModelsOption = Annotated[
+    list[str] | None,
+    typer.Option("--model", help="A language model's name on its server; two are compared."),
+]
 BaseUrlOption = Annotated[str | None, typer.Option(help="That OpenAI-compatible server's address.")]
 RequestOption = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME=VALUE", help="For the server, as in max_tokens=20."),
+    typer.Option(metavar="NAME=VALUE", help="For the server, as in temperature=0."),
 ]
 
 
@@ -48,10 +54,11 @@ def evaluate_agents(
     regret: Annotated[
         bool, typer.Option("--regret", help="Also give the reward lost against best play.")
     ] = False,
-    model: ModelOption = None,
+    models: ModelsOption = None,
     base_url: BaseUrlOption = None,
     request: RequestOption = None,
     concurrency: Annotated[int, typer.Option(help="Most requests at once.")] = 8,
+    timeout: Annotated[float, typer.Option(help="Most seconds for a whole request.")] = 300,
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same games and compare them."""
@@ -61,22 +68,22 @@ def evaluate_agents(
     from ...agents.loading.game_files import load_game
     from ...experiments.evaluation import Match, open_engine
 
-    if not (agents or model):
-        raise GuessGymError("name at least one agent, or a --model")
-    agents = agents or []
+    agents, models = agents or [], models or [""] * bool(base_url)
+    if not (agents or models) or len(set(models)) < len(models):
+        raise GuessGymError("name at least one agent, or a --model, and each model once")
     with consenting(allow_code, allow_pickle):
         engine = open_engine(load_game(game), parse_settings(settings))
         matches = [Match(agent, engine, episodes, seed, wrappers or (), regret) for agent in agents]
     # It outlives only a command that fails or is killed, which then pays for no reply twice.
-    replies = Path(f"replies-{crc32(repr((game, settings, seed, model)).encode()):08x}.sqlite")
-    if model or base_url:
-        server = ChatServer(model or "", base_url or "", parse_settings(request))
+    replies = Path(f"replies-{crc32(repr((game, settings, seed, *models)).encode()):08x}.sqlite")
+    for model in models:
+        server = ChatServer(model, base_url or "", parse_settings(request), timeout)
         player = LanguageModel(server, concurrency, replies)
         matches.append(Match(player, engine, episodes, seed, regret=regret))
-        agents.append(str(model))
     score = f"mean_{engine.game.score}"
     results: list[dict[str, Any]] = []
-    for agent, match in zip(agents, matches, strict=True):
+    first = None
+    for agent, match in zip(agents + models, matches, strict=True):
         with progress(agent) as report:
             result = match.evaluate(report)
         names = ["episodes", "win_rate", score, "masked_moves"]
@@ -89,7 +96,11 @@ def evaluate_agents(
         if result.transcripts:
             results[-1] |= result.usage
             notify(usage_note(agent, result.transcripts))
-            replies.unlink()
+            if first and result.episodes > 1:
+                results[-1] |= _difference(result, first, regret, engine.opponent is not None)
+            first = first or result
+    if models:
+        replies.unlink(missing_ok=True)
     if as_json:
         print_json(results)
         return
@@ -103,3 +114,23 @@ def evaluate_agents(
             for row in results
         ),
     )
+    for row in (row for row in results if "difference" in row):
+        say(
+            f"{row['agent']} minus {models[0]}: {row['difference']:+.3f} in {row['measure']} "
+            f"(95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f})"
+        )
+
+
+def _difference(result: Any, other: Any, regret: bool, race: bool) -> dict[str, Any]:
+    """Paired by game. A model may answer otherwise each time, so no figure is exact."""
+    from ...experiments.intervals import Sample, difference
+
+    def sample(each: Any) -> Sample:
+        games, weights = each.per_episode, each.tallies.weights
+        values = each.tallies.regrets if regret else games.won if race else games.scores
+        return Sample((values * weights / weights.mean())[None], True, each.episodes, math.inf)
+
+    measure = "mean_regret" if regret else "win_rate" if race else f"mean_{result.score_name}"
+    found = difference(sample(result), sample(other))
+    ends = {"difference_low": found.low, "difference_high": found.high}
+    return {"measure": measure, "difference": found.value} | ends

@@ -27,7 +27,7 @@ _REWRITES = {
     r"\\boxed\{+([^{}]*)\}+|<answer>([^<]*)</answer>": r"[\1\2]",
     r"\[[\s\[]*+([^][]{0,200}[^][\s])[\s\]]*\]": r"[\1]",
     rf"(?m)^({_ITEM}.*)\n(?={_ITEM})|^(\[?\w+\]?) *\n(?=\[?\w+\]? *$)": r"\1\2;",
-    r"(?im)^(\W?(if|otherwise|wrong|already|backup|alternative|used|eliminated)[^.\n]*:)\s+": r"\1 ",
+    r"(?im)^(\W?(if|otherwise|wrong|already|backup|alternat|used|eliminated)[^.\n]*:)\s+": r"\1 ",
     r"(?im)^(?!.*\b(guess|answer|move|choice|is|try|choose)\b.*:)(.*(:| and))\s+(?=\w+$)": r"\2 ",
     r"(?m)(^|;) *(\d+)\. ": r"\1\2) ",
 }
