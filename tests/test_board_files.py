@@ -413,3 +413,15 @@ def test_a_side_column_that_counts_the_others_is_left_out(read, text):
 def test_any_other_side_column_is_named(read, cell):
     with pytest.raises(GuessGymError, match=r"column 6 \('Matches'\)"):
         read(SIDE.replace("2", cell))
+
+
+def test_a_board_is_no_dictionary(read):
+    with pytest.warns(GuessGymWarning, match="columns for characters"):
+        board = read("Trait,Ada,Ben\nhair = red,X,\nhair = black,,X\neyes - blue,X,")
+    assert board.traits == ("hair = red", "hair = black", "eyes - blue")
+
+
+def test_a_board_in_a_stated_encoding(tmp_path, cli):
+    path = write(tmp_path / "board.csv", "name,hat\nŁukasz,1\nZoń,0".encode("iso8859-2"))
+    shown = cli("inspect", "board", path, "--encoding", "iso8859-2", "--json")
+    assert json.loads(shown.out)["characters"] == ["Łukasz", "Zoń"]

@@ -437,7 +437,7 @@ def test_a_column_by_name_or_number(tmp_path, text, column):
     ("column", "message"),
     [
         ("fruits", "did you mean 'Fruit'"),
-        (3, "column 3 is empty"),
+        (3, "unknown column 3"),
         (0, "at least 1, not 0"),
         ([1], "column.*whole number"),
     ],
@@ -445,6 +445,11 @@ def test_a_column_by_name_or_number(tmp_path, text, column):
 def test_a_column_that_is_not_there(tmp_path, column, message):
     with pytest.raises(GuessGymError, match=message):
         load_words(write(tmp_path / "a.csv", PAIRS), column=column)
+
+
+def test_a_word_is_not_taken_for_the_heading_that_was_asked_for(tmp_path):
+    with pytest.warns(GuessGymWarning, match="found no column 'name'"):
+        assert len(words_in(write(tmp_path / "a", "cat\nname\ndog"), column="name")) == 3
 
 
 def test_every_word_file_of_a_game_is_read_as_stated(tmp_path, cli):

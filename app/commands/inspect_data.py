@@ -52,12 +52,13 @@ def words(
 @inspect.command()
 def board(
     source: Annotated[str, typer.Argument(help="A file, classic, or random:characters=N,...")],
+    encoding: EncodingOption = None,
     everything: AllOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show a board's characters, its questions, and who answers yes to each."""
     with warnings.catch_warnings(action="ignore", category=GuessGymWarning):
-        reading = read_board(source)
+        reading = read_board(source, encoding)
     names = reading.board.names
     holders = {
         trait: [name for name, yes in zip(names, answers, strict=True) if yes]

@@ -89,9 +89,8 @@ class CheatingEngine(HangmanEngine):
             swaps = map(self.swapped_from, range(self.count))
             remarks["swapped_from"] = np.fromiter(swaps, object)
         if self.ghost:
-            remarks["ghost"] = np.fromiter(
-                (self.setup.pool.words[r] for r in self._cheater.held), object
-            )
+            held = (self.setup.pool.words[row] for row in self._cheater.held)
+            remarks["ghost"] = np.fromiter(held, object)
         return remarks
 
     def other_side(self) -> dict[str, Any]:
@@ -124,9 +123,8 @@ class CheatingEngine(HangmanEngine):
         return self.ghost or super()._shows_word(game)
 
     def _fitting_rows(self, game: int) -> Ints:
-        rows: Ints = self.setup.pool.starts[self._cheater.lengths[game]] + members_of(
-            self._cheater.fitting[game]
-        )
+        first = self.setup.pool.starts[self._cheater.lengths[game]]
+        rows: Ints = first + members_of(self._cheater.fitting[game])
         return rows
 
     def _open_turn(self, letters: Ints) -> Ints:

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any
@@ -25,29 +25,20 @@ COUNTS, EQUILIBRIUM = "counts", "equilibrium"
 _FINEST = 2**53
 
 
+@dataclass(frozen=True)
 class WordWeights:
     """Checked weights by word, which serve any part of the list that they were given for."""
 
-    def __init__(self, by_word: Mapping[str, float]) -> None:
-        self.by_word = by_word
-        self.digest = hashlib.sha256(repr(sorted(by_word.items())).encode()).hexdigest()
+    by_word: Mapping[str, float] = field(compare=False, repr=False)
+    digest: str
 
     def of(self, words: WordList) -> Floats:
         return np.array([self.by_word.get(word, 0) for word in words.words], np.float64)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, WordWeights) and self.digest == other.digest
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "WordWeights":
-        return self
-
 
 WeightSource = str | Mapping[str, float] | WordWeights
 # The equilibrium's weights depend on the split and the lengths, so they are found last.
-_TO_BE_SOLVED = WordWeights({})
+_TO_BE_SOLVED = WordWeights({}, EQUILIBRIUM)
 
 
 def load_weights(source: WeightSource, arguments: Options) -> WordWeights:
@@ -62,29 +53,29 @@ def load_weights(source: WeightSource, arguments: Options) -> WordWeights:
         if others := [w for w in weights.by_word if not any(w in each.rows for each in lists)]:
             raise GuessGymError(f"word_weights has words that are not in the list: {a_few(others)}")
         return weights
-    if isinstance(source, str) and source == EQUILIBRIUM:
+    if not isinstance(source, str) or source not in (COUNTS, EQUILIBRIUM):
+        raise GuessGymError(
+            f"word_weights must be a mapping from words to numbers, {COUNTS!r} or {EQUILIBRIUM!r}, "
+            f"not {quoted(source)}{did_you_mean(source, (COUNTS, EQUILIBRIUM))}"
+        )
+    if source == EQUILIBRIUM:
         return _TO_BE_SOLVED
-    if isinstance(source, str) and source == COUNTS:
-        tested = test is not None and arguments.get("split") == "test"
-        return _checked(read_counts(words, *saved) | (read_counts(test, *saved) if tested else {}))
-    raise GuessGymError(
-        f"word_weights must be a mapping from words to numbers, {COUNTS!r} or {EQUILIBRIUM!r}, "
-        f"not {quoted(source)}{did_you_mean(source, (COUNTS, EQUILIBRIUM))}"
-    )
+    tested = test is not None and arguments.get("split") == "test"
+    return _checked(read_counts(words, *saved) | (read_counts(test, *saved) if tested else {}))
 
 
 def _checked(given: Any) -> WordWeights:
     by_word: dict[str, float] = defaultdict(float)
     for word, weight in given.items():
-        if not isinstance(word, str) or not isinstance(weight, Real) or not 0 <= weight < 1e100:
+        if not isinstance(word, str) or not isinstance(weight, Real) or not 0 <= weight <= 1e100:
             raise GuessGymError(
                 f"word_weights gives {quoted(word)} the weight {quoted(weight)}; "
-                "each word needs a number that is finite and not negative"
+                "each word needs a number from 0 to 1e100"
             )
         by_word[normalize(word)] += float(weight)
     if not any(by_word.values()):
         raise GuessGymError("word_weights are all zero; give some word a weight")
-    return WordWeights(by_word)
+    return WordWeights(by_word, hashlib.sha256(repr(sorted(by_word.items())).encode()).hexdigest())
 
 
 class WordDraw:
@@ -141,8 +132,7 @@ class WordDraw:
             if (first, end) not in self._tables:
                 self._tables[first, end] = _alias_table(self._by_row[first:end], length)
             rows = _pick(streams.below(_FINEST, games), *self._tables[first, end])
-        if first:
-            rows += first
+        rows += first
         if self._hard_rate:
             hard = self._hard_rows[slice(*self._hard_rows.searchsorted((first, end)))]
             if len(hard):
@@ -183,7 +173,7 @@ def _equilibrium(setup: HangmanSetup) -> WordWeights:
     solved = game.part("solver")(plain).host_weights()
     sizes, sums = (np.bincount(pool.lengths, each)[pool.lengths] for each in (None, solved))
     weights = dict(zip(pool.words, (solved * sizes / sums).tolist(), strict=True))
-    return WordWeights(dict.fromkeys(setup.known.words, 1.0) | weights)
+    return _checked(dict.fromkeys(setup.known.words, 1.0) | weights)
 
 
 def _alias_table(weights: Floats, length: Length) -> tuple[Floats, Ints]:

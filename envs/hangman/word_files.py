@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise
 
 from ..errors import GuessGymError, a_few, quoted, unknown
 from ..readers.numbers import is_number, readings
-from ..readers.table import MISSING, TOTALS, Row, Table, heading_key
+from ..readers.table import MISSING, TOTALS, Row, Table, heading_key, most, tidy
 from ..readers.text import warn_once
 from .spelling import normalize, playable
 
@@ -68,26 +68,21 @@ class WordTable:
         if not self._sample:
             return
         later = self._sample[len(self._sample) // 2 :]
-        self._one_column = 2 * sum(len(row.filled) > 1 for row in later) < len(later)
-        numbers = Counter(
-            column
-            for row in later
-            for column, cell in enumerate(row.cells)
-            if _NUMBER.fullmatch(cell)
-        )
-        common = [column for column, count in numbers.items() if 2 * count > len(later)]
-        self._numeric = [] if self._one_column else common
+        self._one_column = most(len(row.filled) < 2 for row in later)
+        width = 0 if self._one_column else max(len(row.cells[:_SAMPLE_ROWS]) for row in later)
+        self._numeric = [
+            c for c in range(width) if most(_NUMBER.fullmatch(r.cell(c)) for r in later)
+        ]
         start = self._first_data_row() if table.headed is None else int(table.headed)
-        if isinstance(column, str):
-            start, column = self._find_heading(column, start)
+        start, asked = (start, None) if column is None else self._find(column, start)
         self.above, body = self._sample[:start], self._sample[start:]
         self._header = self.above[-1] if self.above else Row(0, [])
-        self.entries = self._entries(body, column)
+        self.entries = self._entries(body, asked)
 
     def counts(self, played: Container[str], name: str) -> list[tuple[str, float]]:
         """Each entry that is `played`, with its count."""
         cells = zip(self.entries, self._numbers[self._count_column()], strict=False)
-        pairs = [(entry, cell.rstrip("% ")) for entry, cell in cells if entry in played]
+        pairs = [(entry, tidy(cell).rstrip("% ")) for entry, cell in cells if entry in played]
         found = readings({cell for _, cell in pairs}, self._table.typed)
         if not found:
             if odd := [f"{entry} {cell}" for entry, cell in pairs if not is_number(cell)]:
@@ -111,15 +106,20 @@ class WordTable:
             raise GuessGymError(f"{many} could hold them; head the right one 'count'")
         return columns[0]
 
-    def _find_heading(self, name: str, start: int) -> tuple[int, int | None]:
-        """The first row of data, and the number of the column with this heading."""
-        for index, row in enumerate(self._sample[: max(start, _MOST_TITLE_ROWS)]):
-            keys = list(map(heading_key, row.cells))
-            if heading_key(name) in keys and (self._one_column or len(row.filled) > 1):
-                return index + 1, keys.index(heading_key(name)) + 1
+    def _find(self, column: int | str, start: int) -> tuple[int, int | None]:
+        """The first row of data, and where the column is that the user asked for."""
+        if isinstance(column, int) and any(row.cell(column - 1) for row in self._sample):
+            return start, column - 1
+        # A header that passed for data is the first full row.
+        for index, row in enumerate(self._sample):
+            keys, full = list(map(heading_key, row.cells)), self._one_column or len(row.filled) > 1
+            if full and isinstance(column, str) and heading_key(column) in keys:
+                return index + 1, keys.index(heading_key(column))
+            if full and index >= start:
+                break
         if not self._one_column:
-            raise unknown("column", name, self._sample[max(start - 1, 0)].filled)
-        self._table.notices.append(f"found no column {quoted(name)}, so took the only one")
+            raise unknown("column", column, self._sample[max(start - 1, 0)].filled)
+        self._table.notices.append(f"found no column {quoted(column)}, so took the only one")
         return start, None
 
     def _first_data_row(self) -> int:
@@ -139,7 +139,7 @@ class WordTable:
 
     def _is_header(self, index: int) -> bool:
         row, rest = self._sample[index], self._sample[index + 1 :]
-        if not any(_is_word(cell) for other in rest for cell in other.filled):
+        if not _words_in(rest):
             lone_word = self._plain_text and len(row.filled) == 1
             return not lone_word and all(map(_is_heading, row.filled))
         if self._numeric:
@@ -154,7 +154,7 @@ class WordTable:
                 return not any(other.number in bold for other in rest)
         if len(row.filled) > 1:
             named = any(map(_names_words, row.filled)) or all(map(_is_heading, row.filled))
-            return named or self._cased_apart(row, rest) or self._marked_apart(row, rest)
+            return named or _cased_apart(row, rest) or _marked_apart(row, rest)
         return self._one_column and self._heads_plain_list(row, rest)
 
     def _is_second_header(self, index: int) -> bool:
@@ -171,7 +171,7 @@ class WordTable:
         cell = row.filled[0]
         if any(map(_names_words, rest[0].filled)) and not rest[0].filled[0].islower():
             return False  # "Vocabulary" above "Word" is the title.
-        if _is_heading(cell) and self._cased_apart(row, rest):
+        if _is_heading(cell) and _cased_apart(row, rest):
             return True
         keys = [normalize(other.filled[0]) for other in [row, *rest]]
         in_its_place = len(keys) > 2 and keys == sorted(keys) and keys[0][:1] == keys[1][:1]
@@ -183,19 +183,6 @@ class WordTable:
             )
         return True
 
-    @staticmethod
-    def _cased_apart(row: Row, rest: list[Row]) -> bool:
-        """Whether the row has capitals where all the words below it have none."""
-        words = [cell for other in rest for cell in other.filled if _is_word(cell)]
-        capitals = all(cell != cell.lower() for cell in row.filled)
-        return capitals and bool(words) and all(map(str.islower, words))
-
-    def _marked_apart(self, row: Row, rest: list[Row]) -> bool:
-        """Whether the first row is all plurals, or all in capitals, and no word below it is."""
-        words = [cell for other in rest for cell in other.filled if _is_word(cell)]
-        marks = (_PLURAL.fullmatch, str.isupper) if len(words) > 3 else ()
-        return any(all(map(mark, row.filled)) and not any(map(mark, words)) for mark in marks)
-
     def _stands_apart(self, index: int) -> bool:
         """Whether a header is plainly one, though rows above it could pass for data."""
         row, rest = self._sample[index], self._sample[index + 1 :]
@@ -203,7 +190,7 @@ class WordTable:
             return any(map(_names_words, row.filled))
         if index > 3 or any(above.filled[0].islower() for above in self._sample[:index]):
             return False
-        marked = row.number in self._table.bold_rows or self._cased_apart(row, rest)
+        marked = row.number in self._table.bold_rows or _cased_apart(row, rest)
         return marked or (index == 1 and self._one_column) or self._only_gap_is_before(index)
 
     def _only_gap_is_before(self, index: int) -> bool:
@@ -222,7 +209,7 @@ class WordTable:
         if not _is_word(text):
             about_words = " " in text and any(map(_is_heading, text.split()))
             return int(not text.islower() and (gap or about_words or not self._one_column))
-        apart = self._cased_apart(first, rest)
+        apart = _cased_apart(first, rest)
         if (apart and gap) or (not self._one_column and (apart or gap or _is_heading(text))):
             self._table.notices.append(f"took {quoted(text)} for a title")
             return 1
@@ -236,12 +223,8 @@ class WordTable:
         rows: Iterable[Row] = chain(body, self._table.rows)
         if len(self._header.filled) > 1:  # Joined files and printed pages repeat it.
             rows = (row for row in rows if row.cells != self._header.cells)
-        if asked and any(row.cell(asked - 1) for row in self._sample):
-            return self._column(rows, asked - 1, strict=not self._table.spaced)
-        if asked and not self._one_column:
-            raise GuessGymError(f"column {asked} is empty; column= counts from 1")
-        if asked:
-            self._table.notices.append(f"found no column {asked}, so took the only one")
+        if asked is not None:
+            return self._column(rows, asked, strict=not self._table.spaced)
         columns = self._guess_columns(body)
         if len(columns) == 1:
             return self._column(rows, columns[0], strict=False)
@@ -286,6 +269,23 @@ class WordTable:
         return entries[:-1] if totalled and any(map(_sums_up, self._numbers.values())) else entries
 
 
+def _words_in(rows: list[Row]) -> list[str]:
+    return [cell for row in rows for cell in row.filled if _is_word(cell)]
+
+
+def _cased_apart(row: Row, rest: list[Row]) -> bool:
+    """Whether the row has capitals where all the words below it have none."""
+    words = _words_in(rest)
+    return bool(words) and all(map(str.islower, words)) and all(c != c.lower() for c in row.filled)
+
+
+def _marked_apart(row: Row, rest: list[Row]) -> bool:
+    """Whether the first row is all plurals, or all in capitals, and no word below it is."""
+    words = _words_in(rest)
+    marks = (_PLURAL.fullmatch, str.isupper) if len(words) > 3 else ()
+    return any(all(map(mark, row.filled)) and not any(map(mark, words)) for mark in marks)
+
+
 def _sums_up(cells: list[str]) -> bool:
     """Whether the last is the sum of the others."""
     return cells[-1] == str(sum(int(c) for c in cells[:-1] if c.isdecimal() and len(c) < 20))
@@ -314,7 +314,7 @@ def _categories(header: Row, body: list[Row]) -> list[int]:
     variety = {}
     for column, heading in enumerate(header.cells[:_SAMPLE_ROWS]):
         cells = [row.cell(column) for row in body if row.cell(column)]
-        if heading and 2 * sum(map(_is_word, cells)) > len(cells):
+        if heading and most(map(_is_word, cells)):
             variety[column] = len(set(cells)) / len(cells)
     # Measured against the best, since a whole table may repeat itself.
     columns = [column for column, share in variety.items() if 2 * share > max(variety.values())]
@@ -332,5 +332,4 @@ def _word_columns(rows: list[Row]) -> list[int]:
         if _is_word(cell)
     }
     counts = Counter(column for column, _ in found)
-    most = max(counts.values(), default=0)
-    return sorted(column for column, count in counts.items() if 2 * count > most)
+    return sorted(column for column, count in counts.items() if 2 * count > max(counts.values()))

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import GuessGymError, a_few, quoted, whole_number
+from ..readers.delimited import dictionary_table
 from ..readers.files import FileReader, existing_file
 from ..readers.table import MOST_ROWS, Table
 from ..readers.text import warn_once
@@ -117,7 +118,7 @@ def _from_table(table: Table, name: str, column: Column) -> WordReading:
     return replace(_reading(name, table.form, found.entries, above, table.notices), table=found)
 
 
-_from_file = FileReader(_from_table, MOST_FILE_BYTES)
+_from_file = FileReader(_from_table, MOST_FILE_BYTES, dictionary_table)
 
 
 def _reading(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from ..errors import GuessGymError
-from .table import Row, Table, check_size
+from .table import Row, Table, check_size, most
 
 # Ties go to the first: a file split at semicolons may have a decimal comma in every row.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
@@ -18,7 +18,8 @@ _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_LINES = 200
 
 
-def delimited_table(text: str, suffix: str) -> Table:
+def dictionary_table(text: str, suffix: str) -> Table:
+    """A word list may also be a dictionary, whose lines open with a word and go on about it."""
     check_size(text.count("\n"))
     # A Hunspell dictionary opens with about the number of its entries, and flags follow a slash.
     if count := re.match(r"\s*(\d{1,9})(\s+#.*)?\s*\n", text):
@@ -26,12 +27,16 @@ def delimited_table(text: str, suffix: str) -> Table:
         if suffix == ".dic" or ("/" in text and 10 * abs(int(count[1]) - len(stems)) <= len(stems)):
             rows = (Row(number, [stem.strip()]) for number, stem in enumerate(stems, 2))
             return Table("Hunspell dictionary", rows, headed=False)
+    if most(map(_HEADWORD.match, _sample(text))):
+        return Table("text, a headword a line", _lines(text, _headword))
+    return delimited_table(text, suffix)
+
+
+def delimited_table(text: str, suffix: str) -> Table:
+    check_size(text.count("\n"))
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
-    lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
-    sample = [line for line in lines if line.strip()][:_SAMPLE_LINES]
-    if 2 * sum(bool(_HEADWORD.match(line)) for line in sample) > len(sample):
-        return Table("text, a headword a line", _lines(text, _headword), headed=False)
+    sample = _sample(text)
     delimiter = hint[1] if hint else _delimiter(sample)
     if delimiter:
         check_size(0, text.count(delimiter))
@@ -45,6 +50,11 @@ def delimited_table(text: str, suffix: str) -> Table:
     return Table("text, one entry a line", _lines(text, lambda line: [line]))
 
 
+def _sample(text: str) -> list[str]:
+    lines = text.lstrip()[:_SAMPLE_CHARACTERS].split("\n")
+    return [line for line in lines if line.strip()][:_SAMPLE_LINES]
+
+
 def _headword(line: str) -> list[str]:
     return list(filter(None, found.groups())) if (found := _HEADWORD.match(line)) else [line]
 
@@ -53,7 +63,7 @@ def _spaced_width(sample: list[str]) -> int:
     """How many cells most lines have, unless they look like phrases in a list of words."""
     widths = [len(line.split()) for line in sample] or [1]
     [(width, count)] = Counter(widths).most_common(1)
-    counted = 2 * sum(bool(re.search(r"\d", line)) for line in sample) > len(sample)
+    counted = most(re.search(r"\d", line) for line in sample)
     return width if 2 * count > len(sample) and (counted or 1 not in widths[1:]) else 1
 
 

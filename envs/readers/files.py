@@ -19,6 +19,8 @@ from .text import decode, read_bytes
 from .workbooks import workbook_table
 
 Result = TypeVar("Result")
+Split = Callable[[str, str], Table]
+"""Makes a table of text that is not JSON, given the file's suffix."""
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
 _UNREAD_FORMATS = {b"\xd0\xcf\x11\xe0": "an .xls, .doc or locked file", b"%PDF-": "a PDF"}
@@ -41,8 +43,10 @@ def existing_file(what: str, source: str | os.PathLike[str], bundled: Collection
 class FileReader(Generic[Result]):
     """Remembers what `interpret(table, name, *options)` made of each file's content."""
 
-    def __init__(self, interpret: Callable[..., Result], most_bytes: int) -> None:
-        self._interpret = interpret
+    def __init__(
+        self, interpret: Callable[..., Result], most_bytes: int, split: Split = delimited_table
+    ) -> None:
+        self._interpret, self._split = interpret, split
         self._most_bytes = most_bytes
         self._by_content: dict[tuple[Any, ...], Result] = {}
         self._by_stamp = lru_cache(_FILES_KEPT)(lambda stamp, *how: self._read(*how))
@@ -63,7 +67,7 @@ class FileReader(Generic[Result]):
         key = path.resolve(), hashlib.sha256(content).digest(), encoding, options
         if key not in self._by_content:
             try:
-                table = _table(content, path.suffix.lower(), encoding)
+                table = _table(content, path.suffix.lower(), encoding, self._split)
                 result = self._interpret(table, str(path), *options)
             except GuessGymError as error:
                 raise GuessGymError(f"{path}: {error}") from None
@@ -71,7 +75,7 @@ class FileReader(Generic[Result]):
         return self._by_content[key]
 
 
-def _table(content: bytes, suffix: str, encoding: str | None) -> Table:
+def _table(content: bytes, suffix: str, encoding: str | None, split: Split) -> Table:
     if content.startswith(b"PK\x03\x04"):
         return workbook_table(content)
     for start, kind in _UNREAD_FORMATS.items():
@@ -81,5 +85,5 @@ def _table(content: bytes, suffix: str, encoding: str | None) -> Table:
         content, "this", "set encoding=, or save it as UTF-8", encoding
     )
     is_json = text.strip() and (suffix in (".json", ".jsonl") or _JSON_START.match(text))
-    table = json_table(text) if is_json else delimited_table(text, suffix)
+    table = json_table(text) if is_json else split(text, suffix)
     return replace(table, form=f"{encoding} {table.form}", notices=notices)

@@ -53,9 +53,8 @@ def _parse(text: str) -> Any:
     try:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
-            with suppress(json.JSONDecodeError):
-                return [decoder.decode(line) for line in text.split("\n") if line.strip()]
+        with suppress(json.JSONDecodeError):  # JSON Lines.
+            return [decoder.decode(line) for line in text.split("\n") if line.strip()]
         raise GuessGymError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
 
 

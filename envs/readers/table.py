@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -76,6 +76,11 @@ def tidy(cell: str) -> str:
 def heading_key(cell: str) -> str:
     """A heading in the form that the lists of known headings hold."""
     return tidy(visible(cell).lower().replace("_", " ")).strip(".:* ")
+
+
+def most(votes: Iterable[object]) -> bool:
+    """Whether more than half are true."""
+    return sum(1 if vote else -1 for vote in votes) > 0
 
 
 def check_size(rows: int, cells: int = 0) -> None:
