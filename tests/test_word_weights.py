@@ -8,9 +8,11 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from data_files import write
+from experiment_files import read_rows
 from hypothesis import given
 from hypothesis import strategies as st
 
+import guessgym
 from guessgym import GuessGymError, GuessGymWarning
 from guessgym.envs.core.spec import find_game
 from guessgym.envs.hangman.setup import hangman_setup
@@ -159,3 +161,29 @@ def test_a_test_list_has_counts_of_its_own(tmp_path):
     words, test = write(tmp_path / "a", "cat 1\ndog 3"), write(tmp_path / "b", "emu 7\nyak 9")
     engine = engine_of(words=words, test_words=test, split="test", word_weights="counts")
     assert (engine.setup.weights.tolist(), engine.case_weights().tolist()) == ([1, 3], [7, 9])
+
+
+@pytest.mark.parametrize("weights", ['"counts"', '{ "koń" = 1, "żaba" = 3 }'])
+def test_weights_and_how_a_file_is_read_travel_in_a_config(tmp_path, weights):
+    rows = "en;pl;count\nhorse;koń;1\nfrog;żaba;3\nelk;łoś;0"
+    saved = {"split": "all", "encoding": "iso8859-2", "column": "pl", "lives": None}
+    path = write(tmp_path / "a.csv", rows.encode("iso8859-2"))
+    config = f"""
+        [[study]]
+        name = "weighted"
+        game = "hangman"
+        agents = ["unigram"]
+        reference = "unigram"
+        [study.env]
+        words = "a.csv"
+        split = "all"
+        encoding = "iso8859-2"
+        column = "pl"
+        lives = "none"
+        word_weights = {weights}
+    """
+    guessgym.run_experiment(write(tmp_path / "a.toml", config), tmp_path / "out")
+    plain = dict(guessgym.hardest("unigram", words=path, **saved))
+    [row] = read_rows(tmp_path / "out" / "results.csv")
+    assert plain["koń"] != plain["żaba"]
+    assert float(row["mean_mistakes"]) == pytest.approx((plain["koń"] + 3 * plain["żaba"]) / 4)

@@ -70,9 +70,7 @@ class WordTable:
         later = self._sample[len(self._sample) // 2 :]
         self._one_column = most(len(row.filled) < 2 for row in later)
         width = 0 if self._one_column else max(len(row.cells[:_SAMPLE_ROWS]) for row in later)
-        self._numeric = [
-            c for c in range(width) if most(_NUMBER.fullmatch(r.cell(c)) for r in later)
-        ]
+        self._numeric = [column for column in range(width) if _holds_numbers(later, column)]
         start = self._first_data_row() if table.headed is None else int(table.headed)
         start, asked = (start, None) if column is None else self._find(column, start)
         self.above, body = self._sample[:start], self._sample[start:]
@@ -267,6 +265,10 @@ class WordTable:
                 cells.append(row.cell(number))
         totalled = entries and heading_key(entries[-1]) in TOTALS
         return entries[:-1] if totalled and any(map(_sums_up, self._numbers.values())) else entries
+
+
+def _holds_numbers(rows: list[Row], column: int) -> bool:
+    return most(_NUMBER.fullmatch(row.cell(column)) for row in rows)
 
 
 def _words_in(rows: list[Row]) -> list[str]:

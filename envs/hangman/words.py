@@ -89,6 +89,10 @@ def decode(codes: Array, alphabet: str) -> str:
     return "".join([symbols[code] for code in codes.tolist()])
 
 
+def split_order(words: WordList, seed: int | str) -> list[str]:
+    return sorted(words.words, key=lambda word: hashlib.sha256(f"{seed}:{word}".encode()).digest())
+
+
 @lru_cache(maxsize=16)
 def hold_out(words: WordList, seed: int | str, size: int) -> tuple[WordList, WordList]:
     """Split off `size` words; returns the rest and those held out.
@@ -96,7 +100,7 @@ def hold_out(words: WordList, seed: int | str, size: int) -> tuple[WordList, Wor
     An integer seed gives the test split. Validation words come from the train split, with a
     text seed such as "validation".
     """
-    ordered = sorted(words.words, key=lambda w: hashlib.sha256(f"{seed}:{w}".encode()).digest())
+    ordered = split_order(words, seed)
     return WordList(ordered[size:], words.alphabet), WordList(ordered[:size], words.alphabet)
 
 
