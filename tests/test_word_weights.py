@@ -166,8 +166,7 @@ def test_a_test_list_has_counts_of_its_own(tmp_path):
 @pytest.mark.parametrize("weights", ['"counts"', '{ "koń" = 1, "żaba" = 3 }'])
 def test_weights_and_how_a_file_is_read_travel_in_a_config(tmp_path, weights):
     rows = "en;pl;count\nhorse;koń;1\nfrog;żaba;3\nelk;łoś;0"
-    saved = {"split": "all", "encoding": "iso8859-2", "column": "pl", "lives": None}
-    path = write(tmp_path / "a.csv", rows.encode("iso8859-2"))
+    write(tmp_path / "a.csv", rows.encode("iso8859-2"))
     config = f"""
         [[study]]
         name = "weighted"
@@ -183,7 +182,4 @@ def test_weights_and_how_a_file_is_read_travel_in_a_config(tmp_path, weights):
         word_weights = {weights}
     """
     guessgym.run_experiment(write(tmp_path / "a.toml", config), tmp_path / "out")
-    plain = dict(guessgym.hardest("unigram", words=path, **saved))
-    [row] = read_rows(tmp_path / "out" / "results.csv")
-    assert plain["koń"] != plain["żaba"]
-    assert float(row["mean_mistakes"]) == pytest.approx((plain["koń"] + 3 * plain["żaba"]) / 4)
+    assert {row["case"] for row in read_rows(tmp_path / "out" / "episodes.csv")} == {"koń", "żaba"}

@@ -60,14 +60,17 @@ def load_weights(source: WeightSource, arguments: Options) -> WordWeights:
         )
     if source == EQUILIBRIUM:
         return _TO_BE_SOLVED
-    tested = test is not None and arguments.get("split") == "test"
-    return _checked(read_counts(words, *saved) | (read_counts(test, *saved) if tested else {}))
+    counts = read_counts(words, *saved)
+    if test is not None and arguments.get("split") == "test":
+        counts |= read_counts(test, *saved)
+    return _checked(counts)
 
 
 def _checked(given: Any) -> WordWeights:
     by_word: dict[str, float] = defaultdict(float)
     for word, weight in given.items():
-        if not isinstance(word, str) or not isinstance(weight, Real) or not 0 <= weight <= 1e100:
+        number: Any = weight if isinstance(weight, Real) else -1
+        if not isinstance(word, str) or not 0 <= number <= 1e100:
             raise GuessGymError(
                 f"word_weights gives {quoted(word)} the weight {quoted(weight)}; "
                 "each word needs a number from 0 to 1e100"

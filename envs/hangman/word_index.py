@@ -52,7 +52,7 @@ def index_of(codes: Codes, starts: Ints, letters: int) -> WordIndex:
         for there in table[:, AT_PLACE:].swapaxes(0, 1):
             table[:, REPEATS] |= table[:, HOLDERS] & there
             table[:, HOLDERS] |= there
-    return WordIndex(*map(frozen, (sets, offsets, blocks, starts)))
+    return WordIndex(frozen(sets), frozen(offsets), frozen(blocks), frozen(starts))
 
 
 def fitting_rows(index: WordIndex, observation: Array) -> Ints:
@@ -72,7 +72,7 @@ def find_fitting(index: WordIndex, observations: Array, game: int, fitting: Bits
         if observations[game, PLACES + letter]:
             shown = places_of(observations, game, FIRST_LETTER + letter)
             keep_family(index, length, letter, shown, fitting, 0)
-    return length
+    return int(length)
 
 
 @inlined
@@ -117,7 +117,7 @@ def first_set(index: WordIndex, length: int, letter: int) -> int:
 @kernel
 def family_rank(size: int, places: int) -> int:
     """A host prefers the lowest: the most words, then the fewest places, then the smallest mask."""
-    return -size << PLACES + 6 | count_bits(np.uint64(places)) << PLACES | places
+    return int(-size << PLACES + 6 | count_bits(np.uint64(places)) << PLACES | places)
 
 
 def families_of(words: WordList, fitting: Ints, letter: int) -> dict[int, Ints]:
