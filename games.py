@@ -71,6 +71,7 @@ GUESS_WHO_BOARDS = GameSpec(
     scoring="guessgym.baselines.guess_who.scoring:BoardsScoring",
     solver="guessgym.baselines.guess_who.solvers.values:BoardsSolver",
     text="guessgym.envs.guess_who.boards_text:BoardsText",
+    learning="guessgym.agents.games.guess_who:BoardsLearning",
 )
 
 

@@ -44,6 +44,8 @@ def read_settings(settings: Mapping[str, Any], game: str, folder: Path | None) -
 
     def read(name: str, value: Any) -> Any:
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if isinstance(value, list) and name in engine.files and engine.files[name].lists_files:
+            return [read(name, each) for each in value]
         if not isinstance(value, str):
             return value
         if value.lower() == "none":

@@ -6,7 +6,7 @@ import itertools
 import gymnasium as gym
 import numpy as np
 
-from guessgym.agents.learning import learning_of
+from guessgym.agents.policies.learning import learning_of
 from guessgym.agents.policies.archive import SavedPolicy, write_policy
 from guessgym.agents.policies.metadata import Architecture, Metadata, seen_in
 from guessgym.agents.training.config import TrainConfig
@@ -25,6 +25,7 @@ SMALL = {
     "hangman": {"words": WORDS, "split": "all", "lives": None},
     "adversarial-hangman": {"words": WORDS},
     "guess-who": {},
+    "guess-who-boards": {"characters": 12, "traits": 10},
 }
 
 

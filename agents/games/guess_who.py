@@ -8,9 +8,11 @@ import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.errors import GuessGymError
-from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
-from ..learning import Learning
+from ...envs.guess_who.boards_engine import BoardsEngine
+from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup, guess_who_setup
+from ..policies.count_network import CountNetwork
 from ..policies.guess_who_network import SplitNetwork
+from ..policies.learning import HeldOut, Learning
 from ..policies.metadata import BoardFacts, Metadata
 from ..policies.network import FlatNetwork
 
@@ -19,7 +21,7 @@ class GuessWhoLearning(Learning):
     """A policy also plays where the rules offer more moves than it learned."""
 
     setup_type = GuessWhoSetup
-    networks = SplitNetwork, FlatNetwork
+    networks = SplitNetwork, CountNetwork, FlatNetwork
     teacher = "optimal"
 
     def facts(self, setup: GuessWhoSetup) -> dict[str, Any]:
@@ -27,7 +29,9 @@ class GuessWhoLearning(Learning):
         rules = {name: getattr(setup, name) for name in ("rules", "name_questions", "combine")}
         return {"board": BoardFacts(**board, **rules)}
 
-    def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+    def trained_setup(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+        if _plays_any_board(metadata, setup):
+            return setup
         if not (isinstance(setup, GuessWhoSetup) and (board := metadata.board)):
             raise GuessGymError(f"{origin} is a policy for {metadata.game}, not for this game")
         if board.digest != setup.board.digest:
@@ -43,13 +47,13 @@ class GuessWhoLearning(Learning):
             raise GuessGymError(f"{origin} names characters; set rules=official")
         return guess_who_setup(setup.board, board.rules, board.name_questions, board.combine)
 
-    def play(self, choose: Callable[[Array], Ints], seen: Array, home: Any, setup: Any) -> Ints:
-        if home is setup:
+    def play(self, choose: Callable[[Array], Ints], seen: Array, trained: Any, setup: Any) -> Ints:
+        if trained is setup:
             return choose(seen)
-        same, boards = _same_actions(home, setup), 3 * len(setup.board)
-        asked = setup.asked(seen)[:, same[: home.question_count]]
+        same, boards = _same_actions(trained, setup), 3 * len(setup.board)
+        asked = setup.asked(seen)[:, same[: trained.question_count]]
         actions: Ints = same[choose(np.hstack([seen[:, :boards], asked]))]
-        if home.official or not setup.official:
+        if trained.official or not setup.official:
             return actions
         # It never learned to name a character, so it does that when only one is left.
         standing = setup.standing(seen)
@@ -57,10 +61,32 @@ class GuessWhoLearning(Learning):
         return np.where(standing.sum(axis=1) == 1, naming, actions)
 
 
+class BoardsLearning(Learning):
+    """Guess Who with a new board each game."""
+
+    networks = CountNetwork, FlatNetwork
+    teacher = "greedy"
+
+    def trained_setup(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+        if _plays_any_board(metadata, setup):
+            return setup
+        return super().trained_setup(metadata, setup, origin)
+
+    def hold_out(self, engine: BoardsEngine, size: int | None) -> HeldOut:
+        """A user's own list is trained on whole, and so also judged on."""
+        nothing = super().hold_out(engine, size)
+        unseen = HeldOut(validation={"split": "validation", "boards": None})
+        return nothing if engine.boards.own else unseen
+
+
+def _plays_any_board(metadata: Metadata, setup: Any) -> bool:
+    return metadata.network.kind == CountNetwork.kind and isinstance(setup, GuessWhoLayout)
+
+
 @lru_cache(maxsize=32)
-def _same_actions(home: GuessWhoSetup, setup: GuessWhoSetup) -> Ints:
-    """The number that each action of `home` has in `setup`."""
-    simple, questions = home.simple_question_count, home.question_count
-    compound = [setup.question_for(home.traits_of(n)) for n in range(simple, questions)]
-    naming = range(setup.question_count, setup.question_count + home.action_count - questions)
+def _same_actions(trained: GuessWhoSetup, setup: GuessWhoSetup) -> Ints:
+    """The number that each action of `trained` has in `setup`."""
+    simple, questions = trained.simple_question_count, trained.question_count
+    compound = [setup.question_for(trained.traits_of(n)) for n in range(simple, questions)]
+    naming = range(setup.question_count, setup.question_count + trained.action_count - questions)
     return np.array([*range(simple), *compound, *naming])

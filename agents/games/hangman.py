@@ -7,11 +7,10 @@ from ...envs.core.engine import Options
 from ...envs.errors import GuessGymError, quoted, whole_number
 from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.setup import HangmanSetup
-from ...envs.hangman.word_sources import load_words
 from ...envs.hangman.words import WordList, hold_out
-from ..learning import Learning
 from ..policies.hangman_network import ConvolutionNetwork
 from ..policies.hangman_tables import PairNetwork, WindowNetwork
+from ..policies.learning import HeldOut, Learning
 from ..policies.metadata import Metadata, WordFacts
 from ..policies.network import FlatNetwork
 
@@ -27,15 +26,11 @@ class HangmanLearning(Learning):
     teacher = "words"
     own_teachers = MappingProxyType({"words": f"{__package__}.hidden_letters:LearnWords"})
 
-    def temperature(self, methods: str) -> float:
-        """Scores learned from words say which letters are there; as a policy they are too flat."""
-        return 0.1 if "warm start (words)" in methods else 1.0
-
     def facts(self, setup: HangmanSetup) -> dict[str, Any]:
         stated = {k: getattr(setup, k) for k in ("alphabet", "split", "split_seed", "test_size")}
         return {"words": WordFacts(digest=setup.words.digest, size=len(setup.words), **stated)}
 
-    def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+    def trained_setup(self, metadata: Metadata, setup: Any, origin: str) -> Any:
         if not (isinstance(setup, HangmanSetup) and metadata.words):
             raise GuessGymError(f"{origin} is a policy for {metadata.game}, not for this game")
         if (alphabet := metadata.words.alphabet) != setup.alphabet:
@@ -54,19 +49,22 @@ class HangmanLearning(Learning):
             raise GuessGymError("every word is in test_words, so none is left to train on")
         return {"words": WordList(rest, known.alphabet)}
 
-    def hold_out(self, engine: HangmanEngine, size: int | None) -> tuple[Options, Options | None]:
+    def hold_out(self, engine: HangmanEngine, size: int | None) -> HeldOut:
         pool = engine.setup.pool
         if size is None:
             # A cheater's answers depend on its whole list, which the guesser is meant to know.
             fair = engine.player_argument is None
             size = fair * min(len(pool) // 10, _MOST_DEFAULT_VALIDATION_WORDS)
         if not whole_number("validation.words", size, 0, len(pool) - 1):
-            return {}, None
+            return HeldOut()
         rest, held_out = hold_out(pool, "validation", size)
         unset = dict.fromkeys(("length", "hard_words", "test_words", "alphabet"))
-        whole = unset | {"split": "all", "test_size": 0, "hard_rate": 0}
-        training: dict[str, Any] = whole | {"words": rest}
-        hard = engine.arguments.get("hard_words")
-        if hard is not None and (kept := [w for w in load_words(hard).words if w in rest.rows]):
+        unsplit = unset | {"split": "all", "test_size": 0, "hard_rate": 0}
+        weights, hard = engine.draw.weights, engine.loaded_arguments()["hard_words"]
+        training: dict[str, Any] = unsplit | {"words": rest, "word_weights": weights}
+        if hard is not None and (kept := [word for word in hard.words if word in rest.rows]):
             training |= {"hard_words": kept, "hard_rate": engine.arguments.get("hard_rate", 0)}
-        return training, whole | {"words": held_out}
+        if weights is not None and not weights.of(held_out).any():
+            weights = None
+        validation = unsplit | {"words": held_out, "word_weights": weights}
+        return HeldOut(training, validation, every_case=True)

@@ -36,6 +36,8 @@ class LearnWords(Supervised):
     """Predicts each blank's letter, and whether each letter is in the word. No host cheats."""
 
     method = "warm start (words)"
+    # Its scores say which letters are there, and as a policy they are too flat.
+    next_temperature = 0.1
 
     def __init__(self, settings: WarmStart, module: PolicyModule, envs: Environments) -> None:
         super().__init__(settings, module)

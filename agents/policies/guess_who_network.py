@@ -50,7 +50,7 @@ class SplitNetwork(Network[GuessWhoSetup]):
         }
 
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
-        setup, seen = self.setup, layers.precise(observations)
+        setup, seen = self.setup, layers.as_float32(observations)
         count, actions = len(seen), layers.arange(len(layers.weights["answers"]))
         standing, theirs = setup.standing(seen), setup.opponent_standing(seen)
         parts = standing, theirs, setup.asked(seen)
@@ -68,7 +68,7 @@ class SplitNetwork(Network[GuessWhoSetup]):
         hidden = layers.relu(hidden.reshape(count * len(actions), -1))
         for n in range(1, self.depth):
             hidden = layers.relu(layers.linear(f"hidden{n}", hidden))
-        return Outputs(layers.precise(layers.linear("out", hidden)).reshape(count, -1), summary)
+        return Outputs(layers.as_float32(layers.linear("out", hidden)).reshape(count, -1), summary)
 
     def _splits(self, layers: Layers, standing: Tensor) -> Tensor:
         """A row an action: the sizes of both halves, who is in the smaller, and if it names."""
@@ -76,7 +76,7 @@ class SplitNetwork(Network[GuessWhoSetup]):
         total, yes = standing.sum(axis=1, keepdims=True), standing @ answers.T
         smaller = layers.xp.minimum(yes, total - yes)
         # Arithmetic, as torch compares slowly: the answers, or their opposites where no is rarer.
-        members = standing[:, None] * abs(answers - layers.precise(yes != smaller)[..., None])
+        members = standing[:, None] * abs(answers - layers.as_float32(yes != smaller)[..., None])
         names = (yes * (layers.arange(len(answers)) >= self.setup.question_count))[..., None]
         halves = _count(layers, smaller), _count(layers, total - smaller)
         features = layers.join(*halves, members, names)
@@ -84,5 +84,5 @@ class SplitNetwork(Network[GuessWhoSetup]):
 
 
 def _count(layers: Layers, counts: Tensor) -> Tensor:
-    exact = layers.one_hot(layers.whole(counts), _EXACT_COUNTS)
+    exact = layers.one_hot(layers.as_int64(counts), _EXACT_COUNTS)
     return layers.join(exact, layers.xp.log1p(counts)[..., None] / 2)

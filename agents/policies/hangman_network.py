@@ -78,8 +78,8 @@ class ConvolutionNetwork(Network[HangmanSetup]):
 
         (rows,) = layers.xp.where(packed.symbols == BLANK)
         games = packed.games[rows]
-        logits = layers.precise(layers.take(layers.linear("blank_out", places), rows))
-        ruled_out = layers.precise(observation.guessed(observations)) * IMPOSSIBLE
+        logits = layers.as_float32(layers.take(layers.linear("blank_out", places), rows))
+        ruled_out = layers.as_float32(observation.guessed(observations)) * IMPOSSIBLE
         blanks = layers.softmax(logits + layers.take(ruled_out, games))
         scores = log_hazards(layers, blanks, games, count) + layers.linear("out", summary)
         return Outputs(scores, summary, blanks)
@@ -93,7 +93,7 @@ def log_hazards(layers: Layers, blanks: Tensor, games: Tensor, count: int) -> Te
 
 def _pack(layers: Layers, observations: Tensor) -> _Packed:
     xp, guessed = layers.xp, observation.guessed(observations)
-    boards = layers.pad(layers.whole(observation.places(observations)), 0, 1)
+    boards = layers.pad(layers.as_int64(observation.places(observations)), 0, 1)
     lengths = (boards != PAST_END).sum(axis=1)
     games, before = xp.where(layers.arange(PLACES + 1) <= lengths[:, None])
     spare = 0 * layers.arange(-len(games) % _ROW_MULTIPLE)

@@ -1,7 +1,7 @@
 """Networks that work on the blanks alone, and look rows up where others multiply matrices.
 
-A row's number is a weighted sum of the symbols near the blank, so one small product gives them
-all. Its terms are whole numbers below 2**24, which single precision holds exactly and TF32 not.
+A row's number is a weighted sum of the symbols near the blank. It is summed in integers, since a
+GPU may round a product of floats, and has no matrix product of integers.
 """
 
 from collections.abc import Mapping
@@ -52,16 +52,16 @@ class PairNetwork(Network[HangmanSetup]):
 
     def constants(self) -> dict[str, Array]:
         symbols = FIRST_LETTER + self.setup.action_count
-        factors = np.zeros((2 * _PAIR_REACH + 3, len(_PAIRS) + 1), np.float32)
+        factors = np.zeros((2 * _PAIR_REACH + 3, len(_PAIRS) + 1), np.int64)
         for column, pair in enumerate(_PAIRS):
             factors[np.add(pair, _PAIR_REACH), column] = symbols, 1
         factors[-2:, -1] = PLACES, 1
         return {"factors": factors, "offsets": symbols**2 * np.arange(len(_PAIRS) + 1)}
 
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
-        weights, guessed = layers.weights, layers.precise(observation.guessed(observations))
+        weights, guessed = layers.weights, layers.as_float32(observation.guessed(observations))
         games, near = _near_blanks(layers, observations, _PAIR_REACH)
-        rows = layers.whole(near @ weights["factors"]) + weights["offsets"]
+        rows = _weighted_sums(near, weights["factors"]) + weights["offsets"]
         prior = layers.linear("guessed_out", layers.cast(guessed)) + guessed * IMPOSSIBLE
         logits = layers.look_up(weights["pair_table"], rows) + layers.take(prior, games)
         blanks = layers.softmax(logits)
@@ -99,7 +99,7 @@ class WindowNetwork(Network[HangmanSetup]):
         first, last = np.transpose(_WINDOWS)
         factors = mixed[1:] % (2**21 // symbols) * ((first <= places) & (places <= last))
         offsets = np.cumsum([0, *[symbols] * span, PLACES])
-        return {"factors": factors.astype(np.float32), "salts": mixed[0], "offsets": offsets}
+        return {"factors": factors, "salts": mixed[0], "offsets": offsets}
 
     def rounded(self, weights: Mapping[str, Array]) -> Mapping[str, Array]:
         """A grid far finer than the table's spread changes little, and packs into a byte each."""
@@ -108,34 +108,38 @@ class WindowNetwork(Network[HangmanSetup]):
         return {**weights, "window_table": ((table / step).round() * step + 0).astype(np.float16)}
 
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
-        weights, guessed = layers.weights, layers.precise(observation.guessed(observations))
-        boards, count = layers.whole(observation.places(observations)), len(observations)
+        weights, guessed = layers.weights, layers.as_float32(observation.guessed(observations))
+        boards, count = layers.as_int64(observation.places(observations)), len(observations)
         shown = 0 * layers.pad(guessed, FIRST_LETTER, 0)
         shown[layers.arange(count)[:, None], boards] = 1
         word = layers.join(guessed, shown[:, FIRST_LETTER:], boards != PAST_END)
         summary = layers.relu(layers.linear("input", word))
 
         games, near = _near_blanks(layers, observations, _WINDOW_REACH)
-        rows = (layers.whole(near @ weights["factors"]) + weights["salts"]) % self.rows
+        rows = (_weighted_sums(near, weights["factors"]) + weights["salts"]) % self.rows
         windows = layers.look_up(weights["window_table"], rows) * _WINDOW_GAIN
         hidden = layers.relu(
             layers.linear("window", windows)
-            + layers.look_up(weights["near_table"], layers.whole(near) + weights["offsets"])
+            + layers.look_up(weights["near_table"], near + weights["offsets"])
             + layers.take(layers.linear("context", summary), games)
         )
         for n in range(1, self.depth):
             hidden = layers.relu(layers.linear(f"hidden{n}", hidden))
         ruled_out = layers.take(guessed * IMPOSSIBLE, games)
-        blanks = layers.softmax(layers.precise(layers.linear("blank_out", hidden)) + ruled_out)
+        blanks = layers.softmax(layers.as_float32(layers.linear("blank_out", hidden)) + ruled_out)
         scores = log_hazards(layers, blanks, games, count) + layers.linear("out", summary)
         return Outputs(scores, summary, blanks)
 
 
+def _weighted_sums(near: Tensor, factors: Tensor) -> Tensor:
+    return (near[:, :, None] * factors).sum(axis=1)
+
+
 def _near_blanks(layers: Layers, observations: Tensor, reach: int) -> tuple[Tensor, Tensor]:
     """Each blank's game, and a row: the symbols within reach, the places before it and after."""
-    boards = layers.precise(observation.places(observations))
+    boards = layers.as_int64(observation.places(observations))
     games, before = layers.xp.where(observation.places(observations) == BLANK)
-    after = layers.take(boards.clip(max=1).sum(axis=1), games) - 1 - layers.precise(before)
+    after = layers.take(boards.clip(max=1).sum(axis=1), games) - 1 - before
     padded = layers.pad(boards, reach, reach)
     symbols = layers.windows(padded.reshape(-1), games * padded.shape[1] + before, 2 * reach + 1)
-    return games, layers.xp.hstack([symbols, layers.precise(before)[:, None], after[:, None]])
+    return games, layers.xp.hstack([symbols, before[:, None], after[:, None]])

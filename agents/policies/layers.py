@@ -22,13 +22,13 @@ class Layers:
 
     def cast(self, values: Tensor) -> Tensor:
         """In the precision of the hidden layers."""
-        return self.precise(values)
+        return self.as_float32(values)
 
-    def precise(self, values: Tensor) -> Tensor:
+    def as_float32(self, values: Tensor) -> Tensor:
         """In single precision, for sums and logarithms that half precision would blur."""
         return values.astype(np.float32, copy=False)
 
-    def whole(self, values: Tensor) -> Tensor:
+    def as_int64(self, values: Tensor) -> Tensor:
         return values.astype(np.int64, copy=False)
 
     def arange(self, count: int) -> Tensor:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...envs.arrays import Bits
 from ...envs.errors import GuessGymError, a_few, quoted
@@ -15,7 +15,7 @@ from .network import DEFAULT_ROWS, Network
 from .own_network import OwnNetwork
 
 
-def added(default: Any, **limits: Any) -> Any:
+def omitted_if_default(default: Any, **limits: Any) -> Any:
     """A key that release 0.1 lacked. Dumps omit its default, and so match those that it stored."""
     return Field(default, exclude_if=lambda value: value == default, **limits)
 
@@ -25,7 +25,7 @@ class Architecture(Section):
     """None picks the game's default, and "FILE.py:NAME" is the user's own torch module."""
     width: int = Field(default=64, ge=1, le=1024)
     depth: int = Field(default=2, ge=1, le=16)
-    rows: int = added(DEFAULT_ROWS, ge=2, le=2**21)
+    rows: int = omitted_if_default(DEFAULT_ROWS, ge=2, le=2**21)
     """Of the table, in a network that hashes into one."""
 
     @classmethod
@@ -68,7 +68,7 @@ class BoardFacts(Section):
     traits: list[str]
     rules: Literal["narrow", "official"]
     name_questions: bool
-    combine: int = added(1)
+    combine: int = omitted_if_default(1)
 
 
 class SetupFacts(Section):
@@ -81,21 +81,34 @@ class SetupFacts(Section):
 
 class Metadata(Section):
     format: Literal["guessgym-policy"] = "guessgym-policy"
-    version: Literal[1, 2] = 2
+    version: Literal[3] = 3
     game: str
     network: Architecture
     words: WordFacts | None = None
     board: BoardFacts | None = None
-    setup: SetupFacts | None = added(None)
-    code: dict[str, str] = added({})
+    setup: SetupFacts | None = omitted_if_default(None)
+    code: dict[str, str] = omitted_if_default({})
     """The source of a network that is the user's own module."""
     method: str
     """How these weights were learned, such as "warm start (words), then maskable-ppo"."""
+    chosen_against: list[str] = Field(default_factory=list)
+    """The opponents or hosts in the validation that picked these weights as the best round's."""
+    temperature: float = Field(default=1.0, gt=0)
+    """What RL that goes on from these weights divides the scores by, unless told."""
     seed: int | None = None
     steps: int = 0
     cpu_seconds: float | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
     """The training config, with paths cut down to file names."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, content: Any) -> Any:
+        """Versions 1 and 2 have no temperature, and their method is their only record of it."""
+        if content.get("version") not in (1, 2):
+            return content
+        from_words = "warm start (words)" in str(content.get("method"))
+        return {**content, "version": 3, "temperature": 0.1 if from_words else 1.0}
 
 
 def fingerprints(words: Iterable[str]) -> Bits:

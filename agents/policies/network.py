@@ -9,6 +9,7 @@ import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.core.engine import AnySetup
+from ...envs.hangman.setup import HangmanSetup
 from .layers import Layers, Tensor
 
 DEFAULT_ROWS = 2**16
@@ -21,6 +22,8 @@ class Outputs(NamedTuple):
     """Features of the whole position, for a critic."""
     blanks: Tensor = None
     """Letter probabilities for each blank of the batch in turn, where the network has them."""
+    summary_suffices: bool = False
+    """Whether a critic should see the summary alone, without the observation."""
 
 
 @dataclass(eq=False)
@@ -36,11 +39,9 @@ class Network(ABC, Generic[AnySetup]):
     ignored_columns: int = 0
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from ..learning import game_of, learning_of
-
+        """Models that release 0.1 saved do not say that they ignore Hangman's lives."""
+        self.ignored_columns = int(isinstance(state["setup"], HangmanSetup))
         vars(self).update(state)
-        if "ignored_columns" not in state:  # In a model that release 0.1 saved.
-            self.ignored_columns = learning_of(game_of(self.setup)).ignored_columns
 
     @abstractmethod
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
@@ -96,12 +97,12 @@ class FlatNetwork(Network[Any]):
         hidden = flags @ layers.cast(weight[:, split:]).T
         hidden += layers.cast(layers.weights["input_bias"])
         if split:  # Looking rows up is quicker than multiplying by zeros.
-            rows = layers.whole(seen.clip(max=1) * offsets + seen)
+            rows = layers.as_int64(seen.clip(max=1) * offsets + seen)
             hidden += layers.look_up(layers.pad(weight[:, :split], 1, 0).T, rows)
         hidden = layers.relu(hidden)
         for n in range(1, self.depth):
             hidden = layers.relu(layers.linear(f"hidden{n}", hidden))
-        return Outputs(layers.precise(layers.linear("out", hidden)), hidden)
+        return Outputs(layers.as_float32(layers.linear("out", hidden)), hidden)
 
     def _inputs(self) -> Ints:
         return sizes_of(self.setup.observation_space)[: -self.ignored_columns or None] - 1

@@ -20,7 +20,7 @@ from ..config_files import (
     validated,
 )
 from ..loading.source import kind_of
-from ..policies.metadata import Architecture, added
+from ..policies.metadata import Architecture, omitted_if_default
 
 BUNDLED = Path(__file__).parents[1] / "configs"
 
@@ -50,11 +50,11 @@ class WarmStart(Section):
     learning_rate: _Rate = 3e-3
     spliced: _Share = 0.0
     """The share of the "words" teacher's words that are made up from two real ones."""
-    fresh_splices: bool = added(False)
+    fresh_splices: bool = omitted_if_default(False)
     """Splice again where the result is a real word."""
-    analogies: _Share = added(0.0)
+    analogies: _Share = omitted_if_default(0.0)
     """The share that are real words with another ending."""
-    weight_decay: _Share = added(0.1)
+    weight_decay: _Share = omitted_if_default(0.1)
 
     @model_validator(mode="after")
     def _shares_fit(self) -> Self:
@@ -76,18 +76,18 @@ class Reinforcement(Section):
     gamma: _Share = 1.0
     gae_lambda: _Share = 0.8
     entropy: _Share = 0.01
-    clip_range: _Rate = added(0.2)
-    value_weight: float = added(0.5, ge=0)
-    critic_width: int = added(CRITIC_WIDTH, ge=1, le=4096)
-    temperature: float | None = added(None, gt=0)
+    clip_range: _Rate = omitted_if_default(0.2)
+    value_weight: float = omitted_if_default(0.5, ge=0)
+    critic_width: int = omitted_if_default(CRITIC_WIDTH, ge=1, le=4096)
+    temperature: float | None = omitted_if_default(None, gt=0)
     """Scores are divided by it. None is 1, or less after a warm start that asks for less."""
-    max_grad_norm: float | None = added(None, gt=0)
+    max_grad_norm: float | None = omitted_if_default(None, gt=0)
     """None is 0.5 in PPO and 10 in DQN."""
-    buffer_size: int = added(100_000, ge=1, le=10**7)
-    target_update: _Count | None = added(None)
+    buffer_size: int = omitted_if_default(100_000, ge=1, le=10**7)
+    target_update: _Count | None = omitted_if_default(None)
     """Steps between copies to DQN's target network. None is once a rollout."""
-    exploration_share: _Rate = added(0.3)
-    final_exploration: _Share = added(0.02)
+    exploration_share: _Rate = omitted_if_default(0.3)
+    final_exploration: _Share = omitted_if_default(0.02)
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -117,7 +117,7 @@ class TrainConfig(Section):
     """With neither this nor a warm start, it runs with its defaults."""
     validation: Validation = Validation()
     threads: Annotated[int, Field(ge=1, le=256)] = 1
-    device: str = added("cpu")
+    device: str = omitted_if_default("cpu")
     bfloat16: bool = False
     """Train in half precision where the processor has instructions for it."""
 
@@ -136,8 +136,8 @@ class TrainConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.env.get("split") == "test":
-            raise ValueError("a policy must not train on the test split; use 'train' or 'all'")
+        if (split := self.env.get("split")) in ("test", "validation"):
+            raise ValueError(f"a policy must not train on the {split} split; use 'train'")
         if self.start_from and self.network:
             raise ValueError("start_from brings its own network, so leave out the network table")
         other_side = find_game(self.game).part("engine").player_argument
@@ -158,7 +158,11 @@ class TrainConfig(Section):
 
     def portable(self) -> Any:
         """What it sets, for a file that is shared: without folders, and without lists of words."""
-        return _cut_down(self.model_dump(exclude_defaults=True, exclude={"threads", "device"}))
+        settings = self.model_dump(exclude_defaults=True, exclude={"threads", "device"})
+        for name in find_game(self.game).part("engine").files:
+            if isinstance(self.env.get(name), Mapping):
+                settings["env"][name] = "(dict)"
+        return _cut_down(settings)
 
 
 def _cut_down(value: Any, key: str = "") -> Any:

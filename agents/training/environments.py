@@ -14,9 +14,9 @@ from ...envs.core.players import Player, play_out
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.storage import looks_like_a_path
-from ..learning import learning_of
 from ..loading.code import files_read
 from ..loading.players import build_agent
+from ..policies.learning import learning_of
 from .config import SELF, TrainConfig
 
 _NONE: Mapping[str, str] = MappingProxyType({})
@@ -69,16 +69,16 @@ class Environments:
             raise GuessGymError(f"in {game.name} a policy cannot play against itself")
         self.setup = stated.setup
         """As the config states it, with the validation words still among the training words."""
-        training, validation = self.learning.hold_out(stated, config.validation.words)
-        self._arguments = {**arguments, **training}
+        held_out = self.learning.hold_out(stated, config.validation.words)
+        self._arguments = {**arguments, **held_out.training}
         # Opponents are built once, since some of them first solve the game.
-        self._opponents: list[tuple[Options, float]] = [
-            (self._facing(name), share)
-            for name, share in opponents.items()
-            if name != SELF or not config.opponents
-        ]
+        named = [name for name in opponents if name != SELF or not config.opponents]
+        self._opponents = [(self._facing(name), opponents[name]) for name in named]
+        usual = arguments.get(self._other_side, stated.default_of(self._other_side))
+        self.validated_against = [_label(side) for side in named or [usual] if side is not None]
+        """Self-play alone is validated against the game's default opponent."""
         self._validations = [
-            (*self._validation({**opponent, **(validation or {})}, validation is not None), share)
+            (*self._validation({**opponent, **held_out.validation}, held_out.every_case), share)
             for opponent, share in self._opponents or [(self._arguments, 1.0)]
         ]
 
@@ -105,8 +105,10 @@ class Environments:
             results = {"mean_reward": play_out(policy, engine), "win_rate": engine.won}
             if engine.opponent is None:  # In a race only winning counts.
                 results[f"mean_{self.game.score}"] = engine.scores()
+            weights = engine.case_weights() if options else None  # A sample is drawn by weight.
             for name, values in results.items():
-                figures[name] = figures.get(name, 0.0) + float(values.mean()) * share / total
+                mean = float(np.average(values, weights=weights))
+                figures[name] = figures.get(name, 0.0) + mean * share / total
         return figures
 
     def player(self, name: str, engine: Any, role: str) -> Any:
@@ -124,13 +126,18 @@ class Environments:
         arguments = {**self._arguments, self._other_side: opponent}
         return {**arguments, **self.game.make_engine(1, arguments).loaded_arguments()}
 
-    def _validation(self, arguments: Options, held_out: bool) -> tuple[Any, Options]:
+    def _validation(self, arguments: Options, every_case: bool) -> tuple[Any, Options]:
         """An engine, and the options that deal each case once; none where a sample has to do."""
         sample, most = self.game.make_engine(1, arguments), self._config.validation.games
         try:
             cases = sample.case_count()
         except GuessGymError:
             cases = most + 1
-        if held_out or cases <= most:
+        if every_case or cases <= most:
             return sample.batch(cases), sample.case_options(range(cases))
         return sample.batch(most), {}
+
+
+def _label(player: Any) -> str:
+    """Without folders, as it goes into a file that is shared."""
+    return Path(player).name if isinstance(player, str) else type(player).__name__

@@ -23,6 +23,8 @@ class Phase(ABC):
     method: str
     """What it does, for a policy's metadata."""
     module: PolicyModule
+    next_temperature = 1.0
+    """What RL divides the scores that it leaves by, unless told."""
     seen: Bits = np.zeros(0, np.uint64)
     """The fingerprints of words that it passes on from a teacher."""
 

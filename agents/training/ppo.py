@@ -15,7 +15,7 @@ from .config import LEAST_CRITIC_RATE
 from .environments import Batch
 from .phase import FORBIDDEN, Tick
 from .reinforcement import RLPhase
-from .torch_network import critic_inputs, make_critic
+from .torch_network import critic_input_count, critic_inputs, make_critic
 
 _FIGURES = "loss", "policy_loss", "value_loss", "entropy"
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-5, "weight_decay": 0}
@@ -38,10 +38,9 @@ class NativePPO(RLPhase):
         super().__init__(*arguments)
         module = self.module
         highest = np.maximum(sizes_of(module.network.setup.observation_space) - 1, 1)
-        self._scale = module.tensor((1 / highest).astype(np.float32))
-        inputs = module.blank_outputs().summary.shape[1] + len(highest)
-        critic = make_critic(inputs, self.settings.critic_width).to(module.device)
-        self._parts = nn.ModuleDict({"policy": module, "critic": critic})
+        self._highest = module.tensor(highest.astype(np.float32))
+        critic = make_critic(critic_input_count(module), self.settings.critic_width)
+        self._parts = nn.ModuleDict({"policy": module, "critic": critic.to(module.device)})
         # Adam's two running means and its count, by weight.
         self._adam = {
             weight: (torch.zeros_like(weight), torch.zeros_like(weight), weight.new_zeros(()))
@@ -74,7 +73,7 @@ class NativePPO(RLPhase):
         """The log probability of each action, and the critic's value."""
         outputs = self.module.outputs(observations)
         logits = outputs.scores / self.temperature + (1 - masks.float()) * FORBIDDEN
-        values = self._parts["critic"](critic_inputs(outputs, observations * self._scale))
+        values = self._parts["critic"](critic_inputs(outputs, observations, self._highest))
         return logits.log_softmax(1), values[:, 0]
 
     def _values(self, games: Batch) -> Tensor:

@@ -65,4 +65,4 @@ def check_training(config: ConfigSource) -> Callable[[Any], object]:
     # The device is looked for where the training runs, which may be another machine.
     on_cpu = load_train_config(config).model_copy(update={"device": "cpu"})
     with private_globals(1):
-        return Trainer(on_cpu, {}).home_check()
+        return Trainer(on_cpu, {}).setup_check()

@@ -14,7 +14,14 @@ from torch import Tensor, nn
 
 from ..policies.network import sizes_of
 from .config import CRITIC_WIDTH, LEAST_CRITIC_RATE
-from .torch_network import PolicyModule, critic_inputs, make_critic, module_of, require_finite
+from .torch_network import (
+    PolicyModule,
+    critic_input_count,
+    critic_inputs,
+    make_critic,
+    module_of,
+    require_finite,
+)
 
 
 class Scorer(BaseFeaturesExtractor):
@@ -31,8 +38,8 @@ class Scorer(BaseFeaturesExtractor):
         critic_width: int = CRITIC_WIDTH,
     ) -> None:
         module = module_of(network, bfloat16)
-        self.actions, summary = network.setup.action_count, module.blank_outputs().summary
-        super().__init__(space, self.actions + summary.shape[1] + space.shape[0])
+        self.actions = network.setup.action_count
+        super().__init__(space, self.actions + critic_input_count(module))
         self.network, self.critic_width = module, critic_width
         self._temperature = temperature
         self.register_buffer("highest", torch.tensor(space.high).clamp(min=1), persistent=False)
@@ -40,7 +47,7 @@ class Scorer(BaseFeaturesExtractor):
     def forward(self, observations: Tensor) -> Tensor:
         outputs = self.network.outputs(observations.long())
         require_finite(outputs.scores)
-        features = critic_inputs(outputs, observations / self.highest)
+        features = critic_inputs(outputs, observations, self.highest)
         return torch.hstack([outputs.scores / self._temperature, features])
 
 
@@ -78,6 +85,11 @@ class _Scored:
         box = space if isinstance(space, Box) else Box(0, highest.astype(np.float32))
         parent: Any = super()
         parent.__init__(box, *arguments, **keywords | {"features_extractor_class": Scorer})
+
+    @property
+    def trained_setup(self: Any) -> Any:
+        """Whoever plays the model checks this, as its network knows one alphabet or board."""
+        return self.features_extractor_kwargs["network"].setup
 
 
 class _ActorCritic(_Scored):

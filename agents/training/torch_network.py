@@ -49,10 +49,10 @@ class TorchLayers(Layers):
     def cast(self, values: Tensor) -> Tensor:
         return values.to(self._dtype)
 
-    def precise(self, values: Tensor) -> Tensor:
+    def as_float32(self, values: Tensor) -> Tensor:
         return values.float()
 
-    def whole(self, values: Tensor) -> Tensor:
+    def as_int64(self, values: Tensor) -> Tensor:
         return values.long()
 
     def arange(self, count: int) -> Tensor:
@@ -179,10 +179,15 @@ def module_of(network: Network[Any] | OwnNetwork, bfloat16: bool = False) -> Pol
     return TorchNetwork(network, bfloat16)
 
 
-def critic_inputs(outputs: Outputs, scaled_observations: Tensor) -> Tensor:
+def critic_inputs(outputs: Outputs, observations: Tensor, highest: Tensor) -> Tensor:
     """The critic starts out knowing nothing, and its gradients would undo a warm start."""
     summary = functional.normalize(outputs.summary.detach().float())
-    return torch.hstack([summary, scaled_observations])
+    return summary if outputs.summary_suffices else torch.hstack([summary, observations / highest])
+
+
+def critic_input_count(module: PolicyModule) -> int:
+    outputs, (numbers,) = module.blank_outputs(), module.network.setup.observation_space.shape
+    return int(outputs.summary.shape[1] + (0 if outputs.summary_suffices else numbers))
 
 
 def make_critic(inputs: int, width: int) -> nn.Module:

@@ -71,10 +71,10 @@ class Trainer:
         curve.write_picture(out / "curve.png", rows, self._config.game)
         return out / POLICY
 
-    def home_check(self) -> Callable[[Any], object]:
+    def setup_check(self) -> Callable[[Any], object]:
         """Raises for a setup that the policy will not be able to play."""
-        metadata = self._metadata(self.phases, {})
-        return partial(self._envs.learning.home, metadata, origin="the policy to be trained")
+        learning, metadata = self._envs.learning, self._metadata(self.phases, {})
+        return partial(learning.trained_setup, metadata, origin="the policy to be trained")
 
     def _train(self, out: Path, checkpoint: Checkpoint, progress: Progress) -> None:
         rows, drawn = checkpoint.curve, time.monotonic()
@@ -95,12 +95,13 @@ class Trainer:
                         saved = self._saved(phase.module.arrays(), self.phases[:number], rows[-1])
                         write_policy(out / f"{phase.name}.npz", saved)
                     log(rows[-1])
-                    curve.write_table(out / "curve.csv", rows)
-                    if time.monotonic() > drawn + _SECONDS_BETWEEN_PICTURES:
-                        curve.write_picture(out / "curve.png", rows, self._config.game)
-                        drawn = time.monotonic()
                     checkpoint.states[phase.name] = phase.state()
                     checkpoint.write(out / CHECKPOINT)
+                    with suppress(PermissionError):  # Windows cannot replace a file that is open.
+                        curve.write_table(out / "curve.csv", rows)
+                        if time.monotonic() > drawn + _SECONDS_BETWEEN_PICTURES:
+                            curve.write_picture(out / "curve.png", rows, self._config.game)
+                            drawn = time.monotonic()
                 before += phase.steps
 
     def _write_best(self, out: Path, rows: list[curve.Row]) -> None:
@@ -125,7 +126,7 @@ class Trainer:
         else:
             self._start = read_source(pinned.get(config.start_from, config.start_from), config.game)
             policy = Policy(envs.setup, self._start, config.start_from)
-            if policy.home != envs.setup:
+            if policy.trained_setup != envs.setup:
                 raise GuessGymError(
                     f"start_from needs the rules that {config.start_from} was trained with, "
                     "as they decide the network's actions"
@@ -154,7 +155,7 @@ class Trainer:
                 from .sb3_phase import SB3Phase
 
                 kind = SB3Phase
-            temperature = rl.temperature or envs.learning.temperature(self._method(phases))
+            temperature = rl.temperature or self._temperature(phases)
             copies = self._player if SELF in config.opponents else None
             phases.append(kind(rl, module, envs, temperature, copies))
         return phases
@@ -223,6 +224,8 @@ class Trainer:
             network=Architecture.of(network),
             code=getattr(network, "code", {}),
             method=self._method(done),
+            chosen_against=self._envs.validated_against,
+            temperature=self._temperature(done),
             seed=config.seed,
             steps=row.get("steps", 0),
             cpu_seconds=row.get("cpu_seconds"),
@@ -233,6 +236,10 @@ class Trainer:
     def _method(self, done: list[Phase]) -> str:
         earlier = [self._start.metadata.method] if self._start else []
         return ", then ".join(earlier + [phase.method for phase in done])
+
+    def _temperature(self, done: list[Phase]) -> float:
+        earlier = self._start.metadata.temperature if self._start else 1.0
+        return min([earlier, *(phase.next_temperature for phase in done)])
 
 
 def _best(rows: list[curve.Row]) -> curve.Row:
@@ -254,11 +261,14 @@ def private_globals(threads: int, device: str = "cpu") -> Iterator[None]:
     """Training draws from the global generators, so the caller's are put back after."""
     python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
     threads_before, found = torch.get_num_threads(), find_device(device)
+    cudnn = torch.backends.cudnn
+    cudnn_before = cudnn.deterministic, cudnn.benchmark  # stable-baselines3 sets them as it seeds.
     torch.set_num_threads(threads)
     try:
         with torch.random.fork_rng([] if found.type == "cpu" else [found], device_type=found.type):
             yield
     finally:
         torch.set_num_threads(threads_before)
+        cudnn.deterministic, cudnn.benchmark = cudnn_before
         random.setstate(python_state)
         np.random.set_state(numpy_state)  # noqa: NPY002

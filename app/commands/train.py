@@ -47,6 +47,8 @@ def train(
     )
     when = f"at step {metadata.steps:,}" if metadata.steps else "the start, which no round beat"
     say(f"Saved {path}: {metadata.method}, {when}.")
+    if metadata.chosen_against:
+        say(f"The best round was chosen against {', '.join(metadata.chosen_against)}.")
 
 
 def _shown(column: str, cell: str) -> str:

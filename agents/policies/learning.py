@@ -1,16 +1,26 @@
 """The `learning` part of a game's description."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import Any, ClassVar, NamedTuple
 
-from ..envs.arrays import Array, Ints
-from ..envs.core.engine import Options, Setup
-from ..envs.core.spec import GAMES, GameSpec
-from ..envs.errors import GuessGymError
-from .policies.metadata import Metadata, SetupFacts
-from .policies.network import FlatNetwork, Network, sizes_of
+from ...envs.arrays import Array, Ints
+from ...envs.core.engine import Options, Setup
+from ...envs.core.spec import GAMES, GameSpec
+from ...envs.errors import GuessGymError
+from .metadata import Metadata, SetupFacts
+from .network import FlatNetwork, Network, sizes_of
 
 __all__ = ["Learning"]
+
+
+class HeldOut(NamedTuple):
+    """Changes to a training's arguments that keep its validation apart."""
+
+    training: Options = MappingProxyType({})
+    validation: Options = MappingProxyType({})
+    every_case: bool = False
+    """Whether validation plays all its cases, however many they are."""
 
 
 class Learning:
@@ -26,16 +36,12 @@ class Learning:
     own_teachers: ClassVar[Mapping[str, str]] = {}
     """Teachers that are no agents, each with the "module:name" of its warm start."""
 
-    def temperature(self, methods: str) -> float:
-        """What RL divides the scores by, unless told, after these methods."""
-        return 1.0
-
     def facts(self, setup: Any) -> dict[str, Any]:
         """The fields of a policy's metadata that follow from the game."""
         sizes, kind = sizes_of(setup.observation_space).tolist(), type(setup).__name__
         return {"setup": SetupFacts(kind=kind, sizes=sizes, actions=setup.action_count)}
 
-    def home(self, metadata: Metadata, setup: Any, origin: str) -> Any:
+    def trained_setup(self, metadata: Metadata, setup: Any, origin: str) -> Any:
         """The setup that a policy's network was made for; an error if it cannot play in `setup`."""
         if metadata.setup != Learning.facts(self, setup)["setup"]:
             raise GuessGymError(
@@ -43,23 +49,33 @@ class Learning:
             )
         return setup
 
-    def play(self, choose: Callable[[Array], Ints], seen: Array, home: Any, setup: Any) -> Ints:
-        """Actions in `setup`, from a `choose` that knows only the setup `home`."""
+    def play(self, choose: Callable[[Array], Ints], seen: Array, trained: Any, setup: Any) -> Ints:
+        """Actions in `setup`, from a `choose` that knows only the setup `trained`."""
         return choose(seen)
 
     def without_test_cases(self, engine: Any) -> Options:
         """Changes to the arguments that keep what is listed for testing out of a training."""
         return {}
 
-    def hold_out(self, engine: Any, size: int | None) -> tuple[Options, Options | None]:
-        """Changes to the arguments for training, and for validation if words are held out."""
+    def hold_out(self, engine: Any, size: int | None) -> HeldOut:
+        """`size` is the config's number of validation words."""
         if size:
             raise GuessGymError(f"{engine.game.name} has no words to hold out")
-        return {}, None
+        return HeldOut()
 
 
 def learning_of(game: GameSpec) -> Learning:
     return Learning() if game.learning is None else game.part("learning")()
+
+
+def require_one_rulebook(setups: Iterable[Setup]) -> None:
+    """One network cannot learn from games whose actions or observations mean different things."""
+    first, *rest = (setup.rulebook for setup in setups)
+    if any(rulebook != first for rulebook in rest):
+        raise GuessGymError(
+            "the games of one model must share their alphabet, or their board and rules; "
+            "to learn from several boards, use guessgym/GuessWhoBoards-v0 with boards=[...]"
+        )
 
 
 def game_of(setup: Setup) -> GameSpec:
