@@ -10,12 +10,14 @@ from tiny_policies import training_config as config
 from torch.fx.experimental import _config as tracing
 from torch.overrides import TorchFunctionMode
 
+from guessgym.agents.policies import hangman_tables
+from guessgym.agents.policies.layers import Layers
 from guessgym.agents.policies.policy import Policy
 from guessgym.agents.training import trainer
 from guessgym.agents.training.torch_network import TorchLayers, TorchNetwork
 
 KINDS = [("hangman", kind) for kind in ("convolution", "pairs", "windows", "mlp")]
-KINDS += [("guess-who", "splits"), ("guess-who", "mlp")]
+KINDS += [("guess-who-boards", "counts"), ("guess-who", "splits"), ("guess-who", "mlp")]
 
 
 def both_forms(game, kind):
@@ -48,6 +50,16 @@ def test_a_network_compiles(game, kind):
     compiled = torch.compile(module, backend=lambda graph, inputs: graphs.append(graph) or graph)
     torch.testing.assert_close(compiled(seen), module(seen))
     assert graphs
+
+
+@pytest.mark.parametrize("kind", ["pairs", "windows"])
+def test_rows_are_found_in_integers_and_are_those_that_exact_floats_gave(kind):
+    policy, _, seen = both_forms("hangman", kind)
+    factors = policy.network.constants()["factors"]
+    _, near = hangman_tables._near_blanks(Layers({}), seen, (len(factors) - 3) // 2)
+    sums = hangman_tables._weighted_sums(near, factors)
+    assert sums.dtype == np.int64
+    np.testing.assert_array_equal(sums, near.astype(np.float32) @ factors.astype(np.float32))
 
 
 def test_looking_rows_up_has_the_gradient_of_plain_indexing():

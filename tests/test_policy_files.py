@@ -36,9 +36,20 @@ def rewritten(source, target, metadata=(), **changes):
 
 def test_the_file_is_a_plain_npz_with_json_metadata(saved):
     metadata = json.loads(np.load(saved, allow_pickle=False)["metadata"].item())
-    assert (metadata["version"], metadata["game"]) == (2, "hangman")
+    assert (metadata["version"], metadata["game"]) == (3, "hangman")
     assert metadata["words"]["digest"] == SETUP.words.digest
     assert metadata["words"]["split"] == "train"
+
+
+@pytest.mark.parametrize(
+    ("version", "method", "temperature"),
+    [(1, "warm start (words), then ppo", 0.1), (2, "ppo", 1), (3, "warm start (words)", 1)],
+)
+def test_only_an_older_file_takes_its_temperature_from_its_method(
+    saved, tmp_path, version, method, temperature
+):
+    path = rewritten(saved, tmp_path / "p.npz", {"version": version, "method": method})
+    assert archive.read_policy(path).metadata.temperature == temperature
 
 
 def test_a_hangman_policy_ignores_the_lives_and_plays_both_games(saved):
@@ -71,17 +82,19 @@ def test_a_guess_who_policy_asks_the_same_under_wider_rules(tmp_path, rules):
 
 @pytest.mark.parametrize(("learned", "offered"), [(1, 1), (1, 2), (2, 3)])
 def test_moves_keep_their_meaning_when_questions_are_added(learned, offered):
-    home = guess_who_setup(rules="official", combine=learned)
+    trained = guess_who_setup(rules="official", combine=learned)
     wide = guess_who_setup(rules="official", name_questions=True, combine=offered)
-    saved = random_policy(home, "guess-who", "mlp")
+    saved = random_policy(trained, "guess-who", "mlp")
     seen = positions(batch("guess-who", rules="official", combine=learned, opponent="naive"))
-    seen[::2, -home.question_count :] = 1
+    seen[::2, -trained.question_count :] = 1
     padded = np.pad(seen[:, :72], ((0, 0), (0, wide.question_count)))
-    same = [72 + wide.action_labels.index(q) for q in home.action_labels[: home.question_count]]
-    padded[:, same] = home.asked(seen)
+    same = [
+        72 + wide.action_labels.index(q) for q in trained.action_labels[: trained.question_count]
+    ]
+    padded[:, same] = trained.asked(seen)
     labels = [
         [setup.action_labels[action] for action in Policy(setup, saved).predict(rows)[0]]
-        for setup, rows in ((home, seen), (wide, padded))
+        for setup, rows in ((trained, seen), (wide, padded))
     ]
     assert labels[0] == labels[1]
     assert labels[0][0].startswith("it is")
@@ -120,7 +133,7 @@ def test_a_policy_for_another_game_is_refused(trained, played, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"metadata": {"version": 3, "novelty": 1}}, "version 3.*upgrade"),
+        ({"metadata": {"version": 4, "novelty": 1}}, "version 4.*upgrade"),
         ({"metadata": {"format": "other"}}, "not a guessgym policy"),
         ({"metadata": {"network": {"width": 10**9}}}, "network.width"),
         ({"seen": None}, "training words"),

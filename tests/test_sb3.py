@@ -10,7 +10,7 @@ from sb3_contrib import QRDQN, MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.vec_env import SubprocVecEnv
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 from tiny_policies import SMALL, batch, positions
 
 import guessgym
@@ -62,7 +62,7 @@ def test_maskable_ppo_trains_in_subprocesses(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_baseline_runs_in_evaluate_policy(game):
-    settings, name = ({"opponent": None}, "greedy") if game == "guess-who" else ({}, "unigram")
+    settings, name = ({}, "unigram") if "hangman" in game else ({"opponent": None}, "greedy")
     env = BatchVecEnv(batch(game, 4, **settings))
     env.seed(0)
     rewards, _ = evaluate_policy(
@@ -82,6 +82,7 @@ def test_a_baseline_runs_in_evaluate_policy(game):
         ("guess-who", "maskable-ppo", "splits", {"rules": "official", "name_questions": True}),
         ("guess-who", "dqn", "splits", {}),
         ("guess-who", "ppo", "mlp", {}),
+        ("guess-who-boards", "maskable-ppo", "counts", {}),
     ],
 )
 def test_an_exported_policy_picks_the_torch_models_actions(
@@ -136,6 +137,37 @@ def test_a_zip_is_an_opponent_on_request_if_it_fits_the_game(tmp_path):
     QRDQN("MlpPolicy", BatchVecEnv(batch("guess-who")), buffer_size=64).save(path)
     with pytest.raises(GuessGymError, match="load it yourself"):
         play(allow_pickle=True)
+
+
+@pytest.mark.parametrize("algorithm", ["maskable-ppo", "dqn"])
+def test_a_model_is_refused_on_another_board_in_every_role(tmp_path, algorithm):
+    model, other = small_model(batch("guess-who"), algorithm), {"board": "random:24x21:0"}
+    model.save(path := tmp_path / "model.zip")
+    play = partial(guessgym.evaluate, game="guess-who", episodes=2, allow_pickle=True)
+    for player in model, model.policy, path:
+        assert play(player).episodes == 2
+        with pytest.raises(GuessGymError, match="agent was made for another alphabet, board"):
+            play(player, **other)
+        with pytest.raises(GuessGymError, match="opponent was made for another alphabet, board"):
+            play("greedy", opponent=player, **other)
+    model.set_env(BatchVecEnv(batch("guess-who", **other)))
+    with pytest.raises(GuessGymError, match="must share"):
+        export_policy(model, tmp_path / "p.npz")
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "values"),
+    [
+        ("guess-who", "board", ["classic", "random:24x21:0"]),
+        ("hangman", "words", [["да", "ад"], ["не", "ен"]]),
+    ],
+)
+def test_games_of_different_boards_or_alphabets_make_no_one_model(game, name, values):
+    settings = [SMALL[game] | {name: value} for value in values]
+    with pytest.raises(GuessGymError, match="must share"):
+        BatchVecEnv(*(batch(game, **each) for each in settings))
+    with pytest.raises(GuessGymError, match="must share"):
+        make_model(DummyVecEnv([partial(gym.make, GAMES[game].env_id, **s) for s in settings]))
 
 
 @pytest.mark.parametrize(("split", "seen"), [("all", 4), ("train", 0)])

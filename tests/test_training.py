@@ -144,10 +144,14 @@ def test_a_folder_is_refused_once_a_policy_that_the_config_names_has_changed(tmp
 
 def test_the_callers_random_generators_are_left_alone(tmp_path):
     def states():
-        return random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
+        generators = random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
+        return generators, torch.backends.cudnn.deterministic
+
+    def as_on_a_gpu(done, total):
+        torch.backends.cudnn.deterministic = True
 
     before = states()
-    train(config(rl=BRIEF_RL), tmp_path)
+    train(config(rl=BRIEF_RL), tmp_path, as_on_a_gpu)
     np.testing.assert_equal(states(), before)
 
 
@@ -168,6 +172,49 @@ def test_test_and_validation_words_stay_out_of_training():
     assert (len(training.words), max(judged)) == (len(WORDS) - 8 - 5, 5)
 
 
+@pytest.mark.parametrize("held_out", [0, 12])
+def test_validation_and_training_follow_the_weights_of_words(tmp_path, held_out):
+    weights = {word: 1 + number**2 for number, word in enumerate(WORDS)}
+    env = SMALL["hangman"] | {"word_weights": weights}
+    settings = config(env=env, validation={"words": held_out}, warm_start=BRIEF_WARM_START)
+    policy = train(settings, tmp_path)
+    trained_on = Environments(settings).batches(1)[0].words
+    judged = {word: weights[word] for word in WORDS if not held_out or word not in trained_on}
+    result = guessgym.evaluate(policy, "hangman", **env | {"words": list(judged)})
+    even = guessgym.evaluate(policy, "hangman", **SMALL["hangman"] | {"words": list(judged)})
+    best = min(float(row["mean_mistakes"]) for row in curve_of(tmp_path)[1:])
+    assert len(judged) == (held_out or len(WORDS))
+    assert best == pytest.approx(result.mean_mistakes, abs=1e-3) != even.mean_mistakes
+    assert WORDS[0] not in read_policy(policy).metadata.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("game", "changes", "expected"),
+    [
+        ("guess-who", {"opponents": ["self"]}, ["greedy"]),
+        ("guess-who", {"opponents": ["self", "naive"]}, ["naive"]),
+        ("guess-who", {"env": {"opponent": None}}, []),
+        ("adversarial-hangman", {}, ["largest-family"]),
+        ("hangman", {}, []),
+    ],
+)
+def test_a_policy_says_whom_its_best_round_was_chosen_against(tmp_path, game, changes, expected):
+    policy = train(config(game, rl=NATIVE_RL | {"rounds": 1}, **changes), tmp_path)
+    assert read_policy(policy).metadata.chosen_against == expected
+
+
+def test_a_curve_that_another_program_holds_open_costs_no_round(tmp_path, monkeypatch):
+    def held_open(*arguments):
+        raise PermissionError
+
+    settings = config(rl=NATIVE_RL)
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        patch.setattr(curve, "write_table", held_open)
+        train(settings, tmp_path)
+    train(settings, tmp_path, lambda done, total: pytest.fail("it trained again"))
+    assert len(curve_of(tmp_path)) == 4
+
+
 def test_opponents_get_their_shares_of_the_games():
     envs = Environments(config("guess-who", opponents={"greedy": 2, "binary-search": 1, "self": 1}))
     copies = [guessgym.make_agent("naive", envs.batches(1)[0]) for _ in range(2)]
@@ -182,6 +229,7 @@ def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):
     second = train(config(env=env, network=None, start_from=str(first), rl=rl), tmp_path / "second")
     before, after = read_policy(first), read_policy(second)
     assert after.metadata.method == "warm start (words), then maskable-ppo"
+    assert after.metadata.temperature == before.metadata.temperature == 0.1
     assert len(after.seen) == len(WORDS) + 2
     np.testing.assert_allclose(after.weights["out_weight"], before.weights["out_weight"], atol=1e-6)
     assert str(tmp_path) not in after.metadata.model_dump_json()
