@@ -82,7 +82,13 @@ def test_a_question_scores_by_its_sides_and_their_best_next_questions(untrained)
 
 @pytest.mark.parametrize(
     "arguments",
-    [{}, {"rules": "official"}, {"name_questions": True}, {"combine": 2}, {"board": "random:200"}],
+    [
+        {},
+        {"rules": "official"},
+        {"name_questions": True},
+        {"combine": 2},
+        {"board": "random:characters=200"},
+    ],
 )
 def test_even_untrained_it_wastes_no_question_and_names_nobody_wrongly(untrained, arguments):
     engine = batch("guess-who", 16, opponent=None, **arguments).engine
@@ -135,4 +141,7 @@ def test_a_short_training_beats_greedy_on_a_board_of_another_size(tmp_path, monk
     rl = {"steps": 40_000, "rounds": 1, "envs": 512, "batch_size": 512, "learning_rate": 0.02}
     policy = guessgym.train(config(BOARDS, rl=NATIVE_RL | rl), tmp_path)
     assert len(curve_of(tmp_path)) == 2
-    assert guessgym.evaluate(policy, "guess-who", board="random:14x16:1").win_rate > 0.56
+    assert (
+        guessgym.evaluate(policy, "guess-who", board="random:characters=14,traits=16").win_rate
+        > 0.56
+    )

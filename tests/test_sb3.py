@@ -141,7 +141,7 @@ def test_a_zip_is_an_opponent_on_request_if_it_fits_the_game(tmp_path):
 
 @pytest.mark.parametrize("algorithm", ["maskable-ppo", "dqn"])
 def test_a_model_is_refused_on_another_board_in_every_role(tmp_path, algorithm):
-    model, other = small_model(batch("guess-who"), algorithm), {"board": "random:24x21:0"}
+    model, other = small_model(batch("guess-who"), algorithm), {"board": "random:seed=1"}
     model.save(path := tmp_path / "model.zip")
     play = partial(guessgym.evaluate, game="guess-who", episodes=2, allow_pickle=True)
     for player in model, model.policy, path:
@@ -158,7 +158,7 @@ def test_a_model_is_refused_on_another_board_in_every_role(tmp_path, algorithm):
 @pytest.mark.parametrize(
     ("game", "name", "values"),
     [
-        ("guess-who", "board", ["classic", "random:24x21:0"]),
+        ("guess-who", "board", ["classic", "random:seed=1"]),
         ("hangman", "words", [["да", "ад"], ["не", "ен"]]),
     ],
 )

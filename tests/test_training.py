@@ -208,9 +208,10 @@ def test_a_curve_that_another_program_holds_open_costs_no_round(tmp_path, monkey
         raise PermissionError
 
     settings = config(rl=NATIVE_RL)
-    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+    with monkeypatch.context() as patch:
         patch.setattr(curve, "write_table", held_open)
-        train(settings, tmp_path)
+        with pytest.raises(PermissionError):
+            train(settings, tmp_path)
     train(settings, tmp_path, lambda done, total: pytest.fail("it trained again"))
     assert len(curve_of(tmp_path)) == 4
 

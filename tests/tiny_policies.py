@@ -6,8 +6,8 @@ import itertools
 import gymnasium as gym
 import numpy as np
 
-from guessgym.agents.policies.learning import learning_of
 from guessgym.agents.policies.archive import SavedPolicy, write_policy
+from guessgym.agents.policies.learning import learning_of
 from guessgym.agents.policies.metadata import Architecture, Metadata, seen_in
 from guessgym.agents.training.config import TrainConfig
 from guessgym.envs.core.spec import GAMES
