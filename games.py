@@ -9,9 +9,12 @@ from typing import Any
 from .envs.core.spec import GameSpec, register_game
 from .envs.errors import GuessGymWarning
 
+_DATA = Path(__file__).parent / "agents/data"
+_ANY_BOARD = {"any-board": _DATA / "any-board.npz"}
+
 
 def _shipped(game: str) -> dict[str, Path]:
-    newest, first = (Path(__file__).parent / "agents/data" / f"{game}{v}.npz" for v in ("", "-v1"))
+    newest, first = (_DATA / f"{game}{v}.npz" for v in ("", "-v1"))
     found = {"pretrained": newest if newest.exists() else first, "pretrained-v1": first}
     return {name: path for name, path in found.items() if path.exists()}
 
@@ -47,7 +50,7 @@ GUESS_WHO = GameSpec(
     name="guess-who",
     env_id="guessgym/GuessWho-v0",
     score="questions",
-    policies=_shipped("guess-who"),
+    policies=_shipped("guess-who") | _ANY_BOARD,
     env="guessgym.envs.guess_who.env:GuessWhoEnv",
     vector_env="guessgym.envs.guess_who.env:GuessWhoVectorEnv",
     engine="guessgym.envs.guess_who.engine:GuessWhoEngine",
@@ -64,6 +67,7 @@ GUESS_WHO_BOARDS = GameSpec(
     name="guess-who-boards",
     env_id="guessgym/GuessWhoBoards-v0",
     score="questions",
+    policies=_ANY_BOARD,
     env="guessgym.envs.guess_who.env:GuessWhoBoardsEnv",
     vector_env="guessgym.envs.guess_who.env:GuessWhoBoardsVectorEnv",
     engine="guessgym.envs.guess_who.boards_engine:BoardsEngine",

@@ -143,7 +143,7 @@ def test_a_zip_is_an_opponent_on_request_if_it_fits_the_game(tmp_path):
 def test_a_model_is_refused_on_another_board_in_every_role(tmp_path, algorithm):
     model, other = small_model(batch("guess-who"), algorithm), {"board": "random:seed=1"}
     model.save(path := tmp_path / "model.zip")
-    play = partial(guessgym.evaluate, game="guess-who", episodes=2, allow_pickle=True)
+    play = partial(guessgym.evaluate, env_id="guess-who", episodes=2, allow_pickle=True)
     for player in model, model.policy, path:
         assert play(player).episodes == 2
         with pytest.raises(GuessGymError, match="agent was made for another alphabet, board"):

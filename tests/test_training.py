@@ -180,8 +180,9 @@ def test_validation_and_training_follow_the_weights_of_words(tmp_path, held_out)
     policy = train(settings, tmp_path)
     trained_on = Environments(settings).batches(1)[0].words
     judged = {word: weights[word] for word in WORDS if not held_out or word not in trained_on}
-    result = guessgym.evaluate(policy, "hangman", **env | {"words": list(judged)})
-    even = guessgym.evaluate(policy, "hangman", **SMALL["hangman"] | {"words": list(judged)})
+    only = SMALL["hangman"] | {"words": list(judged)}
+    result = guessgym.evaluate(policy, "hangman", **only, word_weights=judged)
+    even = guessgym.evaluate(policy, "hangman", **only)
     best = min(float(row["mean_mistakes"]) for row in curve_of(tmp_path)[1:])
     assert len(judged) == (held_out or len(WORDS))
     assert best == pytest.approx(result.mean_mistakes, abs=1e-3) != even.mean_mistakes
