@@ -51,6 +51,8 @@ class Scoring:
     """The highest score."""
     unseen = False
     """Whether the cases stand for all that are like them, and so are only a sample."""
+    sample_of = "words"
+    """What its unseen cases or its levels are, as a plural noun."""
     solved_defaults: Mapping[str, Any] = MappingProxyType({})
     """Arguments under which the optimum is known, which a review takes unless told otherwise."""
     grouped_by: str | None = None
