@@ -21,9 +21,9 @@ from guessgym.baselines.guess_who import (
     game_value,
     mean_questions,
     question_tree,
-    sets,
     win_chance,
 )
+from guessgym.baselines.guess_who.solvers import sets
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who import aec_env, random_board
 from guessgym.envs.guess_who.setup import guess_who_setup

@@ -20,9 +20,9 @@ from guessgym.baselines.guess_who import (
     Optimal,
     ceiling,
     mean_questions,
-    optimal,
     win_chance,
 )
+from guessgym.baselines.guess_who.solvers import trees
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.experiments.evaluation import evaluate
@@ -115,7 +115,7 @@ def test_optimal_refuses_a_board_but_never_a_position(monkeypatch):
     setup = random_setup(3, 40, 20)
     agent, observations = Optimal(setup), np.ones((1, *setup.observation_space.shape), np.int8)
     setup.asked(observations)[:] = observations[:, :3] = 0
-    monkeypatch.setattr(optimal, "MOST_STEPS", 10)
+    monkeypatch.setattr(trees, "MOST_STEPS", 10)
     assert agent.choose(observations) == Greedy(setup).choose(observations)
     with pytest.raises(BoardTooHardError, match=r"^optimal: .* 10 steps"):
         Optimal(random_setup(4, 40, 20))

@@ -18,9 +18,9 @@ from guessgym.baselines.guess_who import (
     game_value,
     mean_questions,
     question_tree,
-    versus_naive,
     win_chance,
 )
+from guessgym.baselines.guess_who.solvers import versus_naive
 from guessgym.baselines.guess_who.solvers.race import solved_race
 from guessgym.baselines.guess_who.solvers.replies import Replies
 from guessgym.baselines.guess_who.solvers.rollouts import RolloutPlayer

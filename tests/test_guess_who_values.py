@@ -13,6 +13,11 @@ from guessgym.games import GUESS_WHO, GUESS_WHO_BOARDS
 OPPONENTS = [None, "greedy", "optimal", "equilibrium"]
 
 
+class InOrder:
+    def predict(self, observations, action_masks):
+        return action_masks.argmax(axis=1), None
+
+
 def engine_for(setup, opponent, count=1):
     rules = {name: getattr(setup, name) for name in ("board", "rules", "name_questions", "combine")}
     return GUESS_WHO.make_engine(count, rules | {"opponent": opponent})
@@ -66,16 +71,16 @@ def test_mean_regret_is_the_gap_to_the_optimum(rules, opponent):
 
 @pytest.mark.parametrize("opponent", [None, "greedy"])
 def test_dealt_boards_have_each_boards_own_values(opponent):
-    arguments = {"boards": 3, "characters": 8, "traits": 6, "opponent": opponent}
+    arguments = {"boards": 3, "characters": 12, "traits": 8, "opponent": opponent}
     engine = GUESS_WHO_BOARDS.make_engine(30, arguments | {"rules": "official"})
     engine.deal(np.arange(30))
     engine.play(np.arange(30) % 6)
     seen = engine.observations()
     for game, values in enumerate(GUESS_WHO_BOARDS.solver_for(engine).values(seen).moves):
         fixed = GUESS_WHO.solver_for(engine_for(engine.setup_of(game), opponent))
-        assert (values == fixed.values(seen[game : game + 1, :30]).moves[0]).all()
+        assert (values == fixed.values(seen[game : game + 1, :44]).moves[0]).all()
     best = guessgym.evaluate("best-response", "guess-who-boards", regret=True, **arguments)
-    played = guessgym.evaluate("greedy-static", "guess-who-boards", regret=True, **arguments)
+    played = guessgym.evaluate(InOrder(), "guess-who-boards", regret=True, **arguments)
     assert best.mean_regret == 0
     assert played.mean_regret == pytest.approx(best.mean_reward - played.mean_reward)
     assert played.mean_regret > 0

@@ -54,7 +54,7 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
         try:
             return figure(replace(setup, **needs), *players)
         except guess_who.BoardTooHardError as refusal:
-            refusals[str(refusal)] = None
+            refusals[refusal.args[0]] = None
             return None
 
     def ceiling(setup: "GuessWhoSetup", opponent: str) -> dict[str, Any]:

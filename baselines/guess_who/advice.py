@@ -1,4 +1,4 @@
-"""Reads Guess Who's questions as a person types them, and ranks those that are left."""
+"""The position that a person's answers give, and the questions that are left, ranked."""
 
 import re
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ import numpy as np
 from ...envs.arrays import Array
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError, quoted, unknown
+from ...envs.guess_who.move_reader import MoveReader, find, joined
 from ...envs.guess_who.setup import GuessWhoSetup
-from ...envs.hangman.spelling import normalize
 from ..advice import Advice, texts
 
 
@@ -23,14 +23,14 @@ def advise(
         raise GuessGymError(f"give the answers as yes and no, not as {quoted(position)}")
     engine = game.make_engine(1, {"opponent": None} | arguments)
     setup: GuessWhoSetup = engine.setup
-    labels = setup.action_labels[: setup.simple_question_count]
-    observation = np.zeros(3 * len(setup.board) + setup.question_count, np.int8)
+    reader, labels = MoveReader(setup), setup.action_labels[: setup.simple_question_count]
+    observation = np.zeros(setup.position_size, np.int8)
     fits: dict[str, Array] = {}
     for answer, given in (("yes", yes), ("no", no)):
         for text in texts(given):
-            whole = find(text, labels) is not None
-            for one in [text] if whole else filter(str.strip, text.split(",")):
-                parts = parts_of(one, labels)
+            one_label = find(text, labels) is not None
+            for one in [text] if one_label else filter(str.strip, text.split(",")):
+                parts = reader.parts(one, labels)
                 said = f"{answer} to “{' or '.join(labels[part] for part in parts)}”"
                 fits[said] = setup.answers[parts].any(axis=0) == (answer == "yes")
                 # Asked elsewhere, it may join more than this game's own questions can.
@@ -72,22 +72,3 @@ def parts_of(text: str, labels: Sequence[str]) -> list[int]:
         parts.append(part)
         del pieces[:size]
     return parts
-
-
-def joined(setup: GuessWhoSetup, parts: Sequence[int]) -> int:
-    """The action that asks these questions as one."""
-    if len(parts) > 1 and not all(0 <= part < len(setup.board.traits) for part in parts):
-        raise GuessGymError("only traits can be joined in a question")
-    return parts[0] if len(parts) == 1 else setup.question_for(parts)
-
-
-def find(text: str, choices: Sequence[str]) -> int | None:
-    """An exact match, or else the first that differs only in case, spacing or a question mark."""
-    if text in choices:
-        return choices.index(text)
-    loose = [_loosely(choice) for choice in choices]
-    return loose.index(_loosely(text)) if _loosely(text) in loose else None
-
-
-def _loosely(text: str) -> str:
-    return " ".join(normalize(text).casefold().replace("_", " ").rstrip("?").split())

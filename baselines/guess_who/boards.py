@@ -7,18 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...envs.arrays import Array, Ints
-from ...envs.compiled import kernel
 from ...envs.core.players import Actor, Player
-from ...envs.guess_who.setup import BLOCK, BoardsSetup, GuessWhoSetup, packed
-from ...envs.intrinsics import count_bits, lowest_bit, places_of
+from ...envs.guess_who.setup import BoardsSetup, GuessWhoSetup
 from ..agent import Agent
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
 from .optimal import Optimal
-from .simple import Greedy, GreedyStatic, Naive
+from .simple import Greedy, Naive
 from .solvers.matches import no_draws
 from .solvers.sets import distinct_rows
-from .strategy import settle
 
 BOARDS_AT_ONCE = 16
 """So few that their solutions are all still kept at the next turn."""
@@ -53,10 +50,6 @@ class BoardByBoard(Agent[BoardsSetup]):
         return actions
 
 
-class BoardsGreedyStatic(BoardByBoard):
-    kind = GreedyStatic
-
-
 class BoardsOptimal(BoardByBoard):
     kind = Optimal
 
@@ -82,52 +75,10 @@ def _best_response(player: BoardsBestResponse, board: GuessWhoSetup) -> BestResp
     return BestResponse(board, player_on(board, player.opponent))
 
 
-class BoardsGreedy(Agent[BoardsSetup]):
-    __doc__ = Greedy.__doc__
-
-    def choose(self, observations: Array) -> Ints:
-        setup, games = self.setup, np.arange(len(observations))
-        rows = np.pad(setup.standing(observations), ((0, 0), (0, BLOCK)))
-        actions = self.choose_by_sets(games, rows, packed(setup.answers_in(observations)))
-        return settle(setup, observations, actions)
-
-    def choose_by_sets(self, games: Ints, rows: Array, answers: Array) -> Ints:
-        """For undecided games, straight from the arrays that an engine holds them in."""
-        actions = np.empty(len(games), np.int64)
-        _most_even(games, rows, answers, self.setup.character_count, self.setup.official, actions)
-        return actions
-
-
-@kernel
-def _most_even(
-    games: Ints, rows: Array, answers: Array, size: int, official: bool, actions: Ints
-) -> None:
-    """The first question that splits those standing most evenly, or the name of the last one."""
-    _, questions, blocks = answers.shape
-    cells, margins = rows.reshape(-1, 1), np.empty(questions, np.int64)
-    for index, game in enumerate(games):
-        left = last = least = 0
-        for block in range(blocks):
-            first = BLOCK * block
-            standing = (
-                places_of(cells, game * rows.shape[1] + first, 1)
-                & (1 << min(BLOCK, size - first)) - 1
-            )
-            count, least = count_bits(np.uint64(standing)), 1 << 62
-            left, last = left + count, first + lowest_bit(np.uint64(standing)) if count else last
-            for question in range(questions):
-                margin = (
-                    2 * count_bits(np.uint64(standing & answers[game, question, block])) - count
-                )
-                margins[question] = margin = margin + (margins[question] if block else 0)
-                least = min(least, abs(margin) << 32 | question)
-        actions[index] = questions + last if official and left == 1 else least & 0xFFFFFFFF
-
-
 def player_on(board: GuessWhoSetup, player: Any) -> Any:
     """A player of this game as one of the fixed game, which solvers know if it is a baseline."""
-    if type(player) in (Naive, BoardsGreedy):
-        return Naive(board) if type(player) is Naive else Greedy(board)
+    if type(player) in (Naive, Greedy):
+        return type(player)(board)
     if type(player) in AGENTS.values():
         return player.on(board)
     return None if player is None else _ShownTheBoard(board, player)
@@ -146,8 +97,7 @@ class _ShownTheBoard(Agent[GuessWhoSetup]):
 
 AGENTS: dict[str, type[Agent[Any]]] = {
     "naive": Naive,
-    "greedy": BoardsGreedy,
-    "greedy-static": BoardsGreedyStatic,
+    "greedy": Greedy,
     "optimal": BoardsOptimal,
     "equilibrium": BoardsEquilibrium,
     "best-response": BoardsBestResponse,

@@ -7,7 +7,7 @@ from typing import Any
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
-from . import BestResponse, BinarySearch, BoardTooHardError, Naive, Optimal, boards, ceiling
+from . import BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, boards, ceiling
 from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
@@ -68,6 +68,8 @@ class GuessWhoScoring(Scoring):
 class BoardsScoring(GuessWhoScoring):
     """The reference is solved for each board, so a gap is to each board's own optimum."""
 
+    sample_of = "boards"
+
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
         self.unseen = not engine.boards.own
@@ -87,7 +89,7 @@ class BoardsScoring(GuessWhoScoring):
     def optimal_in(self, agent: Any) -> Collection[str]:
         if not self._race:
             return [self.score] * (type(agent) in (boards.BoardsBestResponse, boards.BoardsOptimal))
-        solved = type(self.engine.opponent) in (boards.BoardsGreedy, boards.BoardsOptimal)
+        solved = type(self.engine.opponent) in (Greedy, boards.BoardsOptimal)
         return [WIN_RATE] * (solved and type(agent) is boards.BoardsBestResponse)
 
     def level(self, case: str) -> str | None:

@@ -21,7 +21,7 @@ class Naive(RandomAgent[GuessWhoLayout]):
         setup = self.setup
         allowed = setup.allowed(observations)
         options = allowed.copy()
-        options[:, setup.name_actions] = False
+        options[:, slice(*setup.name_actions)] = False
         options[:, setup.question_count :] = False
         if setup.official:
             standing = setup.standing(observations)
@@ -38,6 +38,14 @@ class Greedy(PureStrategy):
 
     def prefer(self, observations: Array) -> Ints:
         return _halve(self.setup, observations, by_name=False)
+
+    def choose_by_sets(self, games: Ints, positions: Array, answers: Array) -> Ints:
+        """For undecided games, straight from the arrays that an engine holds them in."""
+        setup, actions = self.setup, np.empty(len(games), np.int64)
+        _most_even(
+            games, positions, answers, setup.character_count, setup.name_actions, False, actions
+        )
+        return self.settle(positions.take(games, axis=0), actions) if setup.official else actions
 
 
 class GreedyStatic(PureStrategy):
@@ -66,65 +74,49 @@ class BinarySearch(PureStrategy):
         return _halve(self.setup, observations, by_name=True)
 
 
-def _halve(setup: GuessWhoSetup, observations: Array, by_name: bool) -> Ints:
+def _halve(setup: GuessWhoLayout, observations: Array, by_name: bool) -> Ints:
     """The most even split leaves the fewest in expectation."""
-    characters = len(setup.board)
+    games, answers = np.arange(len(observations)), setup.answer_sets(observations)
     # Only on a board this small can a block reach past the end of a row.
     if observations.shape[1] < BLOCK:
         observations = np.pad(observations, ((0, 0), (0, BLOCK)))
-    actions = np.empty(len(observations), np.int64)
-    _most_even(observations, *_answer_blocks(setup, by_name), characters, actions)
+    rows, actions = np.ascontiguousarray(observations), np.empty(len(games), np.int64)
+    _most_even(games, rows, answers, setup.character_count, setup.name_actions, by_name, actions)
     return actions
 
 
 @kernel
 def _most_even(
-    observations: Array, answers: Array, numbers: Ints, characters: int, actions: Ints
+    games: Ints,
+    rows: Array,
+    answers: Array,
+    size: int,
+    names: tuple[int, int],
+    by_name: bool,
+    found: Ints,
 ) -> None:
-    """For each row, the first question that splits those standing most evenly.
+    """For these rows, the first question that splits those standing most evenly.
 
-    `answers[question, block]` holds 32 characters a block, and `numbers` each question's action.
-    Rows are read a whole block at a time, so they must be at least that wide. The games are the
-    inner loop, which becomes vector code.
+    `answers` are as `packed` gives them, for one board or for one a row.
     """
-    games = len(observations)
-    questions, blocks = answers.shape
-    standing = np.empty((blocks, games), np.uint32)
-    totals = np.empty(games, np.uint32)
-    yeses = np.empty(games, np.uint32)
-    # The larger part's size above the question, so that the least rank is the answer.
-    ranks = np.empty(games, np.uint32)
-    shift = 0
-    while questions >> shift:
-        shift += 1
-    for game in range(games):
-        totals[game], yeses[game], ranks[game] = 0, 0, 0xFFFFFFFF
-    for block in range(blocks):
-        cells = observations[:, BLOCK * block :]
-        on_board = (1 << min(BLOCK, characters - BLOCK * block)) - 1
-        for game in range(games):
-            members = places_of(cells, game, 1) & on_board
-            standing[block, game] = members
-            totals[game] += count_bits(np.uint64(members))
-    for question in range(questions):
+    boards, blocks, questions = answers.shape
+    cells, width = rows.reshape(-1, 1), rows.shape[1]
+    margins = np.empty(questions, np.int32)  # Yeses less noes.
+    # A rank is the margin above the question, so the least is the answer. The wrong kind rank last.
+    ranks = np.arange(questions, dtype=np.int32) + np.int32(by_name << 30)
+    ranks[names[0] : names[1]] ^= 1 << 30
+    for index in range(len(games)):
+        game, least = max(games[index], 0), np.int32(0)
+        board = game if boards > 1 else 0
         for block in range(blocks):
-            answer = answers[question, block]
-            for game in range(games):
-                yeses[game] += count_bits(np.uint64(standing[block, game] & answer))
-        for game in range(games):
-            larger = max(yeses[game], np.uint32(totals[game] - yeses[game]))
-            rank = np.uint32(larger * np.uint32(1 << shift) + np.uint32(question))
-            ranks[game] = min(ranks[game], rank)
-            yeses[game] = 0
-    for game in range(games):
-        actions[game] = numbers[ranks[game] & ((1 << shift) - 1)]
-
-
-@lru_cache(maxsize=32)
-def _answer_blocks(setup: GuessWhoSetup, by_name: bool) -> tuple[Array, Ints]:
-    names = range(setup.question_count)[setup.name_actions]
-    actions = np.array(names if by_name else setup.trait_actions)
-    return setup.answer_sets[0, actions], actions
+            on_board = (1 << min(BLOCK, size - BLOCK * block)) - 1
+            standing = places_of(cells, game * width + BLOCK * block, 1) & on_board
+            count, least = count_bits(np.uint64(standing)), np.int32(2**31 - 1)
+            for question in range(questions):
+                yeses = count_bits(np.uint64(standing & answers[board, block, question]))
+                margins[question] = margin = 2 * yeses - count + (margins[question] if block else 0)
+                least = min(least, np.int32(abs(np.int32(margin)) << 16 | ranks[question]))
+        found[index] = least & 0xFFFF
 
 
 @lru_cache(maxsize=32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.compiled import kernel
-from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
+from ...envs.guess_who.setup import GuessWhoSetup
 from ..agent import Agent
 
 Kind = TypeVar("Kind")
@@ -22,12 +22,12 @@ class PureStrategy(Agent[GuessWhoSetup]):
         """The strategy's action; any question where fewer than two characters stand."""
 
     def choose(self, observations: Array) -> Ints:
-        return settle(self.setup, observations, self.prefer(observations))
+        return self.settle(observations, self.prefer(observations))
 
-
-def settle(setup: GuessWhoLayout, observations: Array, actions: Ints) -> Ints:
-    _settle(observations, setup.character_count, setup.question_count, setup.official, actions)
-    return actions
+    def settle(self, observations: Array, actions: Ints) -> Ints:
+        setup = self.setup
+        _settle(observations, setup.character_count, setup.question_count, setup.official, actions)
+        return actions
 
 
 @kernel

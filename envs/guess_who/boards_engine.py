@@ -12,7 +12,6 @@ import numpy as np
 from ..arrays import Array, Ints, Masks
 from ..compiled import kernel
 from ..core.engine import FileArgument, Options, per_game
-from ..core.players import Actor
 from ..core.spec import find_game
 from ..errors import GuessGymError, one_of, quoted, whole_number
 from ..intrinsics import copy_row, fill_places
@@ -21,7 +20,7 @@ from .board_sources import BoardSource, is_name, load_board
 from .engine import AnyGuessWhoEngine, Opponent
 from .generated_boards import FAMILIES, MOST_GENERATED_CHARACTERS, SPLITS, generate
 from .random_boards import checked_size
-from .rules import AGENT, OPPONENT
+from .rules import AGENT
 from .setup import BLOCK, RULES, BoardsSetup, GuessWhoSetup, guess_who_setup, packed
 
 UNLIMITED = 10**12
@@ -69,7 +68,10 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     files = MappingProxyType(
         {
             "boards": FileArgument(
-                is_name, lambda source, given: load_boards(source, given.get("encoding")), ()
+                is_name,
+                lambda source, given: load_boards(source, given.get("encoding")),
+                (),
+                lists_files=True,
             )
         }
     )
@@ -105,7 +107,6 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
             )
         setup = BoardsSetup(*size, one_of("rules", rules, RULES))
         super().__init__(count, find_game("guess-who-boards"), setup, opponent)
-        self.board_numbers = np.zeros(count, np.int64)
 
     def observations(self) -> Array:
         return self.seen_by(AGENT, np.arange(self.count))
@@ -128,8 +129,8 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         games.state.answers[:] = self._answers_on(np.arange(count))
         return list(map(self.setup.on_board, games.observations()))
 
-    def names_in(self, game: int) -> Sequence[str]:
-        return self._names_on(self.board_numbers[game])
+    def _names_on(self, board: int) -> Sequence[str]:
+        return self.boards.own[board].names if self.boards.own else self.setup.names
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
         numbers = self.streams.below(self.boards.count, games)
@@ -145,11 +146,13 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
 
     def case_count(self) -> int:
         boards = self.boards.count
-        return self.deal_count() * (BOARDS_LISTED if boards == UNLIMITED else boards)
+        return self._deal_count() * (BOARDS_LISTED if boards == UNLIMITED else boards)
 
     def case_options(self, cases: range) -> Options:
-        boards, deals = (part.tolist() for part in np.divmod(cases, self.deal_count()))
-        return {"board": boards, **self.deal_options(deals, list(map(self._names_on, boards)))}
+        return {
+            "board": [case // self._deal_count() for case in cases],
+            **super().case_options(cases),
+        }
 
     def case_names(self) -> list[str]:
         dealt = zip(self.board_numbers.tolist(), super().case_names(), strict=True)
@@ -161,27 +164,17 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     def loaded_arguments(self) -> dict[str, Any]:
         return {"boards": self.boards, **self.other_side()}
 
-    def _replies(self, opponent: Actor, games: Ints) -> Ints:
-        """Spelling the traits out would cost a quick player more than its choice does."""
-        if choose := getattr(opponent.player, "choose_by_sets", None):
-            actions: Ints = choose(games, self.state.rows[OPPONENT], self.state.answers)
-            return actions
-        return super()._replies(opponent, games)
-
     def _answers_on(self, boards: Ints) -> Array:
         if self.boards.own:
             return self.boards.answers.take(boards, axis=0)
         size = self.setup.character_count, self.setup.question_count
         return generate(boards, *size, self.family, self.split)
 
-    def _names_on(self, board: int) -> Sequence[str]:
-        return self.boards.own[board].names if self.boards.own else self.setup.names
-
 
 @kernel
 def _show(games: Ints, rows: Masks, answers: Array, size: int, cells: Masks) -> None:
     """Write these games' observations end to end. What a block spills over, the next puts right."""
-    _, traits, blocks = answers.shape
+    _, blocks, traits = answers.shape
     flags, width, place = rows.reshape(-1, 1), rows.shape[1], 0
     for game in games:
         for column in range(0, width - BLOCK, BLOCK):
@@ -190,7 +183,7 @@ def _show(games: Ints, rows: Masks, answers: Array, size: int, cells: Masks) -> 
         place += 3 * size + traits
         for block in range(blocks - 1, -1, -1):
             for trait in range(traits):
-                start, members = place + trait * size + BLOCK * block, answers[game, trait, block]
+                start, members = place + trait * size + BLOCK * block, answers[game, block, trait]
                 fill_places(cells, start, -1, 0)
                 fill_places(cells, start, members, 1)
         place += traits * size

@@ -40,6 +40,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         if isinstance(opponent, str | os.PathLike):
             opponent = game.opponent(opponent, setup)
         self.opponent = opponent
+        self.board_numbers = np.zeros(count, np.int64)
         self._all = np.ones(count, np.bool_)
         self._turns = np.zeros(count, np.int64)
         self._questions = np.zeros(count, np.int64)
@@ -47,9 +48,6 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     @abstractmethod
     def setup_of(self, game: int) -> GuessWhoSetup:
         """With the board that this game is played on."""
-
-    def names_in(self, game: int) -> Sequence[str]:
-        return self.setup.names
 
     @property
     def opponent(self) -> Player | None:
@@ -69,7 +67,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
             first[:] = [SEATS.index(one_of("first mover", mover, SEATS)) for mover in movers]
         if options.get("secrets") is not None:
             given = per_game("secrets", options["secrets"], games, self.count, depth=1)
-            pairs = list(map(_characters, given, map(self.names_in, games.tolist())))
+            pairs = list(map(_characters, given, map(self._names_on, self.board_numbers[games])))
             mine, theirs = np.array(pairs).reshape(-1, 2).T
         self.state.start(games, mine, theirs, first)
         self._turns[games] = self._questions[games] = 0
@@ -113,19 +111,18 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     def scores(self) -> Ints:
         return self._questions.copy()
 
-    def deal_count(self) -> int:
-        """Of one board."""
-        size = self.setup.character_count
-        return size if self._actor is None else 2 * size * size
+    def case_count(self) -> int:
+        return self._deal_count()
 
-    def deal_options(self, deals: Sequence[int], names: Sequence[Sequence[str]]) -> Options:
-        """For the deals with these numbers, each on a board with those `names`."""
+    def case_options(self, cases: range) -> Options:
+        boards, deals = np.divmod(cases, self._deal_count())
         mine, theirs, first = numbered_deals(self.setup.character_count, deals)
+        names = map(self._names_on, boards)
         secrets = [(on[one], on[other]) for on, one, other in zip(names, mine, theirs, strict=True)]
         return {"secrets": secrets, "first": [SEATS[seat] for seat in first]}
 
     def case_names(self) -> list[str]:
-        names = map(self.names_in, range(self.count))
+        names = map(self._names_on, self.board_numbers)
         dealt = zip(names, *self.state.characters, self.state.first_movers, strict=True)
         return [f"{on[mine]} / {on[theirs]} / {SEATS[first]}" for on, mine, theirs, first in dealt]
 
@@ -133,7 +130,8 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return {"opponent": self.opponent}
 
     def secrets(self, game: int) -> dict[str, Any]:
-        return {"character": self.names_in(game)[self.state.characters[OPPONENT, game]]}
+        names = self._names_on(self.board_numbers[game])
+        return {"character": names[self.state.characters[OPPONENT, game]]}
 
     def view(self, game: int) -> GuessWhoView:
         state, seat, over = self.state, self.watched, self.over[game]
@@ -168,13 +166,24 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:
-        if self._actor is not None and len(games):
-            self.state.move(OPPONENT, games, self._replies(self._actor, games))
+        if self._actor is None or not len(games):
+            return
+        state, player = self.state, self._actor.player
+        # Making observations costs more than a quick player's choice. Its subclasses need them.
+        if "choose_by_sets" in vars(type(player)):
+            actions = player.choose_by_sets(games, state.rows[OPPONENT], state.answers)
+        else:
+            seen = self.seen_by(OPPONENT, games)
+            actions = self._actor.act(seen, lambda: self.streams.uniform(games), games)
+        state.move(OPPONENT, games, actions)
 
-    def _replies(self, opponent: Actor, games: Ints) -> Ints:
-        return opponent.act(
-            self.seen_by(OPPONENT, games), lambda: self.streams.uniform(games), games
-        )
+    def _deal_count(self) -> int:
+        """Of one board."""
+        size = self.setup.character_count
+        return size if self._actor is None else 2 * size * size
+
+    def _names_on(self, board: int) -> Sequence[str]:
+        return self.setup.names
 
 
 def _characters(names: object, known: Sequence[str]) -> list[int]:
@@ -218,12 +227,6 @@ class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
                 "guessgym/GuessWhoBoards-v0 with boards=[...] for a board a game"
             )
         super().deal(games, options)
-
-    def case_count(self) -> int:
-        return self.deal_count()
-
-    def case_options(self, cases: range) -> Options:
-        return self.deal_options(cases, [self.setup.names] * len(cases))
 
     def loaded_arguments(self) -> dict[str, Any]:
         setup = self.setup

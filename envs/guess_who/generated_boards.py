@@ -33,7 +33,7 @@ _LANES = 32
 
 def generate(numbers: Ints, characters: int, traits: int, family: str, split: str) -> Array:
     """These boards of the split, in the form that `packed` gives."""
-    boards = np.empty((len(numbers), traits, -(-characters // BLOCK)), np.uint32)
+    boards = np.empty((len(numbers), -(-characters // BLOCK), traits), np.uint32)
     if not _generate(numbers, characters, FAMILIES[family], SPLITS.index(split), boards):
         raise GuessGymError(
             f"boards of {characters} characters and {traits} traits are too few to have a "
@@ -45,7 +45,7 @@ def generate(numbers: Ints, characters: int, traits: int, family: str, split: st
 @kernel
 def _generate(numbers: Ints, characters: int, family: _Family, split: int, boards: Array) -> bool:
     """Each number starts a stream of boards, and gets the first of them that is in the split."""
-    count, candidates = boards.shape[1], characters + -characters % _LANES
+    count, candidates = boards.shape[2], characters + -characters % _LANES
     traits = np.zeros(count + -count % _LANES, np.uint64)
     drawn, ties = np.empty_like(traits), np.empty(len(traits), np.int64)
     differ, everyone = np.empty(candidates, np.uint64), _first(characters)
@@ -67,9 +67,9 @@ def _generate(numbers: Ints, characters: int, family: _Family, split: int, board
                 break
         else:
             return False
-        for block in range(boards.shape[2]):
+        for block in range(boards.shape[1]):
             for trait in range(count):
-                boards[row, trait, block] = traits[trait] >> np.uint64(BLOCK * block)
+                boards[row, block, trait] = traits[trait] >> np.uint64(BLOCK * block)
     return True
 
 

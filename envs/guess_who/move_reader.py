@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ..core.replies import UnreadableReplyError
-from ..errors import GuessGymError, printable
+from ..errors import GuessGymError, printable, unknown
+from ..hangman.spelling import normalize
 from ..readers.table import visible
 from .board_sources import DATA, load_board
 from .setup import GuessWhoSetup
@@ -52,12 +53,27 @@ class MoveReader:
     def read_prose(self, text: str, observation: object = None) -> int:
         tokens = self._tokens(re.sub(_NUMBER, r"\1", text))
         if (move := self._single(tokens)) is None and "or" in tokens:
-            sides = [self._single(self._tokens(s), tokens) for s in re.split("(?i),? or |,", text)]
             with suppress(GuessGymError):
-                move = self.setup.question_for(-1 if side is None else side for side in sides)
+                move = self.setup.question_for(self.parts(text))
         if move is None or (move < self.setup.question_count and _STATEMENT.fullmatch(text)):
             raise UnreadableReplyError("it was not clearly one of the moves")
         return move
+
+    def parts(self, text: str, labels: Sequence[str] = ()) -> list[int]:
+        """The questions in "hat or glasses". One that is spelt as in `labels` is always taken."""
+        tokens, parts = self._tokens(text), []
+        pieces = re.split(r"(?i),?\s+or\s+|,", text) if "or" in tokens else [text]
+        while pieces:
+            # The longest run first, as a trait's own name may hold an "or".
+            runs = {size: " or ".join(pieces[:size]) for size in range(min(len(pieces), 8), 0, -1)}
+            size = next((size for size, run in runs.items() if find(run, labels) is not None), 1)
+            if (part := find(runs[size], labels)) is None:
+                part = self._single(self._tokens(pieces[0]), tokens)
+            if part is None or part >= self.setup.question_count:
+                raise unknown("question", pieces[0].strip(), labels)
+            parts.append(part)
+            del pieces[:size]
+        return parts
 
     def move_words(self, text: str) -> set[str]:
         labels = [self._labels.get(int(number) - 1, "") for number in re.findall(_NUMBER, text)]
@@ -83,3 +99,22 @@ def _tokens(text: str) -> list[str]:
 
 def _key(tokens: list[str]) -> frozenset[str]:
     return frozenset([word for word in tokens if not _FILLER.fullmatch(word)] or tokens)
+
+
+def joined(setup: GuessWhoSetup, parts: Sequence[int]) -> int:
+    """The action that asks these questions as one."""
+    if len(parts) > 1 and not all(0 <= part < len(setup.board.traits) for part in parts):
+        raise GuessGymError("only traits can be joined in a question")
+    return parts[0] if len(parts) == 1 else setup.question_for(parts)
+
+
+def find(text: str, choices: Sequence[str]) -> int | None:
+    """An exact match, or else the first that differs only in case, spacing or a question mark."""
+    if text in choices:
+        return choices.index(text)
+    loose = [_loosely(choice) for choice in choices]
+    return loose.index(_loosely(text)) if _loosely(text) in loose else None
+
+
+def _loosely(text: str) -> str:
+    return " ".join(normalize(text).casefold().replace("_", " ").rstrip("?").split())

@@ -3,22 +3,20 @@
 `observations[seat, game]` is what that player sees, and `characters[seat, game]` its own.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..compiled import kernel
 from ..intrinsics import count_bits, fill_places, places_of
-from .setup import BLOCK, GuessWhoLayout, GuessWhoSetup
+from .setup import BLOCK, GuessWhoLayout
 
 AGENT, OPPONENT, UNDECIDED = 0, 1, -1
 SEATS = ("agent", "opponent")
 
 
-def numbered_deals(size: int, numbers: Sequence[int]) -> tuple[Ints, Ints, Ints]:
+def numbered_deals(size: int, numbers: Ints) -> tuple[Ints, Ints, Ints]:
     """My character, theirs and the first mover, in the list of all 2 * size**2 deals."""
-    first, mine, theirs = np.unravel_index(np.array(numbers), (2, size, size))
+    first, mine, theirs = np.unravel_index(numbers, (2, size, size))
     return mine, theirs, first
 
 
@@ -52,7 +50,7 @@ def _move(
     winners: Ints,
 ) -> None:
     """Let one seat take `actions[i]` in `games[i]`, which are all undecided."""
-    boards, questions, blocks = answers.shape
+    boards, blocks, questions = answers.shape
     other, cells, width = 1 - seat, observations.reshape(-1, 1), observations.shape[2]
     for index in range(len(games)):
         # Knowing that none is negative spares the compiled code a test at every use.
@@ -62,13 +60,13 @@ def _move(
             winners[game] = seat if action - questions == sought else other
             continue
         board, left = game if boards > 1 else 0, 0
-        answer = answers[board, action, sought // BLOCK] >> sought % BLOCK & 1
+        answer = answers[board, sought // BLOCK, action] >> sought % BLOCK & 1
         for block in range(blocks):
             first = BLOCK * block
             mine = (seat * len(winners) + game) * width + first
             theirs = (other * len(winners) + game) * width + size + first
             standing = places_of(cells, mine, 1) & (1 << min(BLOCK, size - first)) - 1
-            fallen = standing & (answers[board, action, block] ^ -np.int64(answer))
+            fallen = standing & (answers[board, block, action] ^ -np.int64(answer))
             fill_places(cells, mine, fallen, 0)
             fill_places(cells, theirs, fallen, 0)
             left += count_bits(np.uint64(standing ^ fallen))
@@ -114,11 +112,7 @@ class GuessWhoState:
         self.first_movers = np.zeros(count, np.int64)
         self.winners = np.full(count, UNDECIDED)
         size = setup.character_count
-        self.answers = (
-            setup.answer_sets
-            if isinstance(setup, GuessWhoSetup)
-            else np.zeros((count, setup.question_count, -(-size // BLOCK)), np.uint32)
-        )
+        self.answers = setup.answer_sets(np.zeros((count, *setup.observation_space.shape), np.int8))
         """As `packed` gives them: of the one board, or of each game's."""
         # Kernels work on a whole block at a time, which a tiny board's rows must make room for.
         self.rows = np.zeros((2, count, max(setup.position_size, 2 * size + BLOCK)), np.int8)

@@ -26,8 +26,9 @@ BLOCK = 32
 
 
 def packed(answers: Array) -> Array:
-    """`[board, question, block]`: who answers yes, as a bit set for each `BLOCK` characters."""
-    return bit_sets(answers).view(np.uint32)[..., : -(-answers.shape[-1] // BLOCK)].copy()
+    """`[board, block, question]`: who answers yes, as a bit set for each `BLOCK` characters."""
+    blocks = -(-answers.shape[-1] // BLOCK)
+    return bit_sets(answers).view(np.uint32)[..., :blocks].swapaxes(1, 2).copy()
 
 
 class GuessWhoLayout(Setup):
@@ -39,9 +40,9 @@ class GuessWhoLayout(Setup):
     """The questions are the actions below this."""
 
     @property
-    def name_actions(self) -> slice:
-        """The questions about where a name falls in the alphabet."""
-        return slice(0, 0)
+    def name_actions(self) -> tuple[int, int]:
+        """Where the questions about a name's place in the alphabet start and stop."""
+        return 0, 0
 
     @cached_property
     def official(self) -> bool:
@@ -92,6 +93,10 @@ class GuessWhoLayout(Setup):
     @abstractmethod
     def answers_in(self, observations: Array) -> Array:
         """`[..., question, character]`, in a shape that broadcasts against the observations."""
+
+    def answer_sets(self, observations: Array) -> Array:
+        """The same for a batch, `packed`."""
+        return packed(self.answers_in(observations))
 
 
 @dataclass(frozen=True)
@@ -167,7 +172,7 @@ class GuessWhoSetup(GuessWhoLayout):
         return Board(self.board.names, map(str, range(has.shape[1])), has)
 
     @cached_property
-    def answer_sets(self) -> Array:
+    def _answer_sets(self) -> Array:
         return frozen(packed(self.answers[None]))
 
     @property
@@ -176,8 +181,8 @@ class GuessWhoSetup(GuessWhoLayout):
         return len(self.board.traits) + self.name_questions * (len(self.board) - 1)
 
     @property
-    def name_actions(self) -> slice:
-        return slice(len(self.board.traits), self.simple_question_count)
+    def name_actions(self) -> tuple[int, int]:
+        return len(self.board.traits), self.simple_question_count
 
     @cached_property
     def question_count(self) -> int:  # type: ignore[override]
@@ -185,6 +190,9 @@ class GuessWhoSetup(GuessWhoLayout):
 
     def answers_in(self, observations: Array) -> Array:
         return self.answers
+
+    def answer_sets(self, observations: Array) -> Array:
+        return self._answer_sets
 
     @cached_property
     def action_labels(self) -> tuple[str, ...]:

@@ -16,7 +16,13 @@ MOST_CHARACTERS = 64
 
 
 class BoardTooHardError(GuessGymError):
-    """The board is past a stated limit of an exact method."""
+    """The board is past a stated limit of an exact method. `args[0]` says which."""
+
+    def __str__(self) -> str:
+        return (
+            f"{super().__str__()}; try a smaller board, fewer traits a question, "
+            "or a player that needs no search, such as greedy"
+        )
 
 
 def too_hard(most: int, what: str) -> BoardTooHardError:
@@ -30,7 +36,7 @@ def solving_for(task: str) -> Iterator[None]:
         with searching(f"solving for {task}"):
             yield
     except BoardTooHardError as refusal:
-        raise BoardTooHardError(f"{task}: {refusal}") from None
+        raise BoardTooHardError(f"{task}: {refusal.args[0]}") from None
 
 
 def check_characters(board: Board, most: int = MOST_CHARACTERS) -> None:

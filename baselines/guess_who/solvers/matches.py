@@ -21,7 +21,7 @@ def dealt(
 
 def every_deal(setup: GuessWhoSetup, first_movers: int = 1) -> GuessWhoState:
     size = len(setup.board)
-    return dealt(setup, *numbered_deals(size, range(first_movers * size**2)))
+    return dealt(setup, *numbered_deals(size, np.arange(first_movers * size**2)))
 
 
 def copied(state: GuessWhoState, games: Ints) -> GuessWhoState:

@@ -91,7 +91,7 @@ def _solve(
                 shortest_trees(setup.trait_board)
             return partial(_alone, setup)
     except BoardTooHardError as refusal:
-        raise no_optimum(f"where {refusal}", f"change {sizes} for a smaller game") from None
+        raise no_optimum(f"where {refusal.args[0]}", f"change {sizes} for a smaller game") from None
 
 
 def _alone(setup: GuessWhoSetup, observations: Array) -> Values:
