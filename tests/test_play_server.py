@@ -304,3 +304,12 @@ def test_an_opponent_that_cannot_solve_the_board_says_what_to_choose():
     client = client_of(settings={"board": "random:characters=80,traits=12"})
     asked = {"game": "guess-who", "choices": {"opponent": "equilibrium", "combine": 3}}
     assert "or fewer traits a question" in client.post("/api/games", json=asked).json["error"]
+
+
+def test_any_board_opposes_and_advises_on_a_users_own_board(tmp_path):
+    client = client_of(settings={"board": str(board_file(tmp_path))}, seed=0)
+    path = deal(client, "guess-who", opponent="any-board")
+    while not (state := client.get(path).json)["over"]:
+        hint = client.post(f"{path}/hints", json={"agent": "any-board"}).json
+        assert client.post(f"{path}/moves", json={"action": hint["parts"]}).status_code == 200
+    assert {turn["mine"] for turn in state["turns"]} == {True, False}
