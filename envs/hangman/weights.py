@@ -35,6 +35,9 @@ class WordWeights:
     def of(self, words: WordList) -> Floats:
         return np.array([self.by_word.get(word, 0) for word in words.words], np.float64)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "WordWeights":
+        return self
+
 
 WeightSource = str | Mapping[str, float] | WordWeights
 # The equilibrium's weights depend on the split and the lengths, so they are found last.

@@ -1,6 +1,7 @@
 """Finds the words in a table: which column holds them, and which rows are a title or a header."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Container, Iterable
 from itertools import chain, islice, pairwise
@@ -262,7 +263,7 @@ class WordTable:
             # Unless the user chose it, a row with nothing in the column is not dropped unseen.
             entries.append(row.cell(column) or ("" if strict else " ".join(row.filled)))
             for number, cells in self._numbers.items():
-                cells.append(row.cell(number))
+                cells.append(sys.intern(row.cell(number)))  # Most counts repeat.
         totalled = entries and heading_key(entries[-1]) in TOTALS
         return entries[:-1] if totalled and any(map(_sums_up, self._numbers.values())) else entries
 
