@@ -1,7 +1,6 @@
 """The players of Guess Who where each game has a board of its own."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,12 +8,13 @@ import numpy as np
 from ...envs.arrays import Array, Ints
 from ...envs.core.players import Actor, Player
 from ...envs.guess_who.setup import BoardsSetup, GuessWhoSetup
-from ..agent import Agent
+from ..agent import Agent, Uniform
 from .best_response import BestResponse
 from .equilibrium import Equilibrium
 from .optimal import Optimal
 from .simple import Greedy, Naive
 from .solvers.matches import no_draws
+from .solvers.rollouts import RolloutPlayer
 from .solvers.sets import distinct_rows
 
 BOARDS_AT_ONCE = 16
@@ -66,18 +66,15 @@ class BoardsBestResponse(BoardByBoard):
         self.opponent = opponent
 
     def on(self, board: GuessWhoSetup) -> Agent[Any]:
-        return _best_response(self, board)
-
-
-@lru_cache(maxsize=2 * BOARDS_AT_ONCE)
-def _best_response(player: BoardsBestResponse, board: GuessWhoSetup) -> BestResponse:
-    """Kept, since against a stranger it writes a book when it is made."""
-    return BestResponse(board, player_on(board, player.opponent))
+        opponent = player_on(board, self.opponent)
+        if isinstance(opponent, _ShownTheBoard):  # A book for each board would take seconds.
+            return RolloutPlayer(board, Actor(opponent, board, "opponent"))
+        return BestResponse(board, opponent)
 
 
 def player_on(board: GuessWhoSetup, player: Any) -> Any:
     """A player of this game as one of the fixed game, which solvers know if it is a baseline."""
-    if type(player) in (Naive, Greedy):
+    if type(player) in (Uniform, Naive, Greedy):
         return type(player)(board)
     if type(player) in AGENTS.values():
         return player.on(board)

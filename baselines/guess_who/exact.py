@@ -6,6 +6,7 @@ unless it is `naive`. `first` is "agent", "opponent", or None for a fair coin.
 
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ from .solvers.replies import PREDICTABLE, replies_to
 from .solvers.versus_naive import beats_naive
 from .strategy import baseline_kind
 
-AGENTS: dict[str, type[Agent[GuessWhoSetup]]] = {
+AGENTS: dict[str, type[Agent[Any]]] = {
     "naive": Naive,
     "greedy": Greedy,
     "greedy-static": GreedyStatic,

@@ -49,9 +49,8 @@ def load_boards(source: object, encoding: str | None = None) -> BoardList:
     if isinstance(source, BoardList):
         return source
     if source is None or isinstance(source, int | np.integer):
-        return BoardList(
-            whole_number("boards", UNLIMITED if source is None else source, 1, UNLIMITED)
-        )
+        count = UNLIMITED if source is None else source
+        return BoardList(whole_number("boards", count, 1, UNLIMITED))
     if not isinstance(source, list | tuple) or not source:
         raise GuessGymError(f"boards must be a number or a list of boards, not {quoted(source)}")
     own = tuple(load_board(one, encoding) for one in source)
@@ -75,7 +74,7 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
             )
         }
     )
-    reset_options = (*AnyGuessWhoEngine.reset_options, "board")
+    reset_options = ("secrets", "first", "board")
 
     def __init__(
         self,
@@ -129,16 +128,11 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         games.state.answers[:] = self._answers_on(np.arange(count))
         return list(map(self.setup.on_board, games.observations()))
 
-    def _names_on(self, board: int) -> Sequence[str]:
-        return self.boards.own[board].names if self.boards.own else self.setup.names
-
     def deal(self, games: Ints, options: Options | None = None) -> None:
         numbers = self.streams.below(self.boards.count, games)
         if options and options.get("board") is not None:
-            given, last = (
-                per_game("board", options["board"], games, self.count),
-                self.boards.count - 1,
-            )
+            given = per_game("board", options["board"], games, self.count)
+            last = self.boards.count - 1
             numbers[:] = [whole_number("the option board", number, 0, last) for number in given]
         self.board_numbers[games] = numbers
         self.state.answers[games] = self._answers_on(numbers)
@@ -149,10 +143,8 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         return self._deal_count() * (BOARDS_LISTED if boards == UNLIMITED else boards)
 
     def case_options(self, cases: range) -> Options:
-        return {
-            "board": [case // self._deal_count() for case in cases],
-            **super().case_options(cases),
-        }
+        boards = [case // self._deal_count() for case in cases]
+        return {"board": boards, **super().case_options(cases)}
 
     def case_names(self) -> list[str]:
         dealt = zip(self.board_numbers.tolist(), super().case_names(), strict=True)
@@ -163,6 +155,9 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
 
     def loaded_arguments(self) -> dict[str, Any]:
         return {"boards": self.boards, **self.other_side()}
+
+    def _names_on(self, board: int) -> Sequence[str]:
+        return self.boards.own[board].names if self.boards.own else self.setup.names
 
     def _answers_on(self, boards: Ints) -> Array:
         if self.boards.own:

@@ -29,7 +29,6 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     """The game, wherever its boards come from."""
 
     player_argument = "opponent"
-    reset_options: tuple[str, ...] = ("secrets", "first")
     watched = AGENT
     """The seat whose board is rendered."""
 
@@ -103,7 +102,8 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return np.array(self.state.observations[AGENT])
 
     def seen_by(self, seat: int, games: Ints) -> Array:
-        return self.state.observations[seat].take(games, axis=0)
+        seen: Array = self.state.observations[seat].take(games, axis=0)
+        return seen
 
     def masks(self) -> Masks:
         return self.state.masks(AGENT)
@@ -117,7 +117,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     def case_options(self, cases: range) -> Options:
         boards, deals = np.divmod(cases, self._deal_count())
         mine, theirs, first = numbered_deals(self.setup.character_count, deals)
-        names = map(self._names_on, boards)
+        names = map(self._names_on, boards.tolist())
         secrets = [(on[one], on[other]) for on, one, other in zip(names, mine, theirs, strict=True)]
         return {"secrets": secrets, "first": [SEATS[seat] for seat in first]}
 
@@ -193,6 +193,7 @@ def _characters(names: object, known: Sequence[str]) -> list[int]:
 
 
 class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
+    reset_options = ("secrets", "first")
     files = MappingProxyType(
         {
             "board": FileArgument(

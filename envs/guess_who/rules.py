@@ -3,6 +3,8 @@
 `observations[seat, game]` is what that player sees, and `characters[seat, game]` its own.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
@@ -107,7 +109,7 @@ class GuessWhoState:
 
     def __init__(self, count: int, setup: GuessWhoLayout) -> None:
         self.count = count
-        self.setup = setup
+        self.setup: Any = setup
         self.characters = np.zeros((2, count), np.int64)
         self.first_movers = np.zeros(count, np.int64)
         self.winners = np.full(count, UNDECIDED)

@@ -12,10 +12,12 @@ from ....envs.arrays import Array, Bools, Ints
 from ....envs.errors import GuessGymError, no_optimum
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.progress import searching
+from ...agent import Uniform
 from ...solver import Solver, Values, WorstCase
 from ..best_response import BestResponse
 from ..boards import BOARDS_AT_ONCE, by_board, player_on
 from ..exact import ceiling
+from ..simple import Naive
 from ..strategy import baseline_kind
 from .limits import BoardTooHardError
 from .replies import PREDICTABLE, Replies, replies_to
@@ -145,5 +147,7 @@ def _moves(setup: GuessWhoSetup, asking: Array, naming: Array, waiting: Array) -
 def _worst_case(setup: GuessWhoSetup, player: Any) -> WorstCase:
     if isinstance(player, BestResponse):  # Made for one opponent, it still has a move for any.
         player = player.method
+    if type(player) is Uniform and not (setup.official or setup.name_questions):
+        player = Naive(setup)
     best_reply = ceiling(setup, player)
     return WorstCase(1 - best_reply.best_known, best_reply.exact)
