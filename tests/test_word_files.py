@@ -392,7 +392,7 @@ def test_lines_are_split_at_spaces_as_at_commas(tmp_path):
 
 def test_two_columns_that_could_be_the_words_name_the_argument(tmp_path):
     path = write(tmp_path / "a.txt", RANKED)
-    with pytest.raises(GuessGymError, match=r"columns 3 and 4 could be the words.*column="):
+    with pytest.raises(GuessGymError, match=r"columns 3, 4 could be the words.*column="):
         load_words(path)
     assert words_in(path, column=3) == THREE
     with pytest.warns(GuessGymWarning, match="took column 3; .* column="):

@@ -125,6 +125,7 @@ def test_bad_weights_say_why(arguments, message):
         "word,count\ncat,1\nCat,1\nDOG,2\ndog,4\nTotal,8",
         'word,count\ncat,"1,000,000"\ndog,"3,000,000"',
         "cat;2\u00a0000\ndog;6\u00a0000",
+        "cat 2,000,000\ndog 6,000,000",
         "cat/2 -> cats\ndog/6 -> dogs,dogged",
         '{"cat": 0.125, "dog": 0.375}',
     ],

@@ -236,7 +236,7 @@ class WordTable:
         named = [column for column, cell in enumerate(header.cells) if _names_words(cell)] * headed
         columns = named or _word_columns(body) or [0]
         if table.spaced and len(columns) > 1 and len(body) > 1:
-            numbers = " and ".join(str(column + 1) for column in columns[:5])
+            numbers = a_few(column + 1 for column in columns)
             raise GuessGymError(
                 f"split at spaces, columns {numbers} could be the words; choose one with column="
             )

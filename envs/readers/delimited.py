@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from ..errors import GuessGymError
 from .table import Row, Table, check_size, most
@@ -27,17 +27,20 @@ def dictionary_table(text: str, suffix: str) -> Table:
         if suffix == ".dic" or ("/" in text and 10 * abs(int(count[1]) - len(stems)) <= len(stems)):
             rows = (Row(number, [stem.strip()]) for number, stem in enumerate(stems, 2))
             return Table("Hunspell dictionary", rows, headed=False)
-    if most(map(_HEADWORD.match, _sample(text))):
+    sample = _sample(text)
+    if most(map(_HEADWORD.match, sample)):
         return Table("text, a headword a line", _lines(text, _headword))
-    return delimited_table(text, suffix)
+    # Commas that all stand between digits, as in "the 1,234", set off no word.
+    commas = any(re.search(r"(?<!\d),|,(?!\d)", line) for line in sample)
+    return delimited_table(text, suffix, _DELIMITERS if commas else "\t;|")
 
 
-def delimited_table(text: str, suffix: str) -> Table:
+def delimited_table(text: str, suffix: str, delimiters: Iterable[str] = _DELIMITERS) -> Table:
     check_size(text.count("\n"))
     hint = _EXCEL_HINT.match(text)
     text = text[hint.end() :] if hint else text
     sample = _sample(text)
-    delimiter = hint[1] if hint else _delimiter(sample)
+    delimiter = hint[1] if hint else _delimiter(sample, delimiters)
     if delimiter:
         check_size(0, text.count(delimiter))
         return Table(
@@ -67,10 +70,10 @@ def _spaced_width(sample: list[str]) -> int:
     return width if 2 * count > len(sample) and (counted or 1 not in widths[1:]) else 1
 
 
-def _delimiter(sample: list[str]) -> str | None:
+def _delimiter(sample: list[str], delimiters: Iterable[str]) -> str | None:
     """The one that splits most lines alike, if it splits at least half of them."""
     best, most_alike = None, 0
-    for delimiter in _DELIMITERS:
+    for delimiter in delimiters:
         # A tab before or after a lone entry is a stray space.
         lines = [line for line in sample if delimiter in line.strip()]
         widths = [len(next(csv.reader([line], delimiter=delimiter))) for line in lines]
