@@ -191,13 +191,6 @@ class Page(ABC, Generic[AnySession]):
     @abstractmethod
     def state(self, session: AnySession) -> Json: ...
 
-    def session(self, arguments: Options, seed: int | None) -> AnySession:
-        """A game like the sample, but for these arguments."""
-        engine = self.sample.engine
-        # The page is told the alphabet and the cards once, so a file edited later must not count.
-        settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
-        return type(self.sample)(engine.game, settings, seed)
-
     def picture(self, name: str) -> bytes | None:
         """The PNG served as /games/GAME/pictures/NAME, if there is one."""
         return None

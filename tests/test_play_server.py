@@ -303,7 +303,7 @@ def test_slow_hints_delay_nothing_and_give_up(client, monkeypatch):
 def test_an_opponent_that_cannot_solve_the_board_says_what_to_choose():
     client = client_of(settings={"board": "random:characters=80,traits=12"})
     asked = {"game": "guess-who", "choices": {"opponent": "equilibrium", "combine": 3}}
-    assert "or fewer traits a question" in client.post("/api/games", json=asked).json["error"]
+    assert "fewer traits a question" in client.post("/api/games", json=asked).json["error"]
 
 
 def test_any_board_opposes_and_advises_on_a_users_own_board(tmp_path):

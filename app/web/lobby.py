@@ -63,7 +63,10 @@ class Lobby:
             if value not in (values := offered[one_of("choice", name, offered)]["values"]):
                 raise unknown(name, value, list(map(str, values)))
         arguments, options = page.arguments(choices)
-        session = page.session(arguments, next(self._seeds))
+        engine = page.sample.engine
+        # The page is told the alphabet and the cards once, so a file edited later must not count.
+        settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
+        session = type(page.sample)(engine.game, settings, next(self._seeds))
         session.switch(switches)
         session.start(options)
         key = secrets.token_urlsafe(16)

@@ -1,7 +1,5 @@
 """The position that a person's answers give, and the questions that are left, ranked."""
 
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +7,7 @@ import numpy as np
 
 from ...envs.arrays import Array
 from ...envs.core.spec import GameSpec
-from ...envs.errors import GuessGymError, quoted, unknown
+from ...envs.errors import GuessGymError, quoted
 from ...envs.guess_who.move_reader import MoveReader, find, joined
 from ...envs.guess_who.setup import GuessWhoSetup
 from ..advice import Advice, texts
@@ -56,19 +54,3 @@ def rank(setup: GuessWhoSetup, observation: Array) -> Advice:
         if 0 < count < size
     ]
     return Advice(moves, [setup.board.names[row] for row in rows], "greedy")
-
-
-def parts_of(text: str, labels: Sequence[str]) -> list[int]:
-    """The questions in "hat or glasses", each by its label or its number."""
-    numbers, parts = [str(number + 1) for number in range(len(labels))], []
-    pieces = re.split(r"(?i)\s+or\s+", text)
-    while pieces:
-        # The longest run first, as a trait's own name may hold an "or".
-        for size in range(min(len(pieces), 8), 0, -1):
-            if (part := find(" or ".join(pieces[:size]), labels)) is not None:
-                break
-        if part is None and (part := find(pieces[0], numbers)) is None:
-            raise unknown("question", pieces[0].strip(), labels)
-        parts.append(part)
-        del pieces[:size]
-    return parts

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....agents.loading.players import can_oppose
-from ....baselines.guess_who import BoardTooHardError
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError
 from ....envs.guess_who.portrait import portrait
@@ -67,13 +66,6 @@ class GuessWhoPage(Page[GuessWhoSession]):
 
     def arguments(self, choices: Options) -> tuple[Options, Options]:
         return {**choices, "opponent": self._opponents[choices.get("opponent", self._opponent)]}, {}
-
-    def session(self, arguments: Options, seed: int | None) -> GuessWhoSession:
-        try:
-            return super().session(arguments, seed)
-        except BoardTooHardError as refusal:
-            fewer = ", or fewer traits a question" if arguments.get("combine", 1) > 1 else ""
-            raise GuessGymError(f"{refusal}. Choose another opponent{fewer}.") from None
 
     def picture(self, name: str) -> bytes | None:
         if name not in self._portraits:

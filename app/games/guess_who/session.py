@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....baselines.advice import Advice
-from ....baselines.guess_who.advice import find, joined, parts_of, rank
+from ....baselines.guess_who.advice import rank
 from ....envs.arrays import Array, Ints
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError, unknown
 from ....envs.guess_who.engine import GuessWhoEngine
+from ....envs.guess_who.move_reader import MoveReader, find, joined
 from ....envs.guess_who.rules import AGENT, GuessWhoState
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.guess_who.view import GuessWhoView
@@ -76,8 +77,9 @@ class GuessWhoSession(Session[GuessWhoEngine]):
     def action_for(self, text: str) -> int:
         """Questions by their words or numbers, or a character by name."""
         setup, names = self.engine.setup, self.engine.setup.board.names
+        labels = list(map(self.label, range(setup.simple_question_count)))
         try:
-            parts = parts_of(text, list(map(self.label, range(setup.simple_question_count))))
+            parts = MoveReader(setup).parts(text, labels)
         except GuessGymError:
             name = (
                 text if find(text, names) is not None else re.sub("(?i)^(is it|it is) ", "", text)
