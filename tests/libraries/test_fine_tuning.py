@@ -50,7 +50,7 @@ def tiny_model(chats):
     words.train_from_iterator(texts, special_tokens=["<|im_start|>", "<|im_end|>", "<|endoftext|>"])
     tokenizer = wrapped()
     transformers.set_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
     heads = {"num_attention_heads": 2, "num_key_value_heads": 2}
     config = transformers.Qwen2Config(vocab_size=len(tokenizer), **sizes, **heads)
     return transformers.Qwen2ForCausalLM(config), tokenizer
@@ -73,11 +73,11 @@ def test_grpo_plays_with_the_tools_that_sft_taught(tmp_path):
     (words := tmp_path / "words.txt").write_text("a\ne\n")
     options = ["--episodes", "8", "--format", "tools", "--set", f"words={words}"]
     chats = exported(tmp_path, "hangman", "candidates", *options)
-    factory = tool_environment("hangman", words=words, lives=None, split="all")
+    factory = tool_environment("hangman", words=words)
     assert chats[0]["tools"] == [transformers.utils.get_json_schema(factory().guess)]
     model, tokenizer = tiny_model(chats)
     settings = trl.SFTConfig(
-        str(tmp_path), max_steps=80, learning_rate=0.02, per_device_train_batch_size=2, **QUICK
+        str(tmp_path), max_steps=150, learning_rate=0.01, per_device_train_batch_size=2, **QUICK
     )
     trl.SFTTrainer(model, settings, train_dataset=chats, processing_class=tokenizer).train()
     rows = [{"prompt": [{"role": "user", "content": ""}], "seed": seed} for seed in range(4)]
@@ -87,6 +87,7 @@ def test_grpo_plays_with_the_tools_that_sft_taught(tmp_path):
         num_generations=4,
         per_device_train_batch_size=4,
         max_completion_length=300,
+        temperature=0.7,
         logging_steps=1,
         **QUICK,
     )
@@ -100,8 +101,8 @@ def test_grpo_plays_with_the_tools_that_sft_taught(tmp_path):
     trainer.train()
     steps = trainer.state.log_history[:2]
     assert all(step["tools/call_frequency"] > 0 for step in steps)
-    # A model that made no call would get -27.
-    assert max(step["reward"] for step in steps) > -26
+    # An unfinished game gets less than a lost one.
+    assert max(step["reward"] for step in steps) >= -6
 
 
 def test_datasets_loads_the_chats(tmp_path):
