@@ -212,7 +212,9 @@ def test_saved_replies_of_version_2_open_and_newer_ones_are_refused(tmp_path):
         guessgym.evaluate(model, "hangman", words=["be"], split="all")
 
 
-@pytest.mark.parametrize("address", [None, "", "localhost:1", "http://me:secret@127.0.0.1/v1"])
+@pytest.mark.parametrize(
+    "address", [None, "", "localhost:1", "http://127.0.0.1:x", "http://me:secret@127.0.0.1/v1"]
+)
 def test_an_address_is_needed(address):
     with pytest.raises(GuessGymError, match="base_url must be") as caught:
         ChatServer("tiny", address)

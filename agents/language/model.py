@@ -110,14 +110,11 @@ class LanguageModel:
             asked = [(self._key(streams[g], len(transcripts[g]), p), p) for g, p in prompts.items()]
             moves: list[Move] = [WAIT] * engine.count
             for game, (key, prompt), reply in zip(live, asked, each(self._ask, asked), strict=True):
-                moves[game], info, penalty = dialogue.read(
-                    game, reply.text, reply.finish_reason in _CUT_OFF
-                )
+                ended = reply.finish_reason in _CUT_OFF
+                moves[game], info, penalty = dialogue.read(game, reply.text, ended)
                 returns[game] -= penalty
-                turn = Exchange(
-                    prompt, reply.text, info.get("move"), info.get("unreadable"), *reply[1:]
-                )
-                transcripts[game].append(turn)
+                read = info.get("move"), info.get("unreadable")
+                transcripts[game].append(turn := Exchange(prompt, reply.text, *read, *reply[1:]))
                 cut += [key] * turn.cut_off
                 if (count := count + 1) == len(cut) == _PATIENCE:
                     self._give_up(cut)
@@ -158,9 +155,8 @@ class LanguageModel:
         try:
             with _ONE_WRITER, closing(sqlite3.connect(self.replies)) as store, store:
                 # Version 1 set no number, and its replies end after their tokens.
-                if (
-                    version := store.execute("PRAGMA user_version").fetchone()[0]
-                ) > REPLIES_VERSION:
+                [version] = store.execute("PRAGMA user_version").fetchone()
+                if version > REPLIES_VERSION:
                     raise GuessGymError(f"{self.replies} is from a newer guessgym; upgrade it")
                 if version < REPLIES_VERSION and statement.startswith("INSERT"):
                     store.execute(f"PRAGMA user_version = {REPLIES_VERSION}")

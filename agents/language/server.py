@@ -16,7 +16,7 @@ __all__ = ["ChatServer", "Reply"]
 MOST_BYTES = 4 * 2**20
 _LONGEST_WAIT = 600
 # No password and no query, since an address is shown in messages and saved with a run.
-_ADDRESS = re.compile(r"https?://[^\s/@?#]+(/[^\s@?#]*)?")
+_ADDRESS = re.compile(r"https?://([^\s/@?#:[]+|\[[\da-fA-F:]+\])(:[0-9]+)?(/[^\s@?#]*)?")
 _THIS_MACHINE = re.compile(r"https?://(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])([:/].*)?")
 _KEY_IN_JSON = re.compile(
     r'(?i)(api.?key|"key|authorization|password|secret|("|access.|auth.|api.|hf.)token)": "'
@@ -76,20 +76,15 @@ class ChatServer:
         if not isinstance(model, str) or not model:
             raise GuessGymError(f"model must be the server's name for it, not {quoted(model)}")
         if not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
-            raise GuessGymError(
-                f"timeout must be a number of seconds above 0, not {quoted(timeout)}"
-            )
+            raise GuessGymError(f"timeout must be seconds above 0, not {quoted(timeout)}")
         self.identity = model, checked_address(base_url), checked_request(request or {})
         """What decides a reply, for telling whether a saved one holds."""
         self._timeout, self._retries = timeout, whole_number("max_retries", max_retries, 0)
-        self._key = os.environ.get(
-            "OPENAI_API_KEY" if api_key_env is None else api_key_env, ""
-        ).strip()
+        variable = "OPENAI_API_KEY" if api_key_env is None else api_key_env
+        self._key = os.environ.get(variable, "").strip()
         # Neither message quotes `api_key_env`, where a user may have put the key itself.
         if api_key_env and not self._key:
-            raise GuessGymError(
-                f"the variable that api_key_env names for {quoted(model)} is not set"
-            )
+            raise GuessGymError(f"the variable in {quoted(model)}'s api_key_env is not set")
         if not (self._key.isascii() and self._key.isprintable()):
             raise GuessGymError(f"the key for {quoted(model)} has a character outside ASCII")
         self._client = Client(
@@ -108,9 +103,8 @@ class ChatServer:
             try:
                 # The client times each read alone, so a thread of its own times the whole.
                 with ThreadPool(1) as pool:
-                    status, headers, body = pool.apply_async(self._post, [prompt]).get(
-                        self._timeout
-                    )
+                    posted = pool.apply_async(self._post, [prompt])
+                    status, headers, body = posted.get(self._timeout)
                 if status == 200 and (reply := self._reply_in(body)):
                     return reply
                 problem = f"status {status}: {body}"

@@ -25,7 +25,7 @@ _ITEM = r" *(?:[-*•]|\d+[.)]) "
 _REWRITES = {
     r"\r|```\w*|</?tool_call>|<\|\w+\|>|\\[][()]|\\text\w*|\\math\w+|[$`]|\*\*": "",
     r"\\boxed\{+([^{}]*)\}+|<answer>([^<]*)</answer>": r"[\1\2]",
-    r"\[[\s\[]*+([^][]{0,200}[^][\s])[\s\]]*\]": r"[\1]",
+    r"\[[\s\[]{0,40}+([^][]{0,200}[^][\s])[\s\]]*\]": r"[\1]",
     rf"(?m)^({_ITEM}.*)\n(?={_ITEM})|^(\[?\w+\]?) *\n(?=\[?\w+\]? *$)": r"\1\2;",
     r"(?im)^(\W?(if|otherwise|wrong|already|backup|alternat|used|eliminated)[^.\n]*:)\s+": r"\1 ",
     r"(?im)^(?!.*\b(guess|answer|move|choice|is|try|choose)\b.*:)(.*(:| and))\s+(?=\w+$)": r"\2 ",
@@ -33,7 +33,7 @@ _REWRITES = {
 }
 _MARK = re.compile(r"\[([^][]+)\]")
 _CLAUSE = re.compile(
-    r"(?m)(\[[^][]+\]|.)+?([.!?…]+(?!\S)|;|,(?![\w ,]{0,40} or )|\bso |$|(?<=\])(?= [A-Z])"
+    r"(?m)(\[[^][]+\]|.)+?([.!?…](?!\S)|;|,(?![\w ,]{0,40} or )|\bso |$|(?<=\])(?= [A-Z])"
     r"|(?= (because|since|as|[-–—]) | \())"
 )
 # All that may stand beside a move in the clause that plays it. None of it can deny the move.

@@ -19,7 +19,7 @@ _FILLER = re.compile(
     "an?|any|the|is|are|s|do|does|it|they|their|s?he|his|her|your|this|hidden|secret|character"
     "|person|have|has|got|wears?|wearing|name|comes?|alphabetically|colou?r|if|whether"
 )
-_NUMBER = r"(?i)(?:\b(?:move|question|number)|#)[ #]*(\d{1,9})\b"
+_NUMBER = r"(?i)(?:\b(?:move|question|number)|#)[ #]{0,3}(\d{1,9})\b"
 _STATEMENT = re.compile(r"(?i)(they|s?he|it|your|the|this|their|his|her)\b[^?]*")
 
 
