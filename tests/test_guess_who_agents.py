@@ -22,7 +22,7 @@ from guessgym.baselines.guess_who import (
     mean_questions,
     win_chance,
 )
-from guessgym.baselines.guess_who.solvers import trees
+from guessgym.baselines.guess_who.solvers import classes, trees
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.experiments.evaluation import evaluate
@@ -153,13 +153,14 @@ def test_exact_players_refuse_too_many_characters(name):
         evaluate(name, ENV, board=board)
 
 
-def test_equilibrium_refuses_too_much_work_unless_name_questions_are_on():
+def test_equilibrium_refuses_too_much_work_unless_name_questions_are_on(monkeypatch):
     board = board_of(np.eye(70))
     assert Equilibrium(guess_who_setup(board, name_questions=True))
     with pytest.raises(BoardTooHardError, match="2,000,000 sets"):
         Equilibrium(guess_who_setup(board_of(np.eye(30))))
-    with pytest.raises(BoardTooHardError, match="8,000 classes"):
-        Equilibrium(random_setup(0, 48, 24, density=0.25))
+    monkeypatch.setattr(classes, "MOST_CLASSES", 100)
+    with pytest.raises(BoardTooHardError, match=r"100 classes.*; try a smaller board"):
+        Equilibrium(random_setup(0, 23, 17, density=0.25))
 
 
 def test_senseless_requests_are_refused():

@@ -80,6 +80,11 @@ def test_a_number_of_boards_is_the_first_of_them():
     assert ten < hundred
 
 
+@pytest.mark.parametrize(("family", "digest"), [("lifelike", "fde23716"), ("random", "8a481706")])
+def test_a_number_gives_the_same_board_in_every_release(family, digest):
+    assert first_boards(8, family=family, split="test")[7].board.digest.startswith(digest)
+
+
 @pytest.mark.parametrize("opponent", ["greedy", "optimal", "equilibrium", None])
 @pytest.mark.parametrize("rules", ["narrow", "official"])
 @pytest.mark.parametrize("size", [SMALL, {"characters": 3, "traits": 3}, {"characters": 40}])
@@ -189,6 +194,13 @@ def test_exact_players_reach_each_boards_own_optimum():
         f"board {n}" for n in range(4)
     ]
     assert (raced.episodes, scoring.references()) == (4 * 2 * 8 * 8, ["best-response"])
+
+
+def test_best_response_answers_a_policy_that_reads_the_board():
+    opponent = Stranger(guessgym.make_agent("greedy", gym.make(ID, **SMALL)))
+    raced = guessgym.evaluate("best-response", ID, boards=2, opponent=opponent, **SMALL)
+    best = np.mean([ceiling(s, "greedy").upper_bound for s in first_boards(2, **SMALL)])
+    assert best - 0.02 < raced.win_rate <= best
 
 
 def test_boards_too_large_to_solve_are_measured_against_greedy():

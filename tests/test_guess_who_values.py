@@ -5,6 +5,7 @@ from guess_who_boards import VARIANTS, Stranger, board_of, random_setup
 from plain_guess_who_optima import Plain
 
 import guessgym
+from guessgym.baselines.agent import Uniform
 from guessgym.baselines.guess_who import AGENTS, Greedy, ceiling, mean_questions, win_chance
 from guessgym.baselines.guess_who.solvers import trees
 from guessgym.envs.core.engine import PASS
@@ -128,6 +129,7 @@ def test_the_worst_case_is_the_win_rate_against_the_best_reply():
         value, exact = solver.worst_case(player)
         assert 0 < value < solver.game_value()[0]
         assert not exact
+    assert solver.worst_case(Uniform(setup)) == solver.worst_case(AGENTS["naive"](setup))
     assert GUESS_WHO.solver_for(engine_for(setup, None)).worst_case(Greedy(setup)) is None
 
 

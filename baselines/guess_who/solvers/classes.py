@@ -14,7 +14,7 @@ from ....envs.intrinsics import count_bits, scramble
 from .limits import check_characters, once_a_process, too_hard
 from .sets import as_sets, places_in, reachable_sets
 
-MOST_CLASSES = 8_000
+MOST_CLASSES = 16_000
 MOST_SPLITS = 200_000
 MOST_COUNTED_CHARACTERS = 1_000
 # A split is the classes of its two parts in one number: the lower above the higher.
