@@ -20,7 +20,6 @@ from ..policies.network import FlatNetwork
 class GuessWhoLearning(Learning):
     """A policy also plays where the rules offer more moves than it learned."""
 
-    setup_type = GuessWhoSetup
     networks = SplitNetwork, CountNetwork, FlatNetwork
     teacher = "optimal"
 

@@ -20,7 +20,6 @@ _MOST_DEFAULT_VALIDATION_WORDS = 1000
 class HangmanLearning(Learning):
     """No network sees the lives, so one policy serves any number of them."""
 
-    setup_type = HangmanSetup
     networks = ConvolutionNetwork, PairNetwork, WindowNetwork, FlatNetwork
     ignored_columns = 1
     teacher = "words"

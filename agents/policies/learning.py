@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ...envs.arrays import Array, Ints
 from ...envs.core.engine import Options, Setup
-from ...envs.core.spec import GAMES, GameSpec
+from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError
 from .metadata import Metadata, SetupFacts
 from .network import FlatNetwork, Network, sizes_of
@@ -26,7 +26,6 @@ class HeldOut(NamedTuple):
 class Learning:
     """What training and policies ask about a game. As it stands, it serves any game."""
 
-    setup_type: ClassVar[type[Setup] | None] = None
     networks: ClassVar[tuple[type[Network[Any]], ...]] = (FlatNetwork,)
     """The first is the default."""
     ignored_columns = 0
@@ -76,8 +75,3 @@ def require_one_rulebook(setups: Iterable[Setup]) -> None:
             "the games of one model must share their alphabet, or their board and rules; "
             "to learn from several boards, use guessgym/GuessWhoBoards-v0 with boards=[...]"
         )
-
-
-def game_of(setup: Setup) -> GameSpec:
-    """For models that release 0.1 saved, which name no game."""
-    return next(game for game in GAMES.values() if learning_of(game).setup_type is type(setup))

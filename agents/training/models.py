@@ -6,11 +6,12 @@ from typing import Any
 
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError, one_of, require_extra
+from ...envs.hangman.setup import HangmanSetup
 from ..config_files import validated
 from ..loading.consent import consenting
 from ..loading.players import engines_of
 from ..policies.archive import SavedPolicy, write_policy
-from ..policies.learning import game_of, learning_of, require_one_rulebook
+from ..policies.learning import learning_of, require_one_rulebook
 from ..policies.metadata import Architecture, Metadata, seen_in
 
 ALGORITHMS = ("maskable-ppo", "ppo", "dqn")
@@ -65,7 +66,9 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
         raise GuessGymError("only a model that make_model built can be exported")
     network = module.network
     engines = [] if model.get_env() is None else engines_of(model.get_env())
-    game = find_game(model.game) if hasattr(model, "game") else game_of(network.setup)
+    # Models that release 0.1 saved name no game.
+    guessed = "hangman" if isinstance(network.setup, HangmanSetup) else "guess-who"
+    game = find_game(getattr(model, "game", guessed))
     setups = {network.setup, *(engine.setup for engine in engines)}
     require_one_rulebook(setups)
     metadata = Metadata(
