@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -193,3 +194,10 @@ def test_a_cut_or_changed_file_is_refused_or_plays_as_before(saved, where, cut):
         return
     assert not cut
     np.testing.assert_equal(weights, archive.read_policy(saved).weights)
+
+
+def test_a_stored_file_of_version_3_plays_the_same_games():
+    path = Path(__file__).with_name("stored") / "v3/counts.npz"
+    assert archive.read_policy(path).metadata.chosen_against == ["greedy"]
+    result = guessgym.evaluate(path, "guess-who", board="random:seed=1")
+    assert result.win_rate == pytest.approx(758 / 1152)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from guessgym import GuessGymError
@@ -67,3 +69,19 @@ def test_changes_replace_any_key_and_leave_the_rest():
     assert (config.rl.steps, config.rl.algorithm) == (5, "native-ppo")
     assert config.env == {"split": "train", "words": "mine.txt"}
     assert config.opponents == {"dodge": 1, "minimax": 1}
+
+
+def test_a_list_of_boards_follows_the_config_and_a_list_of_words_is_left_alone(tmp_path):
+    path = tmp_path / "c.toml"
+    path.write_text('game = "guess-who-boards"\nenv.boards = ["classic", "a.csv"]')
+    assert load_train_config(path).env == {"boards": ["classic", str(tmp_path / "a.csv")]}
+    path.write_text('game = "hangman"\nenv.words = ["none", "a.csv"]')
+    assert load_train_config(path).env == {"words": ["none", "a.csv"]}
+
+
+def test_list_names_a_quick_and_a_strongest_config_for_each_game(cli):
+    for game in json.loads(cli("list", "--json").out):
+        configs = game["train_configs"]
+        assert list(configs) == ["quick", "strongest"]
+        assert {load_train_config(name).game for name in configs.values()} == {game["game"]}
+    assert "hangman-windows" in cli("list").out

@@ -34,8 +34,9 @@ class CountNetwork(Network[GuessWhoLayout]):
     kind = "counts"
 
     def constants(self) -> dict[str, Array]:
-        fixed = isinstance(self.setup, GuessWhoSetup)
-        return {"answers": self.setup.answers[None].astype(np.float32)} if fixed else {}
+        if isinstance(self.setup, GuessWhoSetup):
+            return {"answers": self.setup.answers[None].astype(np.float32)}
+        return {}
 
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
         width = self.width
