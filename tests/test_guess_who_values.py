@@ -91,9 +91,10 @@ def test_a_search_that_is_cut_short_is_marked(monkeypatch):
     setup = random_setup(11, 24, 12)
     engine = engine_for(setup, None)
     engine.deal(np.arange(1))
-    solver = GUESS_WHO.solver_for(engine)
+    trees.shortest_trees(setup.trait_board)
     with monkeypatch.context() as patch:
         patch.setattr(trees, "MOST_STEPS", 0)
+        solver = GUESS_WHO.solver_for(engine)
         short = solver.values(engine.observations())
     exact = solver.values(engine.observations())
     assert (short.exact[0], exact.exact[0]) == (False, True)

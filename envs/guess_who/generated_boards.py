@@ -109,21 +109,25 @@ def _tie(
     """Give those in `drawing` what they drew and is open to them. No trait has all or nobody."""
     everyone, group, have = _first(characters), np.uint64(0), ~np.uint64(0)
     for trait in range(count):
-        group &= np.uint64(-(ties[trait] & _EXCLUSIVE))
-        open_to = ~group & (have | np.uint64((ties[trait] >> 1) - 1))
+        # Masks in place of branches, which the processor could not predict.
+        exclusive, nested = -np.int64(ties[trait] == _EXCLUSIVE), -np.int64(ties[trait] == _NESTED)
+        group &= np.uint64(exclusive)
+        open_to = ~group & (have | ~np.uint64(nested))
         have = traits[trait] & ~drawing | drawn[trait] & open_to & drawing
-        if not have & everyone or not ~have & everyone:
+        if not have & everyone or not ~have & everyone:  # Change one, from a random place on.
             start = (scramble(drawn[trait] + drawn[-1 - trait]) >> 32) * np.uint64(characters) >> 32
             open_to &= everyone
-            have ^= np.uint64(1) << np.uint64(
-                lowest_bit(open_to >> start << start or open_to or everyone)
-            )
+            among = open_to >> start << start or open_to or everyone
+            have ^= np.uint64(1) << np.uint64(lowest_bit(among))
         traits[trait], group = have, group | have
 
 
 @kernel
 def _twins(count: int, traits: Bits, differ: Bits) -> np.uint64:
-    """Those who are just like an earlier character."""
+    """Those who are just like an earlier character.
+
+    `differ[n]` has each character who differs from the one n places on.
+    """
     for apart in range(len(differ)):
         differ[apart] = 0
     for first in range(0, count, 4):

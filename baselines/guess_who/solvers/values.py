@@ -1,8 +1,6 @@
 """What each move is worth with best play afterwards, alone and against a predictable opponent."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -30,11 +28,12 @@ MOST_BOARDS_IN_A_WORST_CASE = 10
 class GuessWhoSolver(Solver):
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
-        self._values = _solve(engine.setup, engine.opponent)
+        first = engine.batch(1)
+        first.deal(np.arange(1), first.case_options(range(1)))
+        self.values(first.observations())  # A game that cannot be solved is refused now.
 
     def values(self, observations: Array) -> Values:
-        with searching("solving for action values"):
-            return self._values(observations)
+        return _values(self.setup, self.engine.opponent, observations, "board or combine")
 
     def worst_case(self, player: Any) -> WorstCase | None:
         if self.engine.opponent is not None:
@@ -53,19 +52,12 @@ class GuessWhoSolver(Solver):
 class BoardsSolver(GuessWhoSolver):
     games_at_once = BOARDS_AT_ONCE
 
-    def __init__(self, engine: Any) -> None:
-        Solver.__init__(self, engine)
-        self._values = self._board_by_board
-        self._on(engine.first_boards(1)[0])
-
-    def _on(self, board: GuessWhoSetup) -> Callable[[Array], Values]:
-        return _solve(board, player_on(board, self.engine.opponent), "boards, characters or traits")
-
-    def _board_by_board(self, observations: Array) -> Values:
+    def values(self, observations: Array) -> Values:
         count = len(observations)
         found = Values(np.empty((count, self.setup.action_count + 1)), np.empty(count, np.bool_))
         for board, rows, seen in by_board(self.setup, observations):
-            found.moves[rows], found.exact[rows] = self._on(board)(seen)
+            opponent, sizes = player_on(board, self.engine.opponent), "boards, characters or traits"
+            found.moves[rows], found.exact[rows] = _values(board, opponent, seen, sizes)
         return found
 
     def _worst_case(self, player: Any) -> WorstCase | None:
@@ -76,9 +68,8 @@ class BoardsSolver(GuessWhoSolver):
         return WorstCase(fmean(values), all(exact))
 
 
-def _solve(
-    setup: GuessWhoSetup, opponent: Any, sizes: str = "board or combine"
-) -> Callable[[Array], Values]:
+def _values(setup: GuessWhoSetup, opponent: Any, seen: Array, sizes: str) -> Values:
+    """`sizes` are the arguments that make the game smaller."""
     kind = baseline_kind(setup, opponent, PREDICTABLE)
     if opponent is not None and kind is None:
         raise no_optimum(
@@ -87,11 +78,7 @@ def _solve(
         )
     try:
         with searching("solving for action values"):
-            if kind is not None:
-                return partial(_racing, replies_to(setup, kind))
-            if not setup.name_questions:
-                shortest_trees(setup.trait_board)
-            return partial(_alone, setup)
+            return _racing(replies_to(setup, kind), seen) if kind else _alone(setup, seen)
     except BoardTooHardError as refusal:
         raise no_optimum(f"where {refusal.args[0]}", f"change {sizes} for a smaller game") from None
 
@@ -121,6 +108,7 @@ def _costs(setup: GuessWhoSetup, standing: Array) -> tuple[Ints, Ints, Bools]:
 
 
 def _halving(sizes: Ints) -> Ints:
+    """Each character takes log2 of the size, rounded up, or one fewer where the tree has room."""
     depths = np.frexp(sizes.clip(1) - 1)[1]
     costs: Ints = sizes * depths - 2**depths + sizes.clip(1)
     return costs
