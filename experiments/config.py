@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -16,13 +17,17 @@ from pydantic import (
 )
 
 from ..agents.config_files import GameName, Section, load_config, validated
-from ..agents.language.server import checked_address
+from ..agents.language.server import checked_address, checked_request
+from ..agents.loading.players import can_oppose
 from ..agents.loading.source import kind_of
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, quoted
 
 BUNDLED = Path(__file__).with_name("configs")
+VARIANT = "variant"
+# The argument that each of these keys of a study sets, in any game that has it.
+_SETS = {"round_robin": "opponent", "split_seeds": "split_seed", "hardest": "hard_words"}
 
 Item = TypeVar("Item")
 
@@ -62,12 +67,15 @@ class OwnAgent(Section):
     wrappers: list[_Name] = Field(default_factory=list)
     grid: dict[str, Several[Any]] = Field(default_factory=dict)
     """Training settings to choose among, by validation."""
+    per_point: list[str] = Field(default_factory=list)
+    """It is trained again for each value that a study gives these arguments."""
     model: str | None = None
     """A language model's name at `base_url`; empty where the command line is to give it."""
     base_url: Annotated[str, AfterValidator(checked_address)] | None = None
-    request: dict[str, Any] = Field(default_factory=dict)
+    request: Annotated[dict[str, Any], AfterValidator(checked_request)] = {}
     text: dict[str, Any] = Field(default_factory=dict)
     # These change no game, so a run may go on with other values.
+    api_key_env: str | None = Field(default=None, exclude=True)
     concurrency: int = Field(default=8, exclude=True)
     timeout: float = Field(default=300, gt=0, exclude=True)
     max_retries: int = Field(default=5, exclude=True)
@@ -77,7 +85,7 @@ class OwnAgent(Section):
         training = self.train or self.train_config
         if [self.policy, self.train, self.train_config, self.code, self.model].count(None) != 4:
             raise ValueError("give exactly one of policy, train, train_config, code and model")
-        served = {"concurrency", "timeout", "max_retries"} & self.model_fields_set
+        served = {"api_key_env", "concurrency", "timeout", "max_retries"} & self.model_fields_set
         if self.model is None and (served or self.base_url or self.request or self.text):
             raise ValueError("this agent has a language model's keys, but no model")
         if self.model is not None and (self.wrappers or "seeds" in self.model_fields_set):
@@ -91,8 +99,10 @@ class OwnAgent(Section):
                 raise ValueError(f"{key} are passed to code, and this agent has none")
         if self.code and kind_of(self.code) != "code":
             raise ValueError(f"code is 'FILE.py:NAME', not {quoted(self.code)}")
-        if self.grid and not training:
-            raise ValueError("grid sweeps training settings, and this agent is not trained here")
+        if (self.grid or self.per_point) and not training:
+            raise ValueError("grid and per_point are for trainings, and this agent has none")
+        if self.wrappers and training:
+            raise ValueError("wrappers are for policies and code, and this agent is trained here")
         for key in self.grid.keys() - {"env.hard_rate"}:
             if key.partition(".")[0] not in ("rl", "warm_start", "network", "start_from"):
                 raise ValueError(f"{quoted(key)} cannot be swept, as it may change validation")
@@ -127,6 +137,25 @@ class Study(Section):
     measure: str | None = None
     reference: _Name | None = None
     published: Published | None = None
+    regret: bool = False
+    variants: dict[_Name, dict[str, Any]] = Field(default_factory=dict)
+    """Each point is played with each of these sets of arguments, which no training sees."""
+
+    def axes(self) -> dict[str, list[Any]]:
+        """The whole grid."""
+        rivals = [name for name in self.agents if can_oppose(find_game(self.game), name)]
+        first = {_SETS["round_robin"]: rivals or self.agents} if self.round_robin else {}
+        return first | self.grid | ({VARIANT: list(self.variants)} if self.variants else {})
+
+    def settings_at(self, place: Mapping[str, Any]) -> dict[str, Any]:
+        """The environment's arguments at a point of the grid, as the config writes them."""
+        settings = {**self.env, **place}
+        variant = self.variants[settings.pop(VARIANT)] if self.variants else {}
+        return settings | variant
+
+    def splits(self) -> list[dict[str, int]]:
+        """The arguments that choose each."""
+        return [{_SETS["split_seeds"]: seed} for seed in self.split_seeds or ()] or [{}]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -137,11 +166,11 @@ class Study(Section):
             raise ValueError(
                 f"{self.game} has no {self.measure}; the measure is win_rate or mean_{game.score}"
             )
-        needs = {"round_robin": "opponent", "split_seeds": "split_seed", "hardest": "hard_words"}
-        for key, argument in needs.items():
+        given = {*self.env, *self.grid}.union(*self.variants.values())
+        for key, argument in _SETS.items():
             if getattr(self, key) and argument not in game.part("engine").argument_names():
                 raise ValueError(f"{key} is not for {self.game}")
-            if getattr(self, key) and argument in self.env | self.grid:
+            if getattr(self, key) and argument in given:
                 raise ValueError(f"give either {key} or {argument}, not both")
         return self
 
@@ -160,24 +189,49 @@ class ExperimentConfig(Section):
         return self._folder
 
     def with_model(self, settings: Mapping[str, Any]) -> Self:
-        """With these keys changed in the agent that is a language model."""
+        """With these keys changed in its language model. Several as `model` all take its place."""
         names = [name for name, agent in self.agents.items() if agent.model is not None]
         if len(names) != 1:
             raise GuessGymError(
                 f"a model was given, but the config has {len(names)} of them, not 1"
             )
-        old = self.agents[names[0]]
+        old, agents = self.agents[names[0]], dict(self.agents)
         keys = {key: getattr(old, key) for key in old.model_fields_set} | dict(settings)
-        agent = validated(
-            OwnAgent, keys | {"request": old.request | keys.get("request", {})}, "model"
-        )
-        return self.model_copy(update={"agents": self.agents | {names[0]: agent}})
+        keys["request"] = old.request | keys.get("request", {})
+        del agents[names[0]]
+        models = _listed(keys["model"])
+        entered = models if len(models) > 1 else names
+        for name, model in zip(entered, models, strict=True):
+            if name in agents:
+                raise GuessGymError(f"two agents are called {quoted(name)}")
+            agents[name] = validated(OwnAgent, keys | {"model": model}, "model")
+
+        def entering(study: Study) -> Study:
+            players = [new for one in study.agents for new in (entered if one in names else [one])]
+            reference = entered[0] if study.reference in names else study.reference
+            return study.model_copy(update={"agents": players, "reference": reference})
+
+        agents = agents if len(models) > 1 else self.agents | agents  # Their order is saved.
+        return self.model_copy(update={"agents": agents, "study": [*map(entering, self.study)]})
 
     @model_validator(mode="after")
     def _placed(self, info: ValidationInfo) -> Self:
         self._folder = (info.context or {}).get("folder") or self._folder
         _distinct([study.name for study in self.study])
+        served = {name: agent for name, agent in self.agents.items() if agent.base_url}
+        hosts = {urlsplit(str(agent.base_url)).netloc.lower() for agent in served.values()}
+        for name, agent in served.items():
+            if len(hosts) > 1 and agent.api_key_env is None:
+                raise ValueError(
+                    f"this config names two hosts, so give {quoted(name)} an api_key_env: "
+                    'the variable that holds its key, or "" for none'
+                )
         return self
+
+
+def split_of(arguments: Mapping[str, Any]) -> Any:
+    """The seed of the split that these arguments choose, if they do."""
+    return arguments.get(_SETS["split_seeds"])
 
 
 def load_experiment(source: str | os.PathLike[str] | Mapping[str, Any]) -> ExperimentConfig:

@@ -1,12 +1,15 @@
 """Which words an agent finds hardest."""
 
 import warnings
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..agents.loading.source import AgentSource
+from ..envs.core.engine import Options
 from ..envs.core.players import Player
+from ..envs.core.spec import GameSpec
 from ..envs.errors import GuessGymWarning, whole_number
-from .evaluation import evaluate
+from .evaluation import Match, evaluate
 
 
 class HardWord(NamedTuple):
@@ -45,3 +48,17 @@ def hardest(
     for entry in ranked:
         groups.setdefault(len(entry.word), []).append(entry)
     return [entry for length in sorted(groups) for entry in groups[length][:top]]
+
+
+def hard_host(game: GameSpec, arguments: Options, agent: str, top: int, checking: bool) -> Options:
+    """With the words that `agent` finds hardest. They take time, so `checking` takes them all."""
+    engine = game.make_engine(1, {**arguments, "hard_rate": 0})
+    if checking:
+        Match(agent, engine)
+        return {**arguments, "hard_words": engine.setup.word_lists().played}
+    return {**arguments, "hard_words": _hardest(agent, top, engine.setup)}
+
+
+@lru_cache(maxsize=16)
+def _hardest(agent: str, top: int, setup: Any) -> list[str]:
+    return [entry.word for entry in hardest(agent, top=top, **setup.arguments() | {"lives": None})]

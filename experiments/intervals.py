@@ -19,6 +19,10 @@ class Estimate(NamedTuple):
     high: float
     exact: bool
 
+    def times(self, factor: float) -> "Estimate":
+        low, high = sorted([factor * self.low, factor * self.high])
+        return Estimate(factor * self.value, low, high, self.exact)
+
 
 class Sample(NamedTuple):
     """One measure of one agent. Agents that are compared have the same columns."""
@@ -30,18 +34,25 @@ class Sample(NamedTuple):
     episodes: float
     """Behind each row."""
     most: float
-    """Values run from 0 to this."""
+    """Values run from `least` to this."""
     seed_means: Sequence[float] = ()
     """Where the seed of the games also made the player: its mean with each."""
+    weights: Floats | None = None
+    """Of the columns, where they do not all count alike."""
+    least: float = 0
+
+    def row_means(self) -> Floats:
+        return np.asarray(np.average(self.values, axis=1, weights=self.weights))
 
 
 def mean(sample: Sample) -> Estimate:
     values = sample.values
-    if values.dtype == np.bool_ and sample.drawn and len(values) == 1 and not sample.seed_means:
+    alone = len(values) == 1 and not sample.seed_means and sample.weights is None
+    if values.dtype == np.bool_ and sample.drawn and alone:
         wins = stats.binomtest(int(np.count_nonzero(values)), values.size)
         low, high = wins.proportion_ci(CONFIDENCE, method="wilson")
         return Estimate(float(wins.statistic), float(low), float(high), exact=False)
-    return _estimate(values.mean(axis=0), [sample], 0, sample.most)
+    return _estimate(values.mean(axis=0), [sample], sample.least, sample.most)
 
 
 def difference(first: Sample, second: Sample) -> Estimate:
@@ -53,21 +64,37 @@ def difference(first: Sample, second: Sample) -> Estimate:
 
 def _estimate(columns: Floats, samples: list[Sample], least: float, most: float) -> Estimate:
     """Student's t over every source of chance at once, with Welch-Satterthwaite's freedom."""
-    value = float(columns.mean())
-    sources = [sample.values.mean(axis=1) for sample in samples if len(sample.values) > 1]
-    sources += [np.array(sample.seed_means) for sample in samples if sample.seed_means]
+    weights = samples[0].weights
+    value = float(np.average(columns, weights=weights))
+    sources = [_spread(sample.row_means()) for sample in samples if len(sample.values) > 1]
+    sources += [_spread(np.array(sample.seed_means)) for sample in samples if sample.seed_means]
     if any(sample.drawn for sample in samples):
-        sources.append(columns)
+        sources.append(_spread(columns, weights))
     if not sources:
         return Estimate(value, value, value, exact=True)
-    if any(len(source) < 2 for source in sources):
+    if any(freedom < 1 for _, freedom in sources):
         return Estimate(value, least, most, exact=False)
-    variances = [float(source.var(ddof=1)) / len(source) for source in sources]
-    if any(np.ptp(source) for source in sources):
-        shares = zip(variances, sources, strict=True)
-        freedom = sum(variances) ** 2 / sum(v**2 / (len(source) - 1) for v, source in shares)
-        reach = float(stats.t.isf(_TAIL, freedom)) * math.sqrt(sum(variances))
+    if variance := sum(variance for variance, _ in sources):
+        freedom = variance**2 / sum(part**2 / freedom for part, freedom in sources)
+        reach = float(stats.t.isf(_TAIL, freedom)) * math.sqrt(variance)
     else:
         # No spread was seen, yet this share of the episodes could be one step off unnoticed.
-        reach = 1 - _TAIL ** (1 / samples[0].episodes)
+        reach = 1 - _TAIL ** (1 / (samples[0].episodes if weights is None else _worth(weights)))
     return Estimate(value, max(value - reach, least), min(value + reach, most), exact=False)
+
+
+def _spread(values: Floats, weights: Floats | None = None) -> tuple[float, float]:
+    """The variance of their mean, and its degrees of freedom."""
+    count = len(values) if weights is None else _worth(weights)
+    if count < 2 or not np.ptp(values):
+        return 0, count - 1
+    if weights is None:
+        return float(values.var(ddof=1)) / count, count - 1
+    # A heavy value pulls the mean to itself, and the division makes up for its small residual.
+    shares = weights / weights.sum()
+    return float(np.sum((shares * (values - shares @ values)) ** 2 / (1 - shares))), count - 1
+
+
+def _worth(weights: Floats) -> float:
+    """Kish's effective size: as many equal weights would give a mean as steady."""
+    return float(1 / np.sum((weights / weights.sum()) ** 2))

@@ -15,8 +15,10 @@ from ..agents.loading.consent import consenting
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.storage import write_atomically
 from .config import BUNDLED, load_experiment
+from .reporting.page import Page
 from .reporting.results import Comparison, compare_all
-from .reporting.spreadsheets import Spreadsheets
+from .reporting.spreadsheets import Spreadsheets, figures
+from .reporting.tables import masked_notices
 from .running.cells import Cell
 from .running.cluster import connect
 from .running.entrants import Attached, Attachment, Served, Untrained
@@ -84,6 +86,8 @@ def run_experiment(
         work.play()
         comparisons = compare_all(plan, folder, work.failures)
         results = _write_outputs(plan, folder, manifest, comparisons, work)
+    for notice in masked_notices(comparisons):
+        warnings.warn(notice, GuessGymWarning, stacklevel=2)
     failures = list(dict.fromkeys(work.failures.values()))
     return Run(folder.path, results, failures, reused, work.done - reused, comparisons)
 
@@ -120,8 +124,8 @@ class _Work:
         self._do(trainings, self._execute)
         trained = [training for training in trainings if training.key not in self.failures]
         # A sweep that lost a training has nothing fair to choose from.
-        waiting = {t.agent for t in trainings if t.swept and t.key in self.failures}
-        sweeps = [t for t in trained if t.swept and t.agent not in waiting]
+        waiting = {t.contender for t in trainings if t.swept and t.key in self.failures}
+        sweeps = [t for t in trained if t.swept and t.contender not in waiting]
         self.sweeps = sweep_results(sweeps, folder.cell)
         chosen = {row["setting"] for row in self.sweeps if row["chosen"]}
         for training in trained:
@@ -131,7 +135,7 @@ class _Work:
             if not training.swept or training.label in chosen:
                 file = Attachment.of(str(path.absolute()), content)
                 policy = Attached(file.path, (file,))
-                self._policies[f"{training.agent} {training.seed}"] = policy
+                self._policies[f"{training.contender} {training.seed}"] = policy
         folder.drop_checkpoints(training.key for training in trained)
 
     def play(self) -> None:
@@ -184,28 +188,27 @@ def _write_outputs(
     work: _Work,
 ) -> list[dict[str, Any]]:
     """A finished run's files are left as they are, unless they have gone or been cut short."""
-
-    def write_page(path: Path) -> None:
-        from .reporting.page import render_page
-
-        write_atomically(path, render_page(plan, comparisons, folder, manifest, failures))
-
     sheets, failures = Spreadsheets(plan), work.failures
-    results = sheets.results(comparisons)
-    writers: dict[str, Callable[[Path], None]] = {
-        "results.csv": lambda path: sheets.write_records(path, results),
-        "differences.csv": lambda path: sheets.write_records(path, sheets.differences(comparisons)),
-        "episodes.csv": lambda path: sheets.write_episodes(path, folder, failures),
-        REPORT: write_page,
+    page, results = Page(plan, comparisons, folder, failures), sheets.results(comparisons)
+
+    def wanted(name: str, rows: int | None = None) -> bool:
+        return not manifest.finished or not (failures or _is_whole(folder.path / name, rows))
+
+    tables = {"results.csv": results, "differences.csv": list(sheets.differences(comparisons))}
+    if_any = {
+        "figures.csv": list(figures(page.chapters)),
+        "blunders.csv": list(sheets.blunders(comparisons)),
+        "sweeps.csv": work.sweeps,
     }
-    episodes = sum(row["episodes"] for row in results)
-    rows = [len(results), sum(len(each.differences) for each in comparisons), episodes, None]
-    if work.sweeps:
-        writers["sweeps.csv"] = lambda path: sheets.write_records(path, work.sweeps)
-        rows.append(len(work.sweeps))
-    for (name, write), count in zip(writers.items(), rows, strict=True):
-        if not manifest.finished or not (failures or _is_whole(folder.path / name, count)):
-            write(folder.path / name)
+    for name, records in (tables | {n: rows for n, rows in if_any.items() if rows}).items():
+        if wanted(name, len(records)):
+            sheets.write_records(folder.path / name, records)
+    if wanted("episodes.csv", sum(row["episodes"] for row in results)):
+        sheets.write_episodes(folder.path / "episodes.csv", folder, failures)
+    shown = {"config": plan.config, "manifest": manifest, "failures": failures, "sweeps": work.sweeps}
+    for name, text in (page.pictures | {REPORT: partial(page.html, **shown)}).items():
+        if wanted(name):
+            folder.save(folder.path / name, text().encode())
     chats, path = b"".join(sheets.transcripts(comparisons)), folder.path / "transcripts.jsonl"
     if chats and not (
         path.is_file() and (path.read_bytes() == chats or (manifest.finished and failures))
@@ -217,7 +220,7 @@ def _write_outputs(
 
 
 def _is_whole(path: Path, rows: int | None) -> bool:
-    """Whether a table has its rows, or the page its end."""
+    """Whether a table has its rows, or a page or chart its end."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -226,6 +229,6 @@ def _is_whole(path: Path, rows: int | None) -> bool:
         file.seek(max(file.tell() - 16, 0))
         end = file.read()
     if rows is None:
-        return b"</html>" in end
+        return f"</{path.suffix[1:]}>".encode() in end
     with path.open(encoding="latin-1", newline="") as text:
         return end.endswith(b"\n") and sum(1 for _ in csv.reader(text)) > rows

@@ -19,7 +19,7 @@ from ..console import (
 from .evaluate import BaseUrlOption, ModelOption, RequestOption
 
 if TYPE_CHECKING:
-    from ...experiments.reporting.tables import Entry
+    from ...experiments.reporting.ranking import Standing
     from ...experiments.runner import Run
 
 _MOST_FAILURES_SHOWN = 10
@@ -87,29 +87,28 @@ def run_config(
 
 
 def _show(run: "Run", tables: bool) -> None:
-    from ...experiments.reporting.summary import summaries
-    from ...experiments.reporting.tables import by_study, descriptions, summary_tables
+    from ...experiments.reporting.summary import bar, summaries
+    from ...experiments.reporting.tables import by_study, descriptions, study_tables
 
-    for study in by_study(run._comparisons):
-        name = study[0].point.study.name
-        for verdict, caption, bars in summaries(study):
+    for name, study in by_study(run._comparisons).items():
+        for summary in summaries(study):
             chart = (
-                [row.rank, _text(row), _text(figure), "#" * round(_BAR_WIDTH * length)]
-                for row, figure, length, *_ in bars
+                [*_name(row), *row.entries[:2], "#" * round(_BAR_WIDTH * bar(summary, row)[0])]
+                for row in summary.rows
             )
-            print_table(f"{name}: {verdict}", ["", "agent", "", caption], chart, labels=4)
-        for table in summary_tables(study) if tables else ():
-            rows = ([row[0].rank, *map(_text, row)] for row in table.rows)
-            print_table(table.title or name, ["", *table.columns], rows, labels=2)
+            columns = ["", "agent", "", "gap", summary.title]
+            print_table(f"{name}: {' '.join(summary.notes)}", columns, chart, labels=5)
+        for table in study_tables(study) if tables else ():
+            rows = ([*_name(r), *(f"{e}\n{e.gap}".strip() for e in r.entries)] for r in table.rows)
+            print_table(table.title or name, ["", "agent", *table.columns], rows, labels=2)
             say("\n".join([*table.notes, ""]))
         if tables:
             print_table("Players", ["agent", ""], descriptions(study).items(), labels=2)
-    say("± is the longer side of a 95% interval, and any other figure is exact.")
+    say("A gap is how far a player is behind the reference: the optimum, or the best known.")
+    say("± is the longer side of a 95% interval, and a figure with no mark is exact.")
     if not tables:
         say("--tables prints the full tables, without playing again.")
 
 
-def _text(entry: "Entry") -> str:
-    role = entry.role and f"({entry.role})"
-    figure = " ".join(filter(None, [entry.text, entry.reach, role]))
-    return f"{figure}\n{entry.gap}" if entry.gap else figure
+def _name(row: "Standing") -> tuple[object, str]:
+    return row.rank or "", f"{row.agent} ({row.role})" if row.role else row.agent

@@ -1,20 +1,13 @@
-"""Line charts with their intervals, as SVG pictures that a page can hold."""
+"""Line charts with their intervals, as SVG."""
 
-import base64
 import io
 import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
-
 from ...envs.errors import printable
 from ..intervals import Estimate
-
-Line = Mapping[float, Estimate]
 
 # Paul Tol's colours, which stay apart for colour-blind readers; markers do the same in print.
 _COLOURS = (
@@ -22,14 +15,20 @@ _COLOURS = (
     *("#ee7733", "#332288", "#44aa99", "#882255", "#999999"),
 )
 _MARKERS = "os^Dv<>PXhp*"
+_DASHES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 28
 _STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
     "axes.edgecolor": "#8a919c",
+    "axes.grid": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Helvetica Neue", "Arial"],
     "font.size": 9,
+    "grid.color": "#e6e8ec",
+    "lines.linewidth": 1.3,
+    "lines.markersize": 3.2,
     # The browser draws the text, in any script, and users' dollar signs are not mathematics.
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -37,60 +36,76 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class Line(NamedTuple):
+    agent: str
+    points: Mapping[Any, Estimate]
+    """By x: a quantity, or else text."""
+    variant: str = ""
+
+
 class Chart(NamedTuple):
     caption: str
     x_label: str
     y_label: str
-    lines: Mapping[str, Line]
-    ticks: Sequence[str] = ()
-    """The labels of x = 0, 1, 2 and so on, where x is not a quantity."""
+    lines: Sequence[Line]
+    percent: bool = False
+    log_if_wide: bool = False
 
 
-def draw(chart: Chart, agents: Sequence[str], bounds: Collection[str] = ()) -> str:
-    """A data URL. An agent's place in `agents` decides its colour."""
-    content = io.BytesIO()
+def draw(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> str:
+    """An agent's place in `agents` decides its colour."""
+    import matplotlib as mpl
+
+    content = io.StringIO()
     with mpl.rc_context(), warnings.catch_warnings():
         mpl.rcdefaults()
         mpl.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        _figure(chart, agents, bounds).savefig(content, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(content.getvalue()).decode()}"
+        _plotted(chart, agents, bounds).savefig(content, format="svg", metadata={"Date": None})
+    return content.getvalue()
 
 
-def _figure(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> Figure:
-    labels = list(map(_label, chart.lines))
-    most_columns = 4 if max(map(len, labels)) <= 16 else 2
-    legend_rows = math.ceil(len(labels) / most_columns)
-    height = 3.3 + 0.2 * legend_rows
-    figure = Figure(figsize=(5.6, height))
-    figure.subplots_adjust(left=0.11, right=0.98, top=0.97, bottom=1 - 2.75 / height)
-    axes = figure.subplots()
-    handles = []
-    for name, line in chart.lines.items():
-        x, number = sorted(line), agents.index(name)
-        values, lows, highs, _ = zip(*(line[at] for at in x), strict=True)
+def _plotted(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> Any:
+    from matplotlib import figure, ticker
+
+    picture = figure.Figure()
+    axes: Any = picture.subplots()
+    everywhere = list(dict.fromkeys(x for line in chart.lines for x in line.points))
+    named = any(isinstance(x, str) for x in everywhere)
+    places = {x: number if named else x for number, x in enumerate(everywhere)}
+    variants, keys = list(dict.fromkeys(line.variant for line in chart.lines)), {}
+    for agent, points, variant in filter(lambda line: line.points, chart.lines):
+        rows = sorted((places[at], *estimate[:3]) for at, estimate in points.items())
+        (x, values, lows, highs), number = zip(*rows, strict=True), agents.index(agent)
         colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
-        style = {"color": colour, "marker": marker, "markersize": 3.2, "linewidth": 1.3}
-        if name in bounds:
-            style = {"color": "black", "linestyle": "--", "linewidth": 1.2, "zorder": 3}
-        handles += axes.plot(x, values, **style)  # type: ignore[arg-type]
+        dash = _DASHES[variants.index(variant) % len(_DASHES)]
+        style: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": dash}
+        if agent in bounds:
+            style = {"color": "black", "linestyle": dash if variant else "--", "zorder": 3}
+        keys.setdefault(agent, *axes.plot(x, values, **style))
         axes.fill_between(x, lows, highs, color=colour, alpha=0.14, linewidth=0)
+    for variant, dash in zip(filter(None, variants), _DASHES * len(variants), strict=False):
+        keys.setdefault(variant, *axes.plot([], [], color="#555e6c", linestyle=dash))
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
-    axes.grid(color="#e6e8ec")
-    axes.set_axisbelow(True)
-    everywhere = {at for line in chart.lines.values() for at in line}
-    if chart.ticks:
-        axes.set_xticks(range(len(chart.ticks)), list(map(_label, chart.ticks)))
-    elif all(float(at).is_integer() for at in everywhere):
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    if chart.y_label.startswith("wins"):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-    columns = math.ceil(len(labels) / legend_rows)
-    figure.legend(handles, labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5)
-    return figure
+    if named:
+        axes.set_xticks(list(places.values()), list(map(_label, places)))
+    elif chart.log_if_wide and 0 < 100 * min(places) <= max(places):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:,g}")
+    elif all(float(x).is_integer() for x in places):
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    if chart.percent:
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+    labels = list(map(_label, keys))
+    legend_rows = math.ceil(len(labels) / (4 if max(map(len, labels)) <= 16 else 2))
+    columns, height = math.ceil(len(labels) / legend_rows), 3.3 + 0.2 * legend_rows
+    picture.legend(keys.values(), labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5)
+    picture.set_size_inches(5.6, height)
+    picture.subplots_adjust(left=0.11, right=0.98, top=0.97, bottom=1 - 2.75 / height)
+    return picture
 
 
-def _label(text: str) -> str:
+def _label(text: object) -> str:
     text = " ".join(printable(text).split())
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"

@@ -1,144 +1,143 @@
-"""report.html: one file that needs nothing else, and runs no script."""
+"""report.html, which needs no other file and runs no script, and its charts as files."""
 
+import base64
 import json
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...agents.training.curve import headline
+from ...baselines.scoring import WIN_RATE
 from ...envs.core.spec import GAMES
-from ..intervals import Estimate, Sample, mean
+from ...envs.errors import printable
+from ..config import VARIANT
+from ..intervals import Sample, mean
 from ..running.folder import RunFolder
-from ..running.manifest import Manifest
 from ..running.plan import Plan
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
+from .entries import bracketed, place_text, setting_text
 from .ranking import agents_of
 from .results import FEWEST_FOR_A_CURVE, UPPER_BOUND, Comparison
-from .summary import summaries
+from .summary import bar, summaries
 from .tables import (
-    axis_of,
+    ResultTable,
     by_study,
     descriptions,
     full_table,
-    place_text,
-    setting_text,
+    is_round_robin,
     slices,
-    summary_tables,
+    study_tables,
+    varied,
 )
 
-_TEMPLATES = Path(__file__).with_name("templates")
 _MOST_GRID_CHARTS = 12
-_TRANSCRIPTS_SHOWN = 3
 _LOSING, _EVEN, _WINNING = np.array([(230, 140, 90), (248, 248, 246), (96, 158, 208)])
 
 
-def render_page(
-    plan: Plan,
-    comparisons: list[Comparison],
-    folder: RunFolder,
-    manifest: Manifest,
-    failures: Mapping[str, str],
-) -> str:
-    """`failures` has a line for each failed cell, by its key."""
+class Chapter(NamedTuple):
+    """What the page shows of one study, or of the trainings."""
+
+    name: str
+    points: list[Comparison]
+    summaries: list[ResultTable]
+    tables: list[ResultTable]
+    details: list[ResultTable]
+    charts: dict[str, Chart]
+    """By their files in the run folder."""
+
+
+class Page:
+    def __init__(
+        self, plan: Plan, comparisons: list[Comparison], folder: RunFolder, failed: Mapping[str, str]
+    ) -> None:
+        self.chapters: list[Chapter] = []
+        self.pictures: dict[str, Callable[[], str]] = {}
+        """By file, what draws each chart. That is slow, and a finished run has them already."""
+        self._comparisons = comparisons
+        for name, study in by_study(comparisons).items():
+            charts = [*list(_grid_charts(study))[:_MOST_GRID_CHARTS], *_curves(study)]
+            details = list(map(full_table, study)) if len(study) > 1 else []
+            tables, game = list(study_tables(study)), study[0].point.study.game
+            files = self._filed([(game, chart) for chart in charts])
+            self.chapters.append(Chapter(name, study, [*summaries(study)], tables, details, files))
+            for summary in self.chapters[-1].summaries:
+                drawing = partial(_render, "summary.svg", name=name, summary=summary)
+                self.pictures[self._file(f"ranking {summary.columns[0]}")] = drawing
+        if files := self._filed(list(_learning_charts(plan, folder, failed))):
+            self.chapters.append(Chapter("Learning curves", [], [], [], [], files))
+
+    def html(self, **context: Any) -> str:
+        return _render(
+            "report.html",
+            chapters=self.chapters,
+            pictures=self.pictures,
+            episodes=sum(result.episodes for each in self._comparisons for result in each.players),
+            fewest=FEWEST_FOR_A_CURVE,
+            resolved=json.dumps(context["manifest"].config, indent=2, ensure_ascii=False),
+            **context,
+        )
+
+    def _filed(self, charts: list[tuple[str, Chart]]) -> dict[str, Chart]:
+        """Those of the coming chapter, each with its game."""
+        files = {}
+        for game, chart in charts:
+            # An agent keeps its colour through all the studies of games with the same score.
+            score = GAMES[game].score
+            family = [c for c in self._comparisons if GAMES[c.point.study.game].score == score]
+            agents = agents_of(family) + [line.agent for line in chart.lines]
+            if any(len(line.points) > 1 for line in chart.lines):
+                files[file := self._file(chart.caption)] = chart
+                bounds = GAMES[game].part("scoring").bounds
+                self.pictures[file] = cache(partial(draw, chart, agents, bounds))
+        return files
+
+    def _file(self, caption: str) -> str:
+        words = re.findall("[a-z0-9]+", caption.lower().replace("'", ""))
+        return f"charts/{len(self.pictures) + 1:02}-{'-'.join(words)[:60].rstrip('-')}.svg"
+
+
+def _render(template: str, **context: Any) -> str:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["heat"] = _heat
-    # An agent keeps its colour through all the studies of games with the same score.
-    families = {
-        score: agents_of([c for c in comparisons if _score(c) == score])
-        for score in map(_score, comparisons)
-    }
-    curves = [
-        (chart.caption, draw(chart, families.get(score, []) + list(chart.lines)))
-        for score, chart in _learning_charts(plan, folder, failures)
-    ]
-    return environment.get_template("report.html").render(
-        config=plan.config,
-        studies=[_section(s, families[_score(s[0])]) for s in by_study(comparisons)],
-        learning_curves=curves,
-        failures=list(dict.fromkeys(failures.values())),
-        episodes=sum(result.episodes for each in comparisons for result in each.players),
-        manifest=manifest,
-        fewest=FEWEST_FOR_A_CURVE,
-        resolved=json.dumps(manifest.config, indent=2, ensure_ascii=False),
-    )
-
-
-def _score(comparison: Comparison) -> str:
-    return GAMES[comparison.point.study.game].score
-
-
-def _section(comparisons: list[Comparison], agents: list[str]) -> dict[str, Any]:
-    study = comparisons[0].point.study
-    charts = [*list(_grid_charts(comparisons))[:_MOST_GRID_CHARTS], *_curves(comparisons[0])]
-    settings = [study.game, *(place_text({name: value}) for name, value in study.env.items())]
-    settings.append(f"{study.episodes:,} games drawn" if study.episodes else "every case once")
-    for count, what in ((len(study.seeds), "seeds"), (len(study.split_seeds or ()), "splits")):
-        settings += [f"{count} {what}"] * (count > 1)
-    return {
-        "study": study,
-        "settings": settings,
-        "summaries": summaries(comparisons),
-        "players": descriptions(comparisons),
-        "tables": summary_tables(comparisons),
-        "details": list(map(full_table, comparisons)) if len(comparisons) > 1 else [],
-        "charts": [
-            (c.caption, draw(c, agents, comparisons[0].point.scoring.bounds))
-            for c in charts
-            if _has_a_line(c)
-        ],
-        "transcripts": [
-            (result.agent, number, game)
-            for result in comparisons[0].players
-            for number, game in enumerate(result.transcripts[:_TRANSCRIPTS_SHOWN], 1)
-        ],
-        "replays": [
-            (result.agent, place_text(each.point.place), result.replay)
-            for each in comparisons
-            for result in each.players
-            if result.replay
-        ],
-    }
-
-
-def _has_a_line(chart: Chart) -> bool:
-    return any(len(line) > 1 for line in chart.lines.values())
+    environment.filters |= {"heat": _heat, "base64": lambda t: base64.b64encode(t.encode()).decode()}
+    helpers = {f.__name__: f for f in (bar, bracketed, descriptions, place_text, printable)}
+    return environment.get_template(template).render(helpers | context)
 
 
 def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
-    axis = axis_of(study)
-    if axis is None or axis == "opponent":
+    axis = next((name for name in varied(study) if name != VARIANT), None)
+    if axis is None or is_round_robin(study, axis):
         return
-    for shared, points in slices(study).items():
-        values = [each.point.place[axis] for each in points]
-        numeric = all(type(value) in (int, float) for value in values)
-        lines: dict[str, dict[float, Estimate]] = {}
-        for x, each in zip(values if numeric else range(len(values)), points, strict=True):
-            for result in each.results.values():
-                lines.setdefault(result.agent, {})[x] = result.figures[each.measure]
-        heading = points[0].heading(points[0].measure)
-        caption = f"{heading.capitalize()} by {axis}" + (f" ({shared})" if shared else "")
-        caption += _caveat(points)
-        yield Chart(caption, axis, heading, lines, () if numeric else [*map(setting_text, values)])
+    for shared, points in slices(study, axis, VARIANT).items():
+        numeric = all(type(each.point.place[axis]) in (int, float) for each in points)
+        lines: dict[tuple[str, str], dict[Any, Any]] = {}
+        for each in points:
+            x, variant = each.point.place[axis], each.point.place.get(VARIANT, "")
+            for agent, result in each.results.items():
+                line = lines.setdefault((agent, variant), {})
+                line[x if numeric else setting_text(x)] = result.figures[each.measure]
+        heading, percent = points[0].heading(points[0].measure), points[0].measure == WIN_RATE
+        caption = f"{heading.capitalize()} by {axis}{bracketed(shared)}{_caveat(points)}"
+        drawn = [Line(agent, line, variant) for (agent, variant), line in lines.items()]
+        yield Chart(caption, axis, heading, drawn, percent, log_if_wide=True)
 
 
-def _curves(comparison: Comparison) -> Iterator[Chart]:
-    place = place_text(comparison.point.place)
-    where, results = f" ({place})" if place else "", comparison.results.values()
-    where += _caveat([comparison])
-    for caption, x_label, y_label, _ in comparison.point.scoring.curves():
-        lines: dict[str, Line] = {r.agent: dict(r.curves[caption].items()) for r in results}
-        yield Chart(caption + where, x_label, y_label, {k: v for k, v in lines.items() if v})
+def _curves(study: list[Comparison]) -> Iterator[Chart]:
+    for each in study:
+        where = bracketed(place_text(each.point.place)) + _caveat([each])
+        yield from (chart._replace(caption=chart.caption + where) for chart in each.charts)
 
 
 def _caveat(points: list[Comparison]) -> str:
@@ -147,34 +146,28 @@ def _caveat(points: list[Comparison]) -> str:
 
 
 def _learning_charts(
-    plan: Plan, folder: RunFolder, failures: Mapping[str, str]
+    plan: Plan, folder: RunFolder, failed: Mapping[str, str]
 ) -> Iterator[tuple[str, Chart]]:
     runs: dict[tuple[str, str], dict[str, list[list[dict[str, str]]]]] = {}
     for training in plan.trainings:
-        if training.key not in failures:
+        if training.key not in failed:
             curve = read_curve(folder.cell(training.key))
             measure = headline({name: value for name, value in curve[0].items() if value})
             agents = runs.setdefault((training.config.game, measure), {})
             agents.setdefault(training.label, []).append(curve)
     for (game, measure), agents in runs.items():
-        lines = {agent: _mean_curve(curves, measure) for agent, curves in agents.items()}
-        chart = Chart(
-            game,
-            "training steps",
-            f"{'wins' if measure == 'win_rate' else measure.replace('_', ' ')} in validation",
-            lines,
-        )
-        yield GAMES[game].score, chart
+        lines = [_mean_curve(agent, curves, measure) for agent, curves in agents.items()]
+        y_label = f"{'wins' if measure == WIN_RATE else measure.replace('_', ' ')} in validation"
+        yield game, Chart(f"Learning {game}", "training steps", y_label, lines, measure == WIN_RATE)
 
 
-def _mean_curve(curves: list[list[dict[str, str]]], measure: str) -> Line:
+def _mean_curve(agent: str, curves: list[list[dict[str, str]]], measure: str) -> Line:
     """Every seed meets the same validation games, so only the seeds are a sample."""
     values = np.array([[float(row[measure]) for row in curve] for curve in curves])
-    most = 1 if measure == "win_rate" else math.inf
-    return {
-        float(row["steps"]): mean(Sample(values[:, [step]], False, math.inf, most))
-        for step, row in enumerate(curves[0])
-    }
+    most = 1 if measure == WIN_RATE else math.inf
+    samples = (Sample(column[:, None], False, math.inf, most) for column in values.T)
+    steps = (int(row["steps"]) for row in curves[0])
+    return Line(agent, dict(zip(steps, map(mean, samples), strict=True)))
 
 
 def _heat(win_rate: float) -> str:

@@ -1,10 +1,11 @@
 """Who does best over some points of a grid, and by how much."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from ..intervals import Estimate
+from .entries import Entry
 from .results import Comparison
 
 # Means of equal totals may differ in their last bits.
@@ -12,14 +13,21 @@ DIGITS = 9
 
 
 class Standing(NamedTuple):
+    """An agent's row in a ranking."""
+
     agent: str
     rank: int | None
-    """Equal figures share one. Only the study's own players have one, if they have a figure."""
+    """Equals share one. Only the study's own players have one, if they have a figure."""
     figure: Estimate | None
     """None where it lacks a result at some point, or the points' measures differ."""
     behind: Estimate | None
     role: str
     """Why a row that the study did not enter is there."""
+    entries: Sequence[Entry] = ()
+    """What a table shows of it."""
+
+    def showing(self, *entries: Entry) -> "Standing":
+        return self._replace(entries=entries)
 
 
 def overall(estimates: Iterable[Estimate | None]) -> Estimate | None:
@@ -40,20 +48,22 @@ def agents_of(points: list[Comparison]) -> list[str]:
 
 
 def ranked(points: list[Comparison]) -> list[Standing]:
-    """Every row of these points, best first."""
+    """Every row of these points, best first: by gap, which regret may measure, or else by figure."""
     first, standings = points[0], []
-    sign = -1 if first.higher_is_better(first.measure) else 1
-    costs: dict[str, float] = {}
     for agent in agents_of(points):
         figure = behind = None
         if all(agent in each.results and each.measure == first.measure for each in points):
             figure = overall(each.results[agent].figures[first.measure] for each in points)
             behind = overall(each.behind(agent) for each in points)
-        costs[agent] = round(sign * figure.value, DIGITS) if figure else float("inf")
         role = "" if agent in first.point.study.agents else "added reference"
         role = "no player" if any(each.is_bound(agent) for each in points) else role
         standings.append(Standing(agent, None, figure, behind, role))
-    players = [standing.agent for standing in standings if standing.figure and not standing.role]
-    ranks = {one: 1 + sum(costs[other] < costs[one] for other in players) for one in players}
-    standings.sort(key=lambda standing: costs[standing.agent])
-    return [standing._replace(rank=ranks.get(standing.agent)) for standing in standings]
+
+    def cost(row: Standing) -> float:
+        sign = -1 if first.higher_is_better(first.measure) else 1
+        found = row.behind or (row.figure and row.figure.times(sign))
+        return round(found.value, DIGITS) if found else float("inf")
+
+    costs = {row.agent: cost(row) for row in standings if row.figure and not row.role}
+    ranks = {one: 1 + sum(other < costs[one] for other in costs.values()) for one in costs}
+    return [row._replace(rank=ranks.get(row.agent)) for row in sorted(standings, key=cost)]

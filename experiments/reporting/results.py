@@ -1,19 +1,26 @@
 """The figures of a run: a result for each agent at each point, and their paired differences."""
 
 import itertools
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...agents.language.model import Transcript
-from ...baselines.scoring import WIN_RATE
+from ...baselines.scoring import WIN_RATE, Figure
 from ..intervals import Estimate, Sample, difference, mean
+from ..running.cell_files import CellFacts
 from ..running.folder import RunFolder
-from ..running.plan import Plan, Point, published_keys
-from ..running.replays import Replay
+from ..running.plan import Plan, Point
+from .charts import Chart, Line
 from .series import Series
 
+OPTIMUM, BEST_KNOWN, CHOSEN = "optimum", "best known", "chosen"
 UPPER_BOUND, LOWER_BOUND = "upper bound", "lower bound"
+REGRET = "mean_regret"
+_REGRET = Figure("mean regret", lambda won, regrets: regrets, math.inf)
 # Fewer episodes than this give an interval that drowns a chart.
 FEWEST_FOR_A_CURVE = 10
 
@@ -27,20 +34,33 @@ class Result:
     kind: str
     """What it is as a reference."""
     figures: dict[str, Estimate]
-    gap: Estimate | None
-    """Its figure less the reference's."""
     published: float | None
-    seen_test_words: int
-    replay: Replay | None
-    transcripts: list[Transcript]
-    curves: dict[str, dict[int, Estimate]] = field(default_factory=dict)
-    """By caption."""
+    cells: list[CellFacts]
+
+    @property
+    def seen_test_words(self) -> int:
+        return max(cell.seen_test_words for cell in self.cells)
+
+    @property
+    def transcripts(self) -> list[Transcript]:
+        return [game for cell in self.cells for game in cell.transcripts]
+
+    @property
+    def masked_moves(self) -> int | None:
+        counts = [cell.masked_moves for cell in self.cells]
+        return None if None in counts else sum(filter(None, counts))
+
+
+def inexact_share(cells: list[CellFacts]) -> float:
+    """Of the moves, whose regret comes from a search that was cut short."""
+    return sum(cell.inexact_moves for cell in cells) / max(sum(cell.moves for cell in cells), 1)
 
 
 class Difference(NamedTuple):
-    agent: str
-    other: str
+    """One agent's figure less another's."""
+
     estimate: Estimate
+    by_regret: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,20 +69,19 @@ class Comparison:
 
     point: Point
     measure: str
-    results: dict[str, Result]
-    differences: list[Difference]
-
-    @property
-    def reference_kind(self) -> str:
-        return (
-            self.reference.kind
-            if self.reference
-            else _kind(self.point, self.point.reference, False)
-        )
+    results: dict[str, Result] = field(default_factory=dict)
+    differences: dict[tuple[str, str], Difference] = field(default_factory=dict)
+    """For every two rows, in either order."""
+    charts: list[Chart] = field(default_factory=list)
 
     @property
     def reference(self) -> Result | None:
         return self.results.get(self.point.reference)
+
+    @property
+    def reference_kind(self) -> str:
+        point = self.point
+        return self.reference.kind if self.reference else _kind(point, point.reference, False)
 
     @property
     def players(self) -> list[Result]:
@@ -72,20 +91,19 @@ class Comparison:
         return agent in self.point.scoring.bounds
 
     def heading(self, figure: str) -> str:
-        return self.point.scoring.figures()[figure].heading
+        return (_REGRET if figure == REGRET else self.point.scoring.figures()[figure]).heading
 
     def higher_is_better(self, figure: str) -> bool:
         return figure.startswith(WIN_RATE) or self.point.scoring.engine.game.higher_is_better
 
+    def gap(self, agent: str, other: str | None = None) -> Difference | None:
+        """Its figure less that of `other`, or of the reference."""
+        return self.differences.get((agent, other or self.point.reference))
+
     def behind(self, agent: str, other: str | None = None) -> Estimate | None:
-        """How much worse it does than `other`, or than the reference. Below 0, it does better."""
-        found, negate = self.results[agent].gap, self.higher_is_better(self.measure)
-        for first, second, estimate in self.differences if other else ():
-            if {first, second} == {agent, other}:
-                found, negate = estimate, negate != (first == other)
-        if found is None or not negate:
-            return found
-        return Estimate(-found.value, -found.high, -found.low, found.exact)
+        """How much worse it does. Below 0, it does better."""
+        gap = self.gap(agent, other)
+        return gap.estimate.times(-1 if self.higher_is_better(self.measure) else 1) if gap else None
 
 
 def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
@@ -95,61 +113,84 @@ def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[
 
 
 def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:
-    scoring = point.scoring
-    measure, figures = point.study.measure or scoring.measure, scoring.figures()
+    comparison = Comparison(point, point.study.measure or point.scoring.measure)
+    rows = [row for row in point.rows if not any(cell.key in failed for cell in row.flat())]
+    every = {row.agent: Series(point, row, folder) for row in rows}
     published = point.study.published.figures if point.study.published else {}
-    results: dict[str, Result] = {}
-    samples: dict[str, Sample] = {}
-    for row in point.rows:
-        if any(cell.key in failed for cell in row.flat()):
-            continue
-        series = Series(point, row, folder)
-        taken = {name: series.sample(f) for name, f in figures.items() if series.has(f)}
-        samples[row.agent] = taken[measure]
-        keys = [key for key in published_keys(point, row.agent) if key in published]
-        result = results[row.agent] = Result(
-            agent=row.agent,
-            episodes=series.episodes,
+    scores, regrets = dict[str, Sample](), dict[str, Sample]()
+    for agent, series in every.items():
+        samples = {n: series.sample(f) for n, f in point.scoring.figures().items() if series.has(f)}
+        scores[agent], facts = samples[comparison.measure], [cell.facts for cell in series.cells]
+        if series.cells[0].regrets is not None:
+            samples[REGRET] = series.sample(_REGRET, "regrets")
+            if all(cell.paid_by_measure for cell in facts):
+                regrets[agent] = samples[REGRET]
+        comparison.results[agent] = Result(
+            agent=agent,
+            episodes=sum(len(cell.won) for cell in series.cells),
             policies=series.policies,
             basis=series.basis,
-            kind=_kind(point, row.agent, all(played.facts.proven for played in series.cells)),
-            figures={name: mean(sample) for name, sample in taken.items()},
-            gap=None,
-            published=published[keys[0]] if keys else None,
-            seen_test_words=max(played.facts.seen_test_words for played in series.cells),
-            replay=series.cells[0].facts.replay,
-            transcripts=[game for played in series.cells for game in played.facts.transcripts],
+            kind=_kind(point, agent, all(cell.proven for cell in facts)),
+            figures={name: mean(sample) for name, sample in samples.items()},
+            published=next((published[k] for k in point.published(agent) if k in published), None),
+            cells=facts,
         )
-        for curve in scoring.curves() if curves else ():
-            result.curves[curve.caption] = {
-                x: mean(sample)
-                for x, figure in curve.points.items()
-                if series.has(figure) and _worth_charting(sample := series.sample(figure))
-            }
-    if point.reference in samples:
-        for name, result in results.items():
-            itself = Estimate(0.0, 0.0, 0.0, exact=True)
-            same = name == point.reference
-            result.gap = itself if same else difference(samples[name], samples[point.reference])
-    pairs = itertools.combinations([name for name in samples if name not in scoring.bounds], 2)
-    differences = [Difference(a, b, difference(samples[a], samples[b])) for a, b in pairs]
-    comparison = Comparison(point, measure, results, differences)
+    _pair(comparison, scores, regrets)
     # In drawn games, or against a random opponent, luck can put a player ahead of an optimum.
-    gaps = filter(None, (comparison.behind(result.agent) for result in comparison.players))
-    if comparison.reference and comparison.reference_kind == "optimum":
-        comparison.reference.kind = _kind(
-            point, point.reference, all(g.value > -1e-9 for g in gaps)
-        )
+    if comparison.reference and comparison.reference_kind == OPTIMUM:
+        gaps = filter(None, (comparison.behind(result.agent) for result in comparison.players))
+        comparison.reference.kind = _kind(point, point.reference, all(g[0] > -1e-9 for g in gaps))
+    for caption, x_label, y_label, points in point.scoring.curves() if curves else ():
+        lines = [_line(agent, series, points) for agent, series in every.items()]
+        shares = all(figure.most == 1 for figure in points.values())
+        comparison.charts.append(Chart(caption, x_label, y_label, lines, shares))
+    if point.shown and point.study.regret:
+        comparison.charts.extend(_regret_charts(comparison, every))
     return comparison
 
 
-def _worth_charting(sample: Sample) -> bool:
-    return not sample.drawn or sample.episodes >= FEWEST_FOR_A_CURVE
+def _pair(comparison: Comparison, scores: dict[str, Sample], regrets: dict[str, Sample]) -> None:
+    """Where chance has a part, regret gives the same difference with less of it."""
+    # A win and a loss are two rewards apart.
+    unit = 0.5 if comparison.measure == WIN_RATE else 1
+    unit *= -1 if comparison.higher_is_better(comparison.measure) else 1
+    for one, other in itertools.combinations(scores, 2):
+        found = difference(scores[one], scores[other])
+        if by_regret := not found.exact and one in regrets and other in regrets:
+            found = difference(regrets[one], regrets[other]).times(unit)
+        comparison.differences[one, other] = Difference(found, by_regret)
+        comparison.differences[other, one] = Difference(found.times(-1), by_regret)
+    for one in scores:
+        comparison.differences[one, one] = Difference(Estimate(0.0, 0.0, 0.0, exact=True))
+
+
+def _line(agent: str, series: Series, points: Mapping[Any, Figure], of: str = "scores") -> Line:
+    samples = ((x, series.sample(figure, of)) for x, figure in points.items() if series.has(figure))
+    enough = {x: mean(s) for x, s in samples if not s.drawn or s.episodes >= FEWEST_FOR_A_CURVE}
+    return Line(agent, enough)
+
+
+def _regret_charts(comparison: Comparison, every: dict[str, Series]) -> Iterator[Chart]:
+    scoring, by_turn, by_group = comparison.point.scoring, [], []
+    for result in comparison.players:
+        series, parts = every[result.agent], [cell.regret_by_turn for cell in result.cells]
+        turns = sorted(set[int]().union(*parts))
+        lost = {turn: float(np.mean([part.get(turn, 0) for part in parts])) for turn in turns}
+        # Only sums are kept by turn, so there is no interval.
+        points = {t: Estimate(n, math.nan, math.nan, not result.basis) for t, n in lost.items()}
+        by_turn.append(Line(result.agent, points))
+        groups = np.unique(series.cells[0].groups).tolist()
+        figures = {scoring.group_name(group): _REGRET._replace(group=group) for group in groups}
+        named = {int(x) if x.isdigit() else x: figure for x, figure in figures.items()}
+        by_group.append(_line(result.agent, series, named, "regrets"))
+    yield Chart("Each turn's part of the regret", "turn", "regret", by_turn)
+    if what := scoring.grouped_by:
+        yield Chart(f"Regret by {what}", what, _REGRET.heading, by_group)
 
 
 def _kind(point: Point, agent: str, proven: bool) -> str:
     if kind := point.scoring.bounds.get(agent):
         return kind if proven or kind == LOWER_BOUND else UPPER_BOUND
     if proven:
-        return "optimum"
-    return "chosen" if point.study.reference else "best known"
+        return OPTIMUM
+    return CHOSEN if point.study.reference else BEST_KNOWN

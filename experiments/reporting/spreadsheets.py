@@ -3,26 +3,31 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import asdict
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
 from ...agents.language.model import usage
 from ...envs.storage import atomic_file
+from ..checker import is_ours
+from ..config import split_of
 from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played
 from ..running.entrants import Bound
 from ..running.folder import RunFolder
 from ..running.plan import Plan, Point
-from .results import Comparison
-from .tables import setting_text
+from .entries import setting_text
+from .page import Chapter
+from .results import REGRET, Comparison, Result, inexact_share
 
 Record = dict[str, Any]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _DIGITS = 6
-# Every run has these columns, since readers rely on them. Other games' figures follow.
+# Every run of one of our games has these columns, since readers rely on them.
 _SCORES = ("mistakes", "questions")
 _FIGURES: tuple[str, ...] = ("win_rate", "mean_mistakes", "mean_questions", "win_rate_6_lives")
 _FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
@@ -31,11 +36,14 @@ _FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
 class Spreadsheets:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        names = (name for study in plan.config.study for name in study.env | study.grid)
+        self._ours = any(is_ours(point.scoring.engine.game) for point in plan.points)
+        names = (name for point in plan.points for name in point.study.env | point.place)
         self._settings = [name for name in dict.fromkeys(names) if name != "opponent"]
         scorings = [point.scoring for point in plan.points]
-        self._figures = list(dict.fromkeys(chain(_FIGURES, *(s.figures() for s in scorings))))
-        self._scores = list(dict.fromkeys([*_SCORES, *(s.engine.game.score for s in scorings)]))
+        figures = chain(_FIGURES * self._ours, *(scoring.figures() for scoring in scorings))
+        scores = chain(_SCORES * self._ours, (scoring.engine.game.score for scoring in scorings))
+        self._figures, self._scores = list(dict.fromkeys(figures)), list(dict.fromkeys(scores))
+        self._regret = any(study.regret for study in plan.config.study)
         texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
         config = plan.config.model_dump(mode="json")
         # Excel reads UTF-8 only after a byte order mark, which some other readers trip on.
@@ -43,32 +51,35 @@ class Spreadsheets:
         self._encoding = "utf-8" if plain else "utf-8-sig"
 
     def results(self, comparisons: Iterable[Comparison]) -> list[Record]:
-        records = []
-        for comparison in comparisons:
-            reference = comparison.reference
-            standard = reference.figures[comparison.measure] if reference else None
-            for result in comparison.players:
-                record = self._place(comparison.point, result.agent)
-                record |= {"episodes": result.episodes, "policies": result.policies}
-                record |= {"exact": not result.basis, "interval_over": result.basis or None}
-                for name in self._figures:
-                    record |= _columns(name, result.figures.get(name))
-                record |= {
-                    "measure": comparison.measure,
-                    "reference": comparison.point.reference,
-                    "reference_kind": comparison.reference_kind,
-                    **_columns("reference_value", standard),
-                    **_columns("gap", result.gap),
-                    "gap_exact": result.gap and result.gap.exact,
-                    "published": result.published,
-                    "seen_test_words": result.seen_test_words,
-                    **_columns("behind", comparison.behind(result.agent)),
-                }
-                if any(agent.model for agent in self._plan.config.agents.values()):
-                    used = usage(result.transcripts)
-                    record |= used if result.transcripts else dict.fromkeys(used)
-                records.append(record)
-        return records
+        return [self._result(each, result) for each in comparisons for result in each.players]
+
+    def _result(self, comparison: Comparison, result: Result) -> Record:
+        reference, gap = comparison.reference, comparison.gap(result.agent)
+        record = self._place(comparison.point, result.agent)
+        record |= {"episodes": result.episodes, "policies": result.policies}
+        record |= {"exact": not result.basis, "interval_over": result.basis or None}
+        for name in self._figures:
+            record |= _columns(name, result.figures.get(name))
+        record |= {
+            "measure": comparison.measure,
+            "reference": comparison.point.reference,
+            "reference_kind": comparison.reference_kind,
+            **_columns("reference_value", reference.figures[comparison.measure] if reference else None),
+            **_columns("gap", gap.estimate if gap else None),
+            "gap_exact": gap and gap.estimate.exact,
+            "published": result.published,
+            "seen_test_words": result.seen_test_words,
+            **_columns("behind", comparison.behind(result.agent)),
+        }
+        if any(agent.model for agent in self._plan.config.agents.values()):
+            used = usage(result.transcripts)
+            record |= used if result.transcripts else dict.fromkeys(used)
+        record["masked_moves"] = result.masked_moves
+        if self._regret:
+            record |= _columns(REGRET, regret := result.figures.get(REGRET))
+            record["inexact_share"] = regret and round(inexact_share(result.cells), _DIGITS)
+            record["gap_by_regret"] = gap and gap.by_regret
+        return record
 
     def transcripts(self, comparisons: Iterable[Comparison]) -> Iterator[bytes]:
         """JSON Lines, a language model's game a line, in the order of episodes.csv."""
@@ -79,14 +90,20 @@ class Spreadsheets:
                     turns = [exchange._asdict() for exchange in game]
                     yield json.dumps(place | {"turns": turns}).encode() + b"\n"
 
-    def differences(self, comparisons: Iterable[Comparison]) -> list[Record]:
-        return [
-            self._place(comparison.point, agent)
-            | {"other": other, "measure": comparison.measure, "exact": estimate.exact}
-            | _columns("difference", estimate)
-            for comparison in comparisons
-            for agent, other, estimate in comparison.differences
-        ]
+    def differences(self, comparisons: Iterable[Comparison]) -> Iterator[Record]:
+        for each in comparisons:
+            for one, other in combinations([result.agent for result in each.players], 2):
+                estimate, by_regret = each.differences[one, other]
+                record = self._place(each.point, one) | {"other": other, "measure": each.measure}
+                record |= {"exact": estimate.exact, **_columns("difference", estimate)}
+                yield record | ({"by_regret": by_regret} if self._regret else {})
+
+    def blunders(self, comparisons: Iterable[Comparison]) -> Iterator[Record]:
+        for each in comparisons:
+            for result in each.players:
+                for blunder in map(asdict, result.cells[0].blunders):
+                    del blunder["picture"]
+                    yield self._place(each.point, result.agent) | blunder
 
     def write_records(self, path: Path, records: Sequence[Record]) -> None:
         header = records[0] if records else self._place(self._plan.points[0], "")
@@ -94,27 +111,31 @@ class Spreadsheets:
 
     def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
         place = self._place(self._plan.points[0], "")
-        repeats = [name for name in ("policy", "split_seed", "seed") if name not in place]
-        header = [*place, *repeats, "episode", "case", "won", *self._scores]
-        self._write(path, header, self._episodes(folder, failed))
+        weighted = any(point.scoring.engine.case_weights() is not None for point in self._plan.points)
+        extras = ["weight"] * weighted + ["regret"] * self._regret
+        splits = self._ours or any(study.split_seeds for study in self._plan.config.study)
+        start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
+        header = [*start, "episode", "case", "won", *self._scores, *extras]
+        self._write(path, header, self._episodes(folder, failed, start, [*self._scores, *extras]))
 
-    def _episodes(self, folder: RunFolder, failed: Collection[str]) -> Iterator[list[Any]]:
+    def _episodes(
+        self, folder: RunFolder, failed: Collection[str], start: list[str], end: list[str]
+    ) -> Iterator[list[Any]]:
         for point in self._plan.points:
             for row in point.rows:
                 for index, cell in row.by_policy():
                     if cell.key in failed or isinstance(cell.agent, Bound):
                         continue
-                    split = cell.arguments.get(
-                        "split_seed", getattr(point.scoring.setup, "split_seed", None)
-                    )
-                    repeat = {"policy": index, "split_seed": split, "seed": cell.seed}
-                    start = list(map(_cell, (self._place(point, row.agent) | repeat).values()))
-                    yield from _episode_rows(start, folder.cell(cell.key), self._scores)
+                    split = split_of({**point.scoring.engine.loaded_arguments(), **cell.arguments})
+                    known = self._place(point, row.agent)
+                    known |= {"policy": index, "split_seed": split, "seed": cell.seed}
+                    first = [_cell(known[name]) for name in start]
+                    yield from _episode_rows(first, folder.cell(cell.key), end)
 
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
         settings = {name: given.get(name) for name in self._settings}
-        texts = {name: setting_text(v) for name, v in settings.items() if isinstance(v, list)}
+        texts = {name: setting_text(v) for name, v in settings.items() if isinstance(v, list | dict)}
         who = {"study": point.study.name, "game": point.study.game, "agent": agent}
         return who | {"opponent": point.opponent} | settings | texts
 
@@ -126,24 +147,45 @@ class Spreadsheets:
             text.detach()
 
 
-def _episode_rows(start: list[Any], path: Path, scores: list[str]) -> Iterator[list[Any]]:
+def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
+    """Those of the report's tables and charts."""
+    for chapter in chapters:
+        found = [
+            (table.title, "", row.agent, "", column, entry.estimate)
+            for table in (*chapter.summaries, *chapter.tables, *chapter.details)
+            for row in table.rows
+            for column, entry in zip(table.columns, row.entries, strict=False)
+            if entry.estimate
+        ]
+        found += [
+            (chart.caption, file, line.agent, line.variant, x, estimate)
+            for file, chart in chapter.charts.items()
+            for line in chart.lines
+            for x, estimate in line.points.items()
+        ]
+        for *where, estimate in found:
+            keys = dict(zip(("title", "chart", "agent", "variant", "column"), where, strict=True))
+            numbers = _columns("value", estimate) | {"exact": estimate.exact}
+            yield {"study": chapter.name} | keys | numbers
+
+
+def _episode_rows(start: list[Any], path: Path, names: list[str]) -> Iterator[list[Any]]:
     played, done = read_played(path), 0
-    before = [""] * scores.index(played.facts.score)
-    after = [""] * (len(scores) - len(before) - 1)
+    kept = {played.facts.score: played.scores, "weight": played.weights, "regret": played.regrets}
+    columns = [played.won.view("u1"), *map(kept.get, names)]
     for cases in read_cases(path):
         part = slice(done, done + len(cases))
-        outcomes = zip(cases, played.won[part].tolist(), played.scores[part].tolist(), strict=True)
-        for number, (case, won, score) in enumerate(outcomes, done):
-            yield [*start, number, _cell(case), int(won), *before, score, *after]
+        lists = ([""] * len(cases) if each is None else each[part].tolist() for each in columns)
+        for number, row in enumerate(zip(map(_cell, cases), *lists, strict=True), done):
+            yield [*start, number, *row]
         done = part.stop
 
 
 def _columns(name: str, estimate: Estimate | None) -> Record:
-    names = name, f"{name}_low", f"{name}_high"
-    if estimate is None:
-        return dict.fromkeys(names)
+    names, numbers = (name, f"{name}_low", f"{name}_high"), estimate or [math.nan] * 3
     # Adding zero drops the sign of a zero.
-    return {key: round(n, _DIGITS) + 0.0 for key, n in zip(names, estimate, strict=False)}
+    rounded = (None if math.isnan(n) else round(n, _DIGITS) + 0.0 for n in numbers)
+    return dict(zip(names, rounded, strict=False))
 
 
 def _cell(value: Any) -> Any:

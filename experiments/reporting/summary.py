@@ -1,68 +1,62 @@
-"""A study in a sentence and a ranked chart, which the terminal and the page both open with."""
+"""A study in a few sentences and a ranking, which the terminal and the page both open with."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from ...baselines.scoring import WIN_RATE
+from ..config import VARIANT
 from ..intervals import Estimate
+from .entries import bracketed, entry_of
 from .ranking import DIGITS, Standing, overall, ranked
-from .results import Comparison
-from .tables import Entry, entry_of, figure_entry, kinds_text, name_entry, player_notes
+from .results import BEST_KNOWN, OPTIMUM, Comparison
+from .tables import (
+    KINDS,
+    ResultTable,
+    figure_entry,
+    gap_entry,
+    grouped,
+    kinds_text,
+    player_notes,
+    varied,
+)
 
 
-class Bar(NamedTuple):
-    name: Entry
-    figure: Entry
-    length: float
-    low: float
-    high: float
-    """These three are shares of the chart's width."""
+def summaries(study: list[Comparison]) -> Iterator[ResultTable]:
+    """One, unless the points differ in measure or variant. Its notes are the verdict."""
+    groups = grouped(study, lambda each: (each.measure, each.point.place.get(VARIANT, "")))
+    for (measure, variant), points in groups.items():
+        standings, heading = ranked(points), points[0].heading(measure)
+        best = next((row.agent for row in standings if row.rank), "")
+        rows = [
+            row.showing(
+                figure_entry(points, row.agent, row.figure, measure),
+                gap_entry(points, row.agent, row.behind),
+                entry_of(overall(c.behind(row.agent, best) for c in points), measure, signed=True),
+            )
+            for row in standings
+            if row.figure
+        ]
+        over = f", averaged over each {' and '.join(axes)}" if (axes := varied(points)) else ""
+        better = "more" if points[0].higher_is_better(measure) else "fewer"
+        title = f"{heading.capitalize()}{bracketed(str(variant))}{over}; {better} is better"
+        notes = [*_verdict(points, rows)] if best else []
+        if missing := [row.agent for row in standings if not row.figure and not row.role]:
+            notes.append(f"Left out, as cells failed: {', '.join(missing)}.")
+        yield ResultTable(title, [heading, "gap", "behind the best"], rows, notes + player_notes(points))
 
 
-class Summary(NamedTuple):
-    verdict: str
-    caption: str
-    bars: list[Bar]
+def bar(summary: ResultTable, row: Standing) -> list[float]:
+    """Its figure and the ends of its interval, as shares of the chart's width."""
+    ends = [end for each in summary.rows for end in (each.figure or ())[:3] if math.isfinite(end)]
+    return [min(end / (max(ends) or 1), 1) for end in (row.figure or ())[:3]]
 
 
-def summaries(study: list[Comparison]) -> list[Summary]:
-    """One, unless the grid's points differ in what they measure."""
-    measures = dict.fromkeys(each.measure for each in study)
-    return [_summary([each for each in study if each.measure == name]) for name in measures]
-
-
-def _summary(points: list[Comparison]) -> Summary:
-    first, standings = points[0], ranked(points)
-    figures = {standing: standing.figure for standing in standings if standing.figure}
-    ends = [end for figure in figures.values() for end in figure[:3] if math.isfinite(end)]
-    scale = 1 if first.measure == WIN_RATE else max(ends, default=0) or 1
-    bars = [
-        Bar(
-            name_entry(standing),
-            figure_entry(points, standing.agent, figure, first.measure),
-            *(min(end / scale, 1) for end in figure[:3]),
-        )
-        for standing, figure in figures.items()
-    ]
-    varied = [k for k, v in first.point.place.items() if any(p.point.place[k] != v for p in points)]
-    over = f", averaged over each {' and '.join(varied)}" if varied else ""
-    better = "more" if first.higher_is_better(first.measure) else "fewer"
-    caption = f"{first.heading(first.measure).capitalize()}{over}; {better} is better"
-    sentences = _verdict(points, standings)
-    if missing := [each.agent for each in standings if not each.figure and not each.role]:
-        sentences.append(f"Left out, as cells failed: {', '.join(missing)}.")
-    return Summary(" ".join(sentences + player_notes(points)), caption, bars)
-
-
-def _verdict(points: list[Comparison], standings: list[Standing]) -> list[str]:
-    players = [standing for standing in standings if standing.rank]
-    if not players:
-        return []
-    best, measure = players[0], points[0].measure
-    score = f"{entry_of(best.figure, measure).text} {points[0].heading(measure)}"
+def _verdict(points: list[Comparison], rows: list[Standing]) -> Iterator[str]:
+    (best, *others), measure = [row for row in rows if row.rank], points[0].measure
+    score = f"{best.entries[0].text} {points[0].heading(measure)}"
     tied, close, beaten = [best.agent], [], []
-    for other in players[1:]:
-        lead = overall(each.behind(other.agent, best.agent) for each in points)
+    for other in others:
+        lead = other.entries[2].estimate
         assert lead is not None
         if _sign(lead):
             beaten.append(f", {_amount(lead, measure)} ahead of {other.agent}")
@@ -71,29 +65,36 @@ def _verdict(points: list[Comparison], standings: list[Standing]) -> list[str]:
         else:
             close.append(f"{other.agent} ({_amount(lead, measure)})")
     names = ", ".join(tied[:-1]) + " and " * (len(tied) > 1) + tied[-1]
-    if len(players) == 1:
-        sentence = f"{names}, the only player, has {score}."
+    if not others:
+        yield f"{names}, the only player, has {score}."
     elif close:
-        sentence = f"No clear winner: {names} {'have' if tied[1:] else 'has'} {score}, "
-        sentence += f"but the lead over {' and '.join(close)} is within the margin of error."
+        yield f"No clear winner: {names} {'have' if tied[1:] else 'has'} {score},"
+        yield f"but the lead over {' and '.join(close)} is within the margin of error."
     else:
-        sentence = (
-            f"{names} {'tie for' if tied[1:] else 'is'} best, with {score}{''.join(beaten[:1])}."
-        )
-    return [sentence, *_against_reference(points, best, tied)]
+        yield f"{names} {'tie for' if tied[1:] else 'is'} best, with {score}{''.join(beaten[:1])}."
+    yield from _against_reference(points, best, tied)
+    for row in rows:
+        if points[0].is_bound(row.agent) and row.agent != points[0].point.reference:
+            kind = points[0].results[row.agent].kind
+            yield f"The {row.agent} is no player ({KINDS.get(kind, kind)})."
 
 
-def _against_reference(points: list[Comparison], best: Standing, tied: list[str]) -> list[str]:
+def _against_reference(points: list[Comparison], best: Standing, tied: list[str]) -> Iterator[str]:
     references = {each.point.reference for each in points}
+    kinds = [each.reference_kind for each in points]
     if references <= set(tied):
-        return ["No player can do better."] * all(p.reference_kind == "optimum" for p in points)
-    gap, study = best.behind, points[0].point.study
-    if gap is None or references <= set(study.agents) - set(points[0].point.scoring.bounds):
-        return []
-    amount = _amount(gap, points[0].measure)
-    level = "level with" if gap.exact else f"within the margin of error ({amount}) of"
-    relation = {1: f"{amount} behind", -1: f"{amount} ahead of", 0: level}[_sign(gap)]
-    return [f"That is {relation} the added reference, {kinds_text(points)}."]
+        if (proven := kinds.count(OPTIMUM)) == len(kinds):
+            yield "That is the optimum: no player can do better."
+        elif proven:
+            yield f"That is the optimum at {proven} of {len(kinds)} points, and else the best known."
+        elif BEST_KNOWN in kinds:
+            yield "That is the best known; no optimum is proven here."
+    elif gap := best.behind:
+        amount = _amount(gap, points[0].measure)
+        level = "level with" if gap.exact else f"within the margin of error ({amount}) of"
+        relation = {1: f"{amount} behind", -1: f"{amount} ahead of", 0: level}[_sign(gap)]
+        added = "" if references <= set(points[0].point.study.agents) else "added "
+        yield f"That is {relation} the {added}reference, {kinds_text(points)}."
 
 
 def _sign(difference: Estimate) -> int:

@@ -3,21 +3,25 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from ...agents.language.model import Transcript
-from ...envs.arrays import Array, Bools
+from ...baselines.scoring import Scoring
+from ...envs.arrays import Array, Bools, Floats
 from ...envs.errors import GuessGymError
-from ..evaluation import Episodes
+from ..evaluation import Evaluation
+from ..ledger import Blunder
 from .replays import Replay
 
 _PARTS = {"cases.jsonl", "outcomes.bin", "facts.json"}, {"policy.npz", "curve.csv"}
 _OUTCOME = np.dtype([("won", "?"), ("score", "<u2"), ("group", "u1")])
+_EXTRAS, _EXTRA = ("weights", "regrets", "levels"), "<f8"
 
 
 class CellFacts(BaseModel):
@@ -27,6 +31,16 @@ class CellFacts(BaseModel):
     """Whether the agent is known to be the best possible in the study's measure."""
     replay: Replay | None = None
     transcripts: list[Transcript] = []
+    chosen_against: list[str] = []
+    """The opponents in the validation that picked a policy's best round."""
+    moves: int = 0
+    masked_moves: int | None = None
+    """None where they were not counted, as before version 3."""
+    inexact_moves: int = 0
+    paid_by_measure: bool = False
+    """Whether each game's reward was its score, or for wins 1 and -1. Only then is regret a gap."""
+    regret_by_turn: dict[int, float] = {}
+    blunders: list[Blunder] = []
 
 
 class Played(NamedTuple):
@@ -35,19 +49,36 @@ class Played(NamedTuple):
     scores: Array
     groups: Array
     """As the game's scoring groups the cases."""
+    weights: Floats | None
+    regrets: Floats | None
+    levels: Floats | None
+    """A number for each level. These three are None where the cell has none."""
 
 
-def pack(facts: CellFacts, batches: Iterable[Episodes], group: Callable[[str], int]) -> bytes:
+def pack(facts: CellFacts, batches: Iterable[Evaluation], scoring: Scoring) -> bytes:
     content, outcomes = io.BytesIO(), bytearray()
+    extras = {name: bytearray() for name in _EXTRAS}
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("cases.jsonl", "w") as cases:
+        with archive.open("cases.jsonl", "w") as file:
             for batch in batches:
-                cases.write(json.dumps(batch.cases).encode() + b"\n")
-                groups = list(map(group, batch.cases))
-                if not np.array_equal(batch.scores, batch.scores.astype(np.uint16)):
+                cases, won, scores, _ = batch.per_episode
+                file.write(json.dumps(cases).encode() + b"\n")
+                if not np.array_equal(scores, scores.astype(np.uint16)):
                     raise GuessGymError("a game's score must be a whole number from 0 to 65,535")
-                outcomes += np.rec.fromarrays([batch.won, batch.scores, groups], _OUTCOME).tobytes()
-        archive.writestr("outcomes.bin", outcomes)
+                groups = list(map(scoring.group, cases))
+                outcomes += np.rec.fromarrays([won, scores, groups], _OUTCOME).tobytes()
+                weighted = batch.exhaustive and scoring.engine.case_weights() is not None
+                regrets, levels = batch.tallies.regrets, filter(None, map(scoring.level, cases))
+                columns: list[Any] = [
+                    batch.tallies.weights if weighted else (),
+                    regrets[~np.isnan(regrets)],
+                    [zlib.crc32(level.encode()) for level in levels],
+                ]
+                for name, column in zip(_EXTRAS, columns, strict=True):
+                    extras[name] += np.array(column, _EXTRA).tobytes()
+        for name, part in {**extras, "outcomes": outcomes}.items():
+            archive.writestr(f"{name}.bin", part)
+        # Last, so that a damaged directory that hides any part hides this one too.
         archive.writestr("facts.json", facts.model_dump_json())
     return content.getvalue()
 
@@ -66,7 +97,9 @@ def read_played(path: Path) -> Played:
     with zipfile.ZipFile(path) as archive:
         facts = CellFacts.model_validate_json(archive.read("facts.json"))
         outcomes = np.frombuffer(archive.read("outcomes.bin"), _OUTCOME)
-    return Played(facts, outcomes["won"], outcomes["score"], outcomes["group"])
+        parts = (f"{name}.bin" in archive.namelist() and archive.read(f"{name}.bin") for name in _EXTRAS)
+        extras = [np.frombuffer(part, _EXTRA) if part else None for part in parts]
+    return Played(facts, outcomes["won"], outcomes["score"], outcomes["group"], *extras)
 
 
 def read_cases(path: Path) -> Iterator[list[str]]:

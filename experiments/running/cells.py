@@ -2,8 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,15 @@ import numpy as np
 
 from ...agents.loading.code import files_read
 from ...agents.loading.consent import Consent, consent_given
-from ...baselines.scoring import Scoring
-from ...envs.core.engine import Options
+from ...baselines.scoring import WIN_RATE, Scoring
+from ...envs.core.engine import Engine, Options
+from ...envs.core.players import bare
 from ...envs.core.spec import CarriesGame, GameSpec
 from ...envs.errors import GuessGymWarning, a_few
-from ..config import Hardest
-from ..evaluation import Episodes, Match
-from ..hardest import hardest
+from ..config import Study, split_of
+from ..evaluation import Episodes, Evaluation, Match
+from ..hardest import hard_host
+from ..ledger import Losses, Tallies
 from .cell_files import CellFacts, pack
 from .entrants import Attached, Bound, Entrant, Served
 from .replays import record_replay
@@ -25,19 +26,21 @@ from .replays import record_replay
 
 @dataclass(frozen=True)
 class Cell(CarriesGame):
-    key: str
-    title: str
     game: GameSpec
+    study: Study
+    place: dict[str, Any]
+    """On the study's grid."""
     arguments: Options
     """The environment's. Users' lists and boards are objects, not paths."""
-    agent: Entrant
-    rival: Entrant | None
+    agent: Entrant = field(default=Bound(""))
+    rival: Entrant | None = None
     """Who plays the other side. One that is more than a name is not among the arguments."""
-    episodes: int | None
-    seed: int
-    measure: str | None
-    hardest: Hardest | None
-    replay: bool
+    seed: int = 0
+    key: str = ""
+    title: str = ""
+    replayed: bool = False
+    reviewed: bool = False
+    """Whether its costliest positions are kept."""
     consent: Consent = field(default_factory=consent_given)
 
     @property
@@ -49,25 +52,24 @@ class Cell(CarriesGame):
     def attached(self) -> list[Attached]:
         return [side for side in (self.agent, self.rival) if isinstance(side, Attached)]
 
+    def engine(self, *, checking: bool = False) -> Engine[Any]:
+        """Without a rival that is more than a name."""
+        arguments = self.arguments
+        if hardest := self.study.hardest:
+            arguments = hard_host(self.game, arguments, hardest.agent, hardest.top, checking)
+        engine: Engine[Any] = self.game.make_engine(1, arguments)
+        return engine
+
     def match(self, *, checking: bool = False) -> Match:
-        """With `checking`, the host draws fairly, as the hardest words take time to find."""
-        game, arguments = self.game, dict(self.arguments)
         # Splits are averaged as independent, so each has its own deals.
-        seed = self.seed + (arguments.get("split_seed", 0) << 64)
+        seed = self.seed + ((split_of(self.arguments) or 0) << 64)
         mine, theirs = np.random.SeedSequence(seed).generate_state(2).tolist()
-        if self.hardest:
-            fair = {k: v for k, v in arguments.items() if k != "hard_rate"}
-            engine = game.make_engine(1, fair)
-            arguments["hard_words"] = engine.setup.word_lists().played
-            if checking:
-                Match(self.hardest.agent, engine)
-            else:
-                arguments["hard_words"] = _hard_words(self.hardest, engine.setup)
-        engine = game.make_engine(1, arguments)
+        engine = self.engine(checking=checking)
         if self.rival and type(self.rival) is not Entrant:
-            arguments[engine.player_argument] = self.rival.player(engine, theirs)
-            engine = game.make_engine(1, arguments)
-        return Match(self.agent.player(engine, mine), engine, self.episodes, seed)
+            rival = {str(engine.player_argument): self.rival.player(engine, theirs)}
+            engine = self.game.make_engine(1, {**engine.arguments, **rival})
+        player, study = self.agent.player(engine, mine), self.study
+        return Match(player, engine, study.episodes, seed, regret=study.regret)
 
     def run(self) -> bytes:
         with files_read() as paths:
@@ -86,31 +88,58 @@ class Cell(CarriesGame):
         scoring: Scoring = self.game.part("scoring")(match.engine)
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
-            return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring.group)
-        facts.proven = (self.measure or scoring.measure) in scoring.optimal_in(match.agent)
+            return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring)
+        measure = self.study.measure or scoring.measure
+        facts.proven = measure in scoring.optimal_in(match.agent)
+        metadata = getattr(bare(match.agent), "metadata", None)
+        facts.chosen_against = getattr(metadata, "chosen_against", [])
         facts.transcripts = match.transcripts  # They fill as the games are packed.
-        if self.replay and not isinstance(self.agent, Served):
+        if self.replayed and not isinstance(self.agent, Served):
             # A user's agent may keep state, and has to start the real games as it was made.
             facts.replay = record_replay(self.match() if self.stochastic else match, scoring)
+        match.losses = Losses(pictures=self.reviewed) if self.study.regret else None
         alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []
-        batches = (batch.per_episode for batch in match.batches())
-        return pack(facts, _once_each(match, alike) if alike else batches, scoring.group)
+        batches = _once_each(match, alike) if alike else match.batches()
+        return pack(facts, _tallied(match, batches, measure, facts), scoring)
 
 
-def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Episodes]:
+def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Evaluation]:
     for numbers in match.spans():
         cases = match.deal(numbers).case_names()
         facts.proven, won, scores = scoring.bound(name, cases)
-        yield Episodes(cases, won, scores, np.zeros(len(cases)))
+        nothing = np.zeros(len(cases), np.int64)
+        weights = 1.0 + nothing if match.weights is None else match.weights[numbers]
+        tallies = Tallies(weights, nothing, nothing, nothing * np.nan, nothing)
+        yield Evaluation(Episodes(cases, won, scores, 0.0 * nothing), "", match.exhaustive, 0, (), tallies)
 
 
-def _once_each(match: Match, alike: list[range]) -> Iterator[Episodes]:
+def _once_each(match: Match, alike: list[range]) -> Iterator[Evaluation]:
+    weights = np.ones(match.episodes) if match.weights is None else match.weights
+    match.weights = weights.copy()
     for cases in alike:
-        _, *outcome = match.play(cases[:1]).per_episode
+        match.weights[cases.start] = weights[cases].sum()  # In the losses, it stands for them all.
+        one, each = match.play(cases[:1]), np.zeros(len(cases), np.int64)
         names = [name for span in match.spans(cases) for name in match.deal(span).case_names()]
-        yield Episodes(names, *(np.repeat(column, len(cases)) for column in outcome))
+        episodes = Episodes(names, *(np.take(column, each) for column in one.per_episode[1:]))
+        tallies = Tallies(weights[cases], *(np.take(column, each) for column in one.tallies[1:]))
+        yield replace(one, per_episode=episodes, tallies=tallies)
 
 
-@lru_cache(maxsize=16)
-def _hard_words(choice: Hardest, setup: Any) -> list[str]:
-    return [entry.word for entry in hardest(choice.agent, top=choice.top, **setup.arguments())]
+def _tallied(
+    match: Match, batches: Iterator[Evaluation], measure: str, facts: CellFacts
+) -> Iterator[Evaluation]:
+    """Adds up in `facts` what is not kept for each episode."""
+    facts.masked_moves, facts.paid_by_measure, weight = 0, True, 0.0
+    sign = 1 if match.engine.game.higher_is_better else -1
+    for batch in batches:
+        _, won, scores, returns = batch.per_episode
+        paid = 2 * won - 1 if measure == WIN_RATE else sign * scores
+        facts.paid_by_measure &= np.array_equal(returns, paid)
+        facts.moves += int(batch.tallies.moves.sum())
+        facts.inexact_moves += int(batch.tallies.inexact.sum())
+        facts.masked_moves += batch.masked_moves
+        weight += float(batch.tallies.weights.sum())
+        yield batch
+    if match.losses:
+        facts.regret_by_turn = {turn: lost / weight for turn, lost in match.losses.by_turn.items()}
+        facts.blunders = match.losses.blunders() if match.losses.pictures else []

@@ -8,16 +8,17 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from ...agents.language.model import LanguageModel
 from ...agents.language.server import ChatServer
 from ...agents.loading.code import ORIGINAL_FOLDERS
 from ...agents.loading.consent import Consent, consent_given
 from ...agents.loading.players import build_agent, load_wrapper
-from ...agents.loading.source import Source, kind_of
+from ...agents.loading.source import Source
 from ...agents.policies.archive import MOST_BYTES
 from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
@@ -58,21 +59,25 @@ class Copies:
             copy.parent.mkdir(parents=True, exist_ok=True)
             ORIGINAL_FOLDERS[str(copy.parent)] = str(Path(file.path).parent)
             if file.content is None:
-                copy.symlink_to(file.path)
+                try:
+                    copy.symlink_to(file.path)
+                except OSError:  # On Windows a link needs a privilege.
+                    shutil.copyfile(file.path, copy)
             else:
                 copy.write_bytes(file.content)
 
     def place(self, path: str | Path) -> Path:
-        return Path(self._scratch, *Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100
+        whole = Path(os.path.abspath(path))  # noqa: PTH100
+        return Path(self._scratch, quote(whole.drive, safe=""), *whole.parts[1:])
 
     def moved(self, value: Any) -> Any:
         """A value of a config, with each absolute path to one of the files leading to its copy."""
 
         def move(text: str) -> str:
-            path = Source.of(text).path
-            copied = len(Path(path).parts) > 1 and Path(path).is_absolute()
-            copied = copied and os.path.exists(self.place(path))  # noqa: PTH110
-            return str(Source.of(text).at(self.place(path))) if copied else text
+            source = Source.of(text)
+            copied = len(Path(source.path).parts) > 1 and Path(source.path).is_absolute()
+            copied = copied and os.path.exists(self.place(source.path))  # noqa: PTH110
+            return str(source.at(self.place(source.path))) if copied else text
 
         return rewritten(value, move)
 
@@ -139,15 +144,15 @@ class Attached(Entrant):
     workdir: str | None = None
     """Where the code ran when it opened files by their relative paths."""
 
-    @property
-    def runs_code(self) -> bool:
-        return kind_of(self.name) in ("code", "model")
+    @cached_property
+    def source(self) -> Source:
+        return Source.of(self.name)
 
     def describe(self, game: GameSpec) -> str:
         return self.description
 
     def may_be_random(self, game: GameSpec) -> bool:
-        return kind_of(self.name) == "code"
+        return self.source.kind == "code"
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         with self.unpacked() as moved:
@@ -191,9 +196,10 @@ class Served(Entrant):
         return True
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
-        agent, patience = self.agent, (self.agent.timeout, self.agent.max_retries)
+        agent = self.agent
+        calling = agent.request, agent.timeout, agent.max_retries, agent.api_key_env
         Dialogue(engine, **agent.text)  # A mistake shows before anything is paid for.
-        server = ChatServer(self.name, str(agent.base_url), agent.request, *patience)
+        server = ChatServer(self.name, str(agent.base_url), *calling)
         return LanguageModel(server, agent.concurrency, self.replies, **agent.text)
 
 

@@ -21,6 +21,7 @@ _MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _CLUTTER = (_LOCK, f".{_MANIFEST}.*.partial", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 _ELSEWHERE = "choose another folder"
+_CODE = ("code", "model")
 
 
 class RunFolder:
@@ -49,7 +50,7 @@ class RunFolder:
     @contextmanager
     def claimed(self, plan: Plan) -> Iterator[Manifest]:
         """Yields the manifest that the folder holds. The lock ends with the process."""
-        manifest = Manifest.of(plan)
+        manifest = plan.manifest()
         self.saved_manifest()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -77,7 +78,7 @@ class RunFolder:
 
         The rules and our own players are as they were, so every other cell stands.
         """
-        doubtful = [cell for cell in plan.cells if any(side.runs_code for side in cell.attached)]
+        doubtful = [c for c in plan.cells if any(a.source.kind in _CODE for a in c.attached)]
         if saved.finished:
             if doubtful:
                 notice = "release 0.1 misjudged players that keep a state or whose files changed"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...agents.config_files import read_settings
 from ...agents.loading.consent import require_consent
@@ -20,15 +20,13 @@ from ...envs.errors import GuessGymError
 from ...envs.storage import located, looks_like_a_path
 from ..config import OwnAgent
 from .entrants import Attached, Attachment, Entrant, Served, rewritten
-
-if TYPE_CHECKING:
-    from .manifest import Manifest
+from .manifest import Manifest
 
 _MOST_FILES = 1000
 
 
 class Inputs:
-    def __init__(self, folder: Path, saved: "Manifest | None") -> None:
+    def __init__(self, folder: Path, saved: Manifest | None) -> None:
         """`saved` is the run that is being finished, if any."""
         self.digests: dict[str, str] = {}
         self.folder = folder
@@ -48,6 +46,8 @@ class Inputs:
                 data = kind.load(source, given)
                 if isinstance(source, str):
                     self.note(f"{name} {self.relative(source)}", data.digest)
+                elif isinstance(source, list) and (paths := self._files_among(source)):
+                    self.note(f"{name} {', '.join(paths)}", data.digest)
                 if not (isinstance(source, str) and source in kind.bundled):
                     arguments[name] = data
         return arguments
@@ -121,6 +121,9 @@ class Inputs:
         """As the config would write it, so that moving both changes no run's identity."""
         inside = Path(path).is_relative_to(self.folder)
         return Path(path).relative_to(self.folder).as_posix() if inside else path
+
+    def _files_among(self, items: list[Any]) -> list[str]:
+        return [self.relative(i) for i in items if kind_of(i) == "file" and Path(i).is_file()]
 
     def _place(self, path: str) -> Path:
         return Path(os.path.abspath(located(path, self.folder)))  # noqa: PTH100

@@ -4,7 +4,7 @@ import platform
 import warnings
 from contextlib import suppress
 from importlib import metadata
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Final, Literal, get_args, get_origin
 
 from pydantic import Field
 from pydantic_core import to_jsonable_python
@@ -13,15 +13,15 @@ from ... import __version__
 from ...agents.config_files import Section, validated
 from ...envs.errors import GuessGymWarning
 from ..config import ExperimentConfig
-from .plan import Plan
 
 FORMAT = "guessgym-run"
+VERSION: Final = 3
 _PACKAGES = ("gymnasium", "numba", "numpy", "scipy", "sb3-contrib", "stable-baselines3", "torch")
 
 
 class Manifest(Section):
     format: Literal["guessgym-run"] = "guessgym-run"
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = VERSION
     finished: bool = False
     config: dict[str, Any]
     seeds: dict[str, dict[str, list[int]]]
@@ -33,33 +33,12 @@ class Manifest(Section):
     """SHA-256 of each word list, board, policy and code file."""
     packages: dict[str, str]
 
-    @classmethod
-    def of(cls, plan: Plan) -> Self:
-        studies = plan.config.study
-        training: dict[str, list[int]] = {}
-        for task in plan.trainings:
-            training.setdefault(task.label, []).append(task.seed)
-        seeds = {
-            "games": {study.name: study.seeds for study in studies},
-            "splits": {study.name: study.split_seeds for study in studies if study.split_seeds},
-            "training": training,
-        }
-        made = cls(
-            config=plan.resolved(),
-            seeds=seeds,
-            policies={f"{t.key}.npz": {"agent": t.label, "seed": t.seed} for t in plan.trainings},
-            references={point.title: point.reference for point in plan.points},
-            digests=plan.digests,
-            packages=package_versions(),
-        )
-        # As it will read back, which is what a later run is compared with.
-        return cls.model_validate_json(made.model_dump_json())
-
     def as_begun(self, bundled: ExperimentConfig) -> ExperimentConfig:
         """A bundled config as it was in the release that began this run."""
-        if self.packages.get("guessgym") == __version__ or self.config["title"] != bundled.title:
+        ours = (self.version, self.packages.get("guessgym")) == (VERSION, __version__)
+        if ours or self.config["title"] != bundled.title:
             return bundled
-        notice = f"guessgym {self.packages.get('guessgym')} began this run, so it keeps its config"
+        notice = "an earlier guessgym began this run, so it keeps its config"
         warnings.warn(f"{notice}; choose another folder for today's", GuessGymWarning, 3)
         agents = {name: dict(agent) for name, agent in self.config["agents"].items()}
         for agent in agents.values():  # Take out what resolving the config put in.

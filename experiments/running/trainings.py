@@ -3,13 +3,15 @@
 import csv
 import io
 import itertools
+import math
 import tempfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any
+
+import numpy as np
 
 from ...agents.config_files import find_config, overridden, validated
 from ...agents.loading.code import files_read
@@ -18,6 +20,7 @@ from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import check_training, run_training
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec
 from ..config import OwnAgent
+from ..intervals import Sample, mean
 from .entrants import Attached, rewritten
 from .inputs import Inputs
 
@@ -28,6 +31,8 @@ _POLICY, _CURVE = "policy.npz", "curve.csv"
 class Training(CarriesGame):
     key: str
     agent: str
+    contender: str
+    """The agent, with what `per_point` took from a study. One of its settings plays."""
     seed: int
     swept: dict[str, Any]
     """Its place on the agent's grid of settings."""
@@ -43,7 +48,7 @@ class Training(CarriesGame):
 
     @property
     def label(self) -> str:
-        return self.agent + "".join(f", {key} {value}" for key, value in self.swept.items())
+        return labelled(self.contender, self.swept)
 
     @property
     def title(self) -> str:
@@ -62,8 +67,12 @@ class Training(CarriesGame):
         return content.getvalue()
 
 
+def labelled(name: str, values: dict[str, Any]) -> str:
+    return name + "".join(f", {key} {value}" for key, value in values.items())
+
+
 def plan_trainings(
-    name: str, agent: OwnAgent, inputs: Inputs, number: int
+    name: str, agent: OwnAgent, env: dict[str, Any], inputs: Inputs, number: int
 ) -> tuple[list[Training], Callable[[Any], object]]:
     """One for each setting and seed, numbered from `number`; and a check of a game's setup."""
     source = agent.train_config or ""
@@ -72,8 +81,9 @@ def plan_trainings(
     game, trainings = GAMES[base.game], list[Training]()
     for values in itertools.product(*agent.grid.values()):
         swept = dict(zip(agent.grid, values, strict=True))
-        table = overridden(base.model_dump(exclude_unset=True), swept)
-        config = validated(TrainConfig, table, "grid", inputs.folder) if swept else base
+        changes = {f"env.{key}": value for key, value in env.items()} | swept
+        table = overridden(base.model_dump(exclude_unset=True), changes)
+        config = validated(TrainConfig, table, "grid", inputs.folder) if changes else base
         entrants = [inputs.agent(player, game) for player in config.players()]
         attached = tuple(f for e in entrants if isinstance(e, Attached) for f in e.files)
         named = Attached("", attached)
@@ -83,19 +93,25 @@ def plan_trainings(
         files = inputs.with_files(named, paths)
         for seed in agent.seeds:
             key = f"training-{number + len(trainings):03}"
-            trainings.append(Training(key, name, seed, swept, game, config, files, settings))
+            who = name, labelled(name, env), seed
+            trainings.append(Training(key, *who, swept, game, config, files, settings))
     return trainings, check
 
 
 def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> list[dict[str, Any]]:
     """A row for each setting of a sweep. The best in validation, over all seeds, is chosen."""
     rows: list[dict[str, Any]] = []
-    for _, group in itertools.groupby(trainings, lambda training: training.label):
-        seeds = list(group)
-        curves = [read_curve(cell(training.key)) for training in seeds]
-        reward = fmean(max(float(row["mean_reward"]) for row in curve) for curve in curves)
-        rows.append({"agent": seeds[0].agent, "setting": seeds[0].label})
-        rows[-1] |= {"seeds": len(seeds), "validation_reward": round(reward, 4), "chosen": False}
+    for (agent, label), group in itertools.groupby(trainings, lambda t: (t.contender, t.label)):
+        curves = [read_curve(cell(training.key)) for training in group]
+        rewards = [[max(float(row["mean_reward"]) for row in curve)] for curve in curves]
+        found = mean(Sample(np.array(rewards), False, math.inf, math.inf, least=-math.inf))
+        reward, low, high = (round(number, 4) for number in found[:3])
+        rows.append(
+            {"agent": agent, "setting": label, "seeds": len(curves)}
+            | {"validation_reward": reward, "chosen": False}
+            | {"validation_reward_low": None if found.exact else low}
+            | {"validation_reward_high": None if found.exact else high}
+        )
     for _, settings in itertools.groupby(rows, lambda row: row["agent"]):
         max(settings, key=lambda row: row["validation_reward"])["chosen"] = True
     return rows

@@ -1,0 +1,58 @@
+"""A figure as a reader sees it, in the terminal or on the page."""
+
+from typing import Any, NamedTuple
+
+from ...baselines.scoring import WIN_RATE
+from ...envs.errors import a_few
+from ..intervals import Estimate
+
+
+class Entry(NamedTuple):
+    text: str = ""
+    estimate: Estimate | None = None
+    interval: str = ""
+    """The interval's ends, or why it has none."""
+    reach: str = ""
+    """The interval in short, as "±" and its longer side; empty where the figure is exact."""
+    gap: str = ""
+    heat: bool = False
+    """Whether it is a round robin's square, coloured by its win rate."""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.reach}".strip()
+
+    def marked(self, sign: str, instead_of_exact: str) -> "Entry":
+        """For a figure that only comes near the one that is sought."""
+        if self.estimate is None:
+            return self
+        interval = instead_of_exact if self.estimate.exact else self.interval
+        estimate = self.estimate._replace(exact=False)
+        return self._replace(text=f"{sign} {self.text}", estimate=estimate, interval=interval)
+
+
+def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> Entry:
+    if estimate is None:
+        return Entry()
+    scale, digits = (100, 1) if figure.startswith(WIN_RATE) else (1, 2)
+    value, low, high = (f"{scale * n:{'+' * signed}z.{digits}f}" for n in estimate[:3])
+    value += "" if scale == 1 else " pts" if signed else "%"
+    if estimate.exact:
+        return Entry(value, estimate, "exact")
+    longer = scale * max(estimate.high - estimate.value, estimate.value - estimate.low)
+    return Entry(value, estimate, f"{low}{' to ' if signed else '–'}{high}", f"±{longer:.{digits}f}")
+
+
+def place_text(place: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {setting_text(value)}" for name, value in place.items())
+
+
+def setting_text(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(end, int) for end in value):
+        return " to ".join(map(str, value))
+    if isinstance(value, list | dict):
+        return a_few(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def bracketed(text: str) -> str:
+    return f" ({text})" if text else ""
