@@ -46,6 +46,7 @@ def _listed(value: Any) -> Any:
 Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
 _Name = Annotated[str, Field(min_length=1, max_length=300)]
 _Files = Annotated[Several[_Name], BeforeValidator(_listed)]
+_Request = Annotated[dict[str, Any], AfterValidator(checked_request)]
 _Seeds = Several[Annotated[int, Field(ge=0, strict=True)]]
 
 
@@ -72,7 +73,7 @@ class OwnAgent(Section):
     model: str | None = None
     """A language model's name at `base_url`; empty where the command line is to give it."""
     base_url: Annotated[str, AfterValidator(checked_address)] | None = None
-    request: Annotated[dict[str, Any], AfterValidator(checked_request)] = {}
+    request: _Request = Field(default_factory=dict)
     text: dict[str, Any] = Field(default_factory=dict)
     # These change no game, so a run may go on with other values.
     api_key_env: str | None = Field(default=None, exclude=True)

@@ -205,7 +205,12 @@ def _write_outputs(
             sheets.write_records(folder.path / name, records)
     if wanted("episodes.csv", sum(row["episodes"] for row in results)):
         sheets.write_episodes(folder.path / "episodes.csv", folder, failures)
-    shown = {"config": plan.config, "manifest": manifest, "failures": failures, "sweeps": work.sweeps}
+    shown = {
+        "config": plan.config,
+        "manifest": manifest,
+        "failures": failures,
+        "sweeps": work.sweeps,
+    }
     for name, text in (page.pictures | {REPORT: partial(page.html, **shown)}).items():
         if wanted(name):
             folder.save(folder.path / name, text().encode())

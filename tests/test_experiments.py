@@ -34,7 +34,7 @@ REAL_DRAW = page.draw
 @pytest.fixture(autouse=True)
 def blank_charts(monkeypatch):
     """Drawing is most of a small run's time. The tests that look at charts put it back."""
-    monkeypatch.setattr(page, "draw", lambda *chart: "data:,")
+    monkeypatch.setattr(page, "draw", lambda *chart: "<svg></svg>")
 
 
 def run_study(folder, body, head=""):
@@ -237,7 +237,10 @@ OWN = LATER + 'agents = ["x"]\n[agents.x]\n'
         (ONE + "grid.live = [3]", "'live'"),
         (ONE + "grid.lives = []", "grid.lives"),
         (ONE + "grid.words = ['brown']", "both env and grid"),
-        (ONE + "env.hard_rate = 0.5\nhardest.top = 3", "needs episodes"),
+        (ONE + "regret = true", "no optimum is known with 6 lives"),
+        (OWN + "train_config = 'hangman-fast'\nper_point = ['lives']", "per_point 'lives'"),
+        (OWN + "code = 'dice.py:Dice'\nper_point = ['words']", "are for trainings"),
+        (ONE + "variants.a.live = 3", "'live'"),
         (ONE + "env.hard_rate = 0.5\nepisodes = 5", "needs hard_words"),
         (ONE + "[agents.idle]\ncode = 'dice.py:Dice'", "'idle' plays in no study"),
         (ONE + "[agents.bigram]\ncode = 'dice.py:Dice'", "uses this name already"),
@@ -290,7 +293,7 @@ def test_a_finished_run_is_shown_again_and_left_untouched(cli, tmp_path):
     assert json.loads(again.out) == json.loads(first.out)
     assert stamps(out) == before
     manifest = json.loads((out / "manifest.json").read_text())
-    assert (manifest["version"], manifest["finished"]) == (2, True)
+    assert (manifest["version"], manifest["finished"]) == (3, True)
     assert manifest["digests"] == {"words words.txt": load_words(WORDS).digest}
     assert manifest["packages"]["numpy"] == np.__version__
     assert manifest["seeds"]["games"] == {"small": [0]}
@@ -313,8 +316,8 @@ def test_another_experiment_is_refused_the_folder(cli, tmp_path):
     assert "words.txt" in refusal()
     assert stamps(out) == before
     manifest = json.loads((out / "manifest.json").read_text())
-    (out / "manifest.json").write_text(json.dumps(manifest | {"version": 3}))
-    assert "version 3" in refusal()
+    (out / "manifest.json").write_text(json.dumps(manifest | {"version": 4}))
+    assert "version 4" in refusal()
 
 
 @pytest.mark.parametrize("name", ["results.csv", "manifest.json"])

@@ -83,3 +83,30 @@ def test_a_sample_with_no_spread_or_one_value_is_never_called_exact():
     assert flat.low < 7 < flat.high
     assert not flat.exact
     assert mean(sample([7], most=26)) == (7, 0, 26, False)
+
+
+def test_equal_weights_change_nothing_and_a_whole_weighted_population_is_exact():
+    values = sample(np.random.default_rng(4).poisson(8, 50))
+    assert mean(values._replace(weights=np.full(50, 3.0))) == pytest.approx(mean(values))
+    assert mean(sample([1, 5], False)._replace(weights=np.array([3.0, 1]))) == (2, 2, 2, True)
+
+
+def test_weighted_test_words_are_covered_though_a_few_carry_most_of_the_weight():
+    generator = np.random.default_rng(5)
+    weights = 1 / np.arange(10, 20_010)
+    mistakes = generator.poisson(4 + 200 * np.sqrt(weights) / 10)
+
+    def estimate(generator, weighted=True):
+        drawn = generator.integers(0, len(weights), 1000)
+        found = mean(sample(mistakes[drawn])._replace(weights=weights[drawn]))
+        plain = mean(sample(mistakes[drawn]))
+        return found if weighted else plain.times(found.value / plain.value)
+
+    truth = np.average(mistakes, weights=weights)
+    assert coverage(estimate, truth) > 0.88
+    assert coverage(lambda g: estimate(g, weighted=False), truth) < 0.6
+
+
+def test_one_word_with_nearly_all_the_weight_tells_nothing():
+    found = mean(sample([1, 5, 9], most=26)._replace(weights=np.array([1e100, 1, 1])))
+    assert found == (1, 0, 26, False)

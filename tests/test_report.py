@@ -16,7 +16,7 @@ WORDS = 'game = "hangman"\nenv = { words = "words.txt", split = "all" }\n'
 @pytest.fixture
 def run(cli, tmp_path, monkeypatch):
     """Gives the terminal's text, the page's text and the rows of results.csv by agent."""
-    monkeypatch.setattr(page, "draw", lambda *chart: "data:,")
+    monkeypatch.setattr(page, "draw", lambda *chart: "<svg></svg>")
 
     def run(body, *flags, config=None):
         config = config or write_config(tmp_path, f'[[study]]\nname = "s"\n{body}')
@@ -33,11 +33,13 @@ def test_a_tie_is_called_one_and_rows_are_ranked(run):
     shown, report, _ = run(SOLITAIRE + 'agents = ["greedy-static", "greedy", "optimal"]')
     verdict = (
         "greedy and optimal tie for best, with 4.71 mean questions, 2.83 ahead of greedy-static. "
-        "No player can do better."
+        "That is the optimum: no player can do better."
     )
     for text in (shown, report):
         assert verdict in text
-        assert re.search("1 greedy 4.71 .*1 optimal 4.71 .*3 greedy-static 7.54", text)
+        assert re.search(
+            r"1 greedy 4.71 \+0.00 .*1 optimal 4.71 optimum .*static 7.54 \+2.83", text
+        )
     assert report.index(verdict) < report.index("episodes mean questions")
     assert "greedy-static Ranks the trait questions once" in report
 
@@ -58,8 +60,8 @@ def test_a_grid_has_an_overall_column_and_fewer_wins_are_a_positive_gap(run):
     )
     # The means of 0.574653 and 0.5, of 0.5 and 0.425347, and of 0.669271 and 0.634549.
     assert "equilibrium is best, with 53.7% wins, 7.5 pts ahead of greedy." in report
-    assert "best-response added reference 65.2% exact optimum 66.9%" in report
-    assert "2 greedy 46.3% exact gap +18.9 50.0% exact gap +16.9" in report
+    assert "best-response added reference 65.2% exact optimum 66.9% exact optimum" in report
+    assert "2 greedy 46.3% exact +18.9 pts exact 50.0% exact gap +16.9 pts" in report
     assert (rows["greedy"]["gap"], rows["greedy"]["behind"]) == ("-0.209201", "0.209201")
 
 
@@ -77,7 +79,7 @@ def test_a_guarantee_is_no_player(run):
         'reference = "minimax value"'
     )
     assert "random, the only player, has" in shown
-    assert re.search(r"minimax value \(no player\) [\d.]+ #+ 1 random", shown)
+    assert re.search(r"minimax value \(no player\) [\d.]+ worst-case optimum #+ 1 random", shown)
     assert "minimax value No player: what a player can guarantee" in report
 
 

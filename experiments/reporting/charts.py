@@ -100,7 +100,9 @@ def _plotted(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> An
     labels = list(map(_label, keys))
     legend_rows = math.ceil(len(labels) / (4 if max(map(len, labels)) <= 16 else 2))
     columns, height = math.ceil(len(labels) / legend_rows), 3.3 + 0.2 * legend_rows
-    picture.legend(keys.values(), labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5)
+    picture.legend(
+        keys.values(), labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5
+    )
     picture.set_size_inches(5.6, height)
     picture.subplots_adjust(left=0.11, right=0.98, top=0.97, bottom=1 - 2.75 / height)
     return picture

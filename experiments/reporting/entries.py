@@ -39,7 +39,9 @@ def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> En
     if estimate.exact:
         return Entry(value, estimate, "exact")
     longer = scale * max(estimate.high - estimate.value, estimate.value - estimate.low)
-    return Entry(value, estimate, f"{low}{' to ' if signed else '–'}{high}", f"±{longer:.{digits}f}")
+    return Entry(
+        value, estimate, f"{low}{' to ' if signed else '–'}{high}", f"±{longer:.{digits}f}"
+    )
 
 
 def place_text(place: dict[str, Any]) -> str:

@@ -55,7 +55,11 @@ class Chapter(NamedTuple):
 
 class Page:
     def __init__(
-        self, plan: Plan, comparisons: list[Comparison], folder: RunFolder, failed: Mapping[str, str]
+        self,
+        plan: Plan,
+        comparisons: list[Comparison],
+        folder: RunFolder,
+        failed: Mapping[str, str],
     ) -> None:
         self.chapters: list[Chapter] = []
         self.pictures: dict[str, Callable[[], str]] = {}
@@ -111,7 +115,10 @@ def _render(template: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"heat": _heat, "base64": lambda t: base64.b64encode(t.encode()).decode()}
+    environment.filters |= {
+        "heat": _heat,
+        "base64": lambda t: base64.b64encode(t.encode()).decode(),
+    }
     helpers = {f.__name__: f for f in (bar, bracketed, descriptions, place_text, printable)}
     return environment.get_template(template).render(helpers | context)
 

@@ -48,7 +48,7 @@ def agents_of(points: list[Comparison]) -> list[str]:
 
 
 def ranked(points: list[Comparison]) -> list[Standing]:
-    """Every row of these points, best first: by gap, which regret may measure, or else by figure."""
+    """Every row of these points, by its gap, which regret may measure, or else by its figure."""
     first, standings = points[0], []
     for agent in agents_of(points):
         figure = behind = None

@@ -64,7 +64,9 @@ class Spreadsheets:
             "measure": comparison.measure,
             "reference": comparison.point.reference,
             "reference_kind": comparison.reference_kind,
-            **_columns("reference_value", reference.figures[comparison.measure] if reference else None),
+            **_columns(
+                "reference_value", reference.figures[comparison.measure] if reference else None
+            ),
             **_columns("gap", gap.estimate if gap else None),
             "gap_exact": gap and gap.estimate.exact,
             "published": result.published,
@@ -111,7 +113,9 @@ class Spreadsheets:
 
     def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
         place = self._place(self._plan.points[0], "")
-        weighted = any(point.scoring.engine.case_weights() is not None for point in self._plan.points)
+        weighted = any(
+            point.scoring.engine.case_weights() is not None for point in self._plan.points
+        )
         extras = ["weight"] * weighted + ["regret"] * self._regret
         splits = self._ours or any(study.split_seeds for study in self._plan.config.study)
         start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
@@ -135,7 +139,9 @@ class Spreadsheets:
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
         settings = {name: given.get(name) for name in self._settings}
-        texts = {name: setting_text(v) for name, v in settings.items() if isinstance(v, list | dict)}
+        texts = {
+            name: setting_text(v) for name, v in settings.items() if isinstance(v, list | dict)
+        }
         who = {"study": point.study.name, "game": point.study.game, "agent": agent}
         return who | {"opponent": point.opponent} | settings | texts
 

@@ -42,7 +42,9 @@ def summaries(study: list[Comparison]) -> Iterator[ResultTable]:
         notes = [*_verdict(points, rows)] if best else []
         if missing := [row.agent for row in standings if not row.figure and not row.role]:
             notes.append(f"Left out, as cells failed: {', '.join(missing)}.")
-        yield ResultTable(title, [heading, "gap", "behind the best"], rows, notes + player_notes(points))
+        yield ResultTable(
+            title, [heading, "gap", "behind the best"], rows, notes + player_notes(points)
+        )
 
 
 def bar(summary: ResultTable, row: Standing) -> list[float]:
@@ -86,7 +88,7 @@ def _against_reference(points: list[Comparison], best: Standing, tied: list[str]
         if (proven := kinds.count(OPTIMUM)) == len(kinds):
             yield "That is the optimum: no player can do better."
         elif proven:
-            yield f"That is the optimum at {proven} of {len(kinds)} points, and else the best known."
+            yield f"It is the best known, and the optimum at {proven} of {len(kinds)} points."
         elif BEST_KNOWN in kinds:
             yield "That is the best known; no optimum is proven here."
     elif gap := best.behind:

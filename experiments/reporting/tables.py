@@ -126,7 +126,11 @@ def _square(comparison: Comparison, agent: str, races: bool) -> Entry:
     result, measure, points = comparison.results.get(agent), comparison.measure, [comparison]
     if result is None:
         return Entry("failed" if agent in agents_of(points) else "")
-    gap = Entry() if comparison.is_bound(agent) else gap_entry(points, agent, comparison.behind(agent))
+    gap = (
+        Entry()
+        if comparison.is_bound(agent)
+        else gap_entry(points, agent, comparison.behind(agent))
+    )
     entry = figure_entry(points, agent, result.figures[measure], measure)
     heat = races and measure == WIN_RATE
     return entry._replace(gap=f"gap {gap}" if gap.estimate else gap.text, heat=heat)

@@ -97,7 +97,9 @@ def read_played(path: Path) -> Played:
     with zipfile.ZipFile(path) as archive:
         facts = CellFacts.model_validate_json(archive.read("facts.json"))
         outcomes = np.frombuffer(archive.read("outcomes.bin"), _OUTCOME)
-        parts = (f"{name}.bin" in archive.namelist() and archive.read(f"{name}.bin") for name in _EXTRAS)
+        parts = (
+            f"{name}.bin" in archive.namelist() and archive.read(f"{name}.bin") for name in _EXTRAS
+        )
         extras = [np.frombuffer(part, _EXTRA) if part else None for part in parts]
     return Played(facts, outcomes["won"], outcomes["score"], outcomes["group"], *extras)
 

@@ -110,7 +110,9 @@ def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Ite
         nothing = np.zeros(len(cases), np.int64)
         weights = 1.0 + nothing if match.weights is None else match.weights[numbers]
         tallies = Tallies(weights, nothing, nothing, nothing * np.nan, nothing)
-        yield Evaluation(Episodes(cases, won, scores, 0.0 * nothing), "", match.exhaustive, 0, (), tallies)
+        yield Evaluation(
+            Episodes(cases, won, scores, 0.0 * nothing), "", match.exhaustive, 0, (), tallies
+        )
 
 
 def _once_each(match: Match, alike: list[range]) -> Iterator[Evaluation]:

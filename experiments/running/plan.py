@@ -233,7 +233,9 @@ class Plan:
 
     def _row(self, name: str, blank: Cell, rivals: list[Any]) -> Row:
         game, study = blank.game, blank.study
-        agents = [Bound(name)] if name in game.part("scoring").bounds else self._entrants(name, blank)
+        agents = (
+            [Bound(name)] if name in game.part("scoring").bounds else self._entrants(name, blank)
+        )
         # Two learned sides meet seed for seed, so that the meetings are independent.
         single = min(len(agents), len(rivals)) == 1
         pairs = itertools.product(agents, rivals) if single else zip(agents, rivals, strict=False)

@@ -59,8 +59,9 @@ class Training(CarriesGame):
         with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(content, "w") as archive:
             folder = (self.workspace or Path(scratch, "training")).absolute()
             with self.files.unpacked() as moved:
-                settings = moved(self.config.model_dump()) | {"seed": self.seed}
-                config = TrainConfig.model_validate(settings)
+                # A dump would take apart the lists and boards that were read.
+                settings = self.config.model_dump() | {"env": self.config.env, "seed": self.seed}
+                config = TrainConfig.model_validate(moved(settings))
                 policy = run_training(config, folder)
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
