@@ -92,7 +92,9 @@ def _spread(values: Floats, weights: Floats | None = None) -> tuple[float, float
         return float(values.var(ddof=1)) / count, count - 1
     # A heavy value pulls the mean to itself, and the division makes up for its small residual.
     shares = weights / weights.sum()
-    return float(np.sum((shares * (values - shares @ values)) ** 2 / (1 - shares))), count - 1
+    variance = np.sum((shares * (values - shares @ values)) ** 2 / (1 - shares))
+    # That sum weights its own terms by the squared shares, so it rests on fewer values still.
+    return float(variance), max(_worth(shares**2) - 1, 1)
 
 
 def _worth(weights: Floats) -> float:

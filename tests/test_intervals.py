@@ -93,8 +93,8 @@ def test_equal_weights_change_nothing_and_a_whole_weighted_population_is_exact()
 
 def test_weighted_test_words_are_covered_though_a_few_carry_most_of_the_weight():
     generator = np.random.default_rng(5)
-    weights = 1 / np.arange(10, 20_010)
-    mistakes = generator.poisson(4 + 200 * np.sqrt(weights) / 10)
+    weights = 1 / np.arange(3, 20_003)
+    mistakes = generator.poisson(8 + np.log(weights) / 3)  # Common words are shorter, so harder.
 
     def estimate(generator, weighted=True):
         drawn = generator.integers(0, len(weights), 1000)
@@ -103,7 +103,7 @@ def test_weighted_test_words_are_covered_though_a_few_carry_most_of_the_weight()
         return found if weighted else plain.times(found.value / plain.value)
 
     truth = np.average(mistakes, weights=weights)
-    assert coverage(estimate, truth) > 0.88
+    assert coverage(estimate, truth) > 0.93
     assert coverage(lambda g: estimate(g, weighted=False), truth) < 0.6
 
 

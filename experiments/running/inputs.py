@@ -46,8 +46,8 @@ class Inputs:
                 data = kind.load(source, given)
                 if isinstance(source, str):
                     self.note(f"{name} {self.relative(source)}", data.digest)
-                elif isinstance(source, list) and (paths := self._files_among(source)):
-                    self.note(f"{name} {', '.join(paths)}", data.digest)
+                elif isinstance(source, list) and kind.lists_files:
+                    self.note(f"{name} {', '.join(map(self.relative, source))}", data.digest)
                 if not (isinstance(source, str) and source in kind.bundled):
                     arguments[name] = data
         return arguments
@@ -121,9 +121,6 @@ class Inputs:
         """As the config would write it, so that moving both changes no run's identity."""
         inside = Path(path).is_relative_to(self.folder)
         return Path(path).relative_to(self.folder).as_posix() if inside else path
-
-    def _files_among(self, items: list[Any]) -> list[str]:
-        return [self.relative(i) for i in items if kind_of(i) == "file" and Path(i).is_file()]
 
     def _place(self, path: str) -> Path:
         return Path(os.path.abspath(located(path, self.folder)))  # noqa: PTH100
