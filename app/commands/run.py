@@ -16,7 +16,7 @@ from ..console import (
     progress,
     say,
 )
-from .evaluate import BaseUrlOption, ModelOption, RequestOption
+from .evaluate import BaseUrlOption, RequestOption
 
 if TYPE_CHECKING:
     from ...experiments.reporting.ranking import Standing
@@ -40,7 +40,10 @@ def run_config(
     ] = None,
     allow_code: AllowCodeOption = False,
     tables: Annotated[bool, typer.Option("--tables", help="Print the full tables too.")] = False,
-    model: ModelOption = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A language model's name; give several to compare them."),
+    ] = None,
     base_url: BaseUrlOption = None,
     request: RequestOption = None,
     concurrency: Annotated[int | None, typer.Option(help="Most requests at once.")] = None,

@@ -1,0 +1,189 @@
+"""A run's figures under weights, regret and drawn boards, and where they are written."""
+
+import json
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from experiment_files import WORDS, read_rows, write_config
+from scipy import stats
+
+import guessgym
+from guessgym.baselines.hangman.solvers.values import HangmanSolver
+from guessgym.experiments.reporting import page
+
+REAL_DRAW = page.draw
+KNOWN = {"words": WORDS, "split": "all", "lives": None}
+# The first word has no weight, so the cases are not the list's rows.
+WEIGHTS = {word: number**2 for number, word in enumerate(WORDS)}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Gives the rows of results.csv by agent."""
+    monkeypatch.setattr(page, "draw", lambda *chart: "<svg></svg>")
+    monkeypatch.chdir(tmp_path)
+
+    def run(game, agents, env, own=None, out="out", **keys):
+        env = {key: "none" if value is None else value for key, value in env.items()}
+        study = {"name": "s", "game": game, "agents": agents, "env": env, **keys}
+        done = guessgym.run_experiment(
+            {"agents": own or {}, "study": [study]}, out, allow_code=True
+        )
+        assert not done.failures
+        return {row["agent"]: row for row in done.results}
+
+    return run
+
+
+def sheet(tmp_path, name, **where):
+    return [row for row in read_rows(tmp_path / "out" / name) if where.items() <= row.items()]
+
+
+def report(tmp_path):
+    return (tmp_path / "out/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("game", ["hangman", "adversarial-hangman"])
+@pytest.mark.parametrize(
+    "draw", [{"word_weights": WEIGHTS}, {"hard_words": WORDS[:3], "hard_rate": 0.6}]
+)
+def test_every_figure_is_weighted_as_evaluate_weights_it(run, tmp_path, game, draw):
+    rows = run(game, ["unigram", "bigram"], KNOWN | draw, regret=True)
+    found = {name: guessgym.evaluate(name, game, regret=True, **KNOWN, **draw) for name in rows}
+    for name, row in rows.items():
+        assert row["exact"]
+        assert row["mean_mistakes"] == pytest.approx(found[name].mean_mistakes, abs=1e-6)
+        assert row["behind"] == pytest.approx(found[name].mean_regret, abs=1e-6)
+        assert row["mean_regret"] == pytest.approx(row["behind"], abs=1e-6)
+    assert rows["unigram"]["reference_kind"] == "optimum"
+    result = found["unigram"]
+    weights, scores = result.tallies.weights, result.per_episode.scores
+    assert result.mean_mistakes != pytest.approx(scores.mean()) or not np.ptp(scores)
+    long = np.array([len(word) == 4 for word in result.per_episode.cases])
+    curve = {"title": "Mistakes by word length", "agent": "unigram", "column": "4"}
+    (point,) = sheet(tmp_path, "figures.csv", **curve)
+    assert float(point["value"]) == pytest.approx(np.average(scores[long], weights=weights[long]))
+    turns = sheet(tmp_path, "figures.csv", title="Each turn's part of the regret", agent="unigram")
+    assert sum(float(t["value"]) for t in turns) == pytest.approx(result.mean_regret, abs=1e-4)
+    games = sheet(tmp_path, "episodes.csv", agent="unigram")
+    assert [float(game["weight"]) for game in games] == pytest.approx(weights)
+
+
+def test_a_bound_is_weighted_too(run):
+    words = ["bat", "cat", "hat", "mat", "dogs"]
+    env = {"words": words, "word_weights": dict.fromkeys(words, 1) | {"dogs": 12}}
+    (row,) = run("adversarial-hangman", ["bigram"], env, reference="minimax value").values()
+    assert row["reference_value"] == 3 * 4 / 16
+
+
+def test_regret_in_a_race_is_twice_the_gap_in_wins_and_narrows_it(run, tmp_path):
+    players, env = ["greedy-static", "greedy"], {"opponent": "greedy"}
+    whole = run("guess-who", players, env, out="whole", regret=True)["greedy"]
+    assert whole["mean_regret"] == pytest.approx(2 * whole["behind"], abs=1e-5)
+    plain = run("guess-who", players, env, out="plain", episodes=200)["greedy"]
+    judged = run("guess-who", players, env, episodes=200, regret=True)["greedy"]
+    assert judged["win_rate"] == plain["win_rate"]
+    assert judged["gap_by_regret"]
+    assert -judged["gap"] == judged["behind"] == pytest.approx(judged["mean_regret"] / 2, abs=1e-6)
+    assert judged["behind_low"] < whole["behind"] < judged["behind_high"]
+    assert judged["behind_high"] - judged["behind"] < 0.7 * (plain["behind_high"] - plain["behind"])
+    regrets = [
+        np.array([float(row["regret"]) for row in sheet(tmp_path, "episodes.csv", agent=name)])
+        for name in players
+    ]
+    pair = sheet(tmp_path, "differences.csv", agent=players[0], other=players[1])[0]
+    expected = stats.ttest_rel(regrets[1] / 2, regrets[0] / 2).confidence_interval()
+    assert [float(pair[f"difference_{end}"]) for end in ("low", "high")] == pytest.approx(
+        expected, abs=1e-6
+    )
+    blunders = sheet(tmp_path, "blunders.csv", agent="greedy")
+    assert len(blunders) == 10
+    assert f"Cost {float(blunders[0]['regret']):.3f}" in report(tmp_path)
+    assert report(tmp_path).count("data:image/png") >= 20
+
+
+def test_regret_is_no_gap_in_a_measure_that_the_reward_does_not_count(run):
+    row = run("guess-who", ["greedy"], {}, episodes=30, regret=True, measure="mean_questions")
+    row = row["greedy"]
+    assert not row["gap_by_regret"]
+    assert row["gap"] == pytest.approx(row["mean_questions"] - row["reference_value"], abs=1e-5)
+
+
+def test_regret_from_a_search_that_was_cut_short_is_marked(run, tmp_path, monkeypatch):
+    real = HangmanSolver.values_for
+
+    def cut_short(self, seen, actions):
+        return real(self, seen, actions)._replace(exact=self.setup.allowed(seen).all(axis=1))
+
+    monkeypatch.setattr(HangmanSolver, "values_for", cut_short)
+    row = run("hangman", ["unigram"], KNOWN, regret=True, episodes=20)["unigram"]
+    share = row["inexact_share"]
+    assert 0.5 < share < 1
+    assert f"≈ {row['mean_regret']:.2f}" in report(tmp_path)
+    assert f"≈ +{row['behind']:.2f}" in report(tmp_path)
+    assert f"cut short on {100 * share:.2g}% of the moves of unigram" in report(tmp_path)
+
+
+def test_masked_moves_are_counted_and_warned_of(run, tmp_path):
+    (tmp_path / "a.py").write_text("class A:\n def predict(self, seen): return [25] * len(seen), 0")
+    with pytest.warns(guessgym.GuessGymWarning, match="z: 270 of 324 moves were masked"):
+        rows = run("hangman", ["z"], KNOWN | {"lives": 6}, {"z": {"code": "a.py:A"}})
+    assert (rows["z"]["masked_moves"], rows["optimal"]["masked_moves"]) == (270, 0)
+    assert "270 of 324 moves were masked" in report(tmp_path)
+
+
+def test_the_interval_covers_the_boards(run, tmp_path):
+    env = {"boards": 5, "characters": 8, "traits": 8}
+    row = run("guess-who-boards", ["greedy"], env)["greedy"]
+    assert (row["interval_over"], row["reference_kind"]) == ("boards", "optimum")
+    wins = [
+        np.reshape([int(e["won"]) for e in sheet(tmp_path, "episodes.csv", agent=name)], (5, -1))
+        for name in ("best-response", "greedy")
+    ]
+    expected = stats.ttest_rel(*(each.mean(axis=1) for each in wins)).confidence_interval()
+    assert (row["behind_low"], row["behind_high"]) == pytest.approx([*expected], abs=1e-6)
+    assert run("guess-who-boards", ["greedy"], env | {"boards": 1}, out="one")["greedy"]["exact"]
+
+
+def test_an_own_agent_with_a_name_of_ours_is_never_the_reference(run, tmp_path):
+    write_config(tmp_path, "")
+    lines = [f"c{n}," + ",".join("TF"[int(bit)] for bit in f"{n:07b}") for n in range(70)]
+    (tmp_path / "big.csv").write_text("\n".join(["name,a,b,c,d,e,f,g", *lines]))
+    code = "import guessgym\nclass A(guessgym.Agent):\n"
+    code += " def choose(self, seen): return self.setup.allowed(seen).argmax(1)"
+    (tmp_path / "a.py").write_text(code)
+    own = {"equilibrium": {"code": "a.py:A"}}
+    rows = run("guess-who", ["equilibrium"], {"board": "big.csv"}, own, episodes=4)
+    assert rows["equilibrium"]["reference"] == "greedy"
+
+
+def test_a_training_for_each_point_is_played_in_each_variant(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "draw", REAL_DRAW)
+    size = {"characters": 6, "traits": 5}
+    train = {"game": "guess-who-boards", "env": size, "validation": {"games": 20}}
+    train["rl"] = {"algorithm": "native-ppo", "steps": 64, "rounds": 1, "envs": 4}
+    sweep = {"rl.entropy": [0, 0.1]}
+    own = {"net": {"train": train, "seeds": [0, 1], "per_point": ["boards"], "grid": sweep}}
+    variants = {"met": {}, "unseen": {"split": "test", "boards": 3}}
+    keys = {"grid": {"boards": [1, 100]}, "variants": variants, "episodes": 12}
+    run("guess-who-boards", ["net"], size, own, reference="greedy", **keys)
+    manifest = json.loads((tmp_path / "out/manifest.json").read_text())
+    assert len(manifest["policies"]) == 8
+    assert manifest["policies"]["training-005.npz"]["agent"] == "net, boards 100, rl.entropy 0"
+    settings = sheet(tmp_path, "sweeps.csv", chosen="true")
+    assert [row["agent"] for row in settings] == ["net, boards 1", "net, boards 100"]
+    for row in settings:
+        low, middle, high = (float(row[f"validation_reward{end}"]) for end in ("_low", "", "_high"))
+        assert low <= middle <= high
+    unseen = sheet(tmp_path, "episodes.csv", variant="unseen", agent="greedy")
+    assert [row["case"] for row in unseen[:12]] == [row["case"] for row in unseen[12:]]
+    assert "Its best round was chosen against greedy." in report(tmp_path)
+    drawn = sheet(tmp_path, "figures.csv", title="Wins by boards")
+    assert len({(row["agent"], row["variant"], row["column"]) for row in drawn}) == 8
+    assert {"net", "greedy", "met", "unseen"} <= set(
+        ET.parse(tmp_path / "out" / drawn[0]["chart"]).getroot().itertext()
+    )
+    charts = list((tmp_path / "out/charts").iterdir())
+    assert len(charts) == report(tmp_path).count("image/svg") + len(variants)
+    assert all(ET.parse(path).getroot().tag.endswith("svg") for path in charts)
