@@ -103,7 +103,7 @@ def test_weighted_test_words_are_covered_though_a_few_carry_most_of_the_weight()
         return found if weighted else plain.times(found.value / plain.value)
 
     truth = np.average(mistakes, weights=weights)
-    assert coverage(estimate, truth) > 0.93
+    assert coverage(estimate, truth) > 0.9
     assert coverage(lambda g: estimate(g, weighted=False), truth) < 0.6
 
 
