@@ -57,9 +57,13 @@ def test_rows_are_found_in_integers_and_are_those_that_exact_floats_gave(kind):
     policy, _, seen = both_forms("hangman", kind)
     factors = policy.network.constants()["factors"]
     _, near = hangman_tables._near_blanks(Layers({}), seen, (len(factors) - 3) // 2)
-    sums = hangman_tables._weighted_sums(near, factors)
-    assert sums.dtype == np.int64
-    np.testing.assert_array_equal(sums, near.astype(np.float32) @ factors.astype(np.float32))
+    exact = near.astype(np.float32) @ factors.astype(np.float32)
+    in_torch = TorchLayers({}, torch.zeros(1), torch.float32).integer_product(
+        torch.tensor(near), torch.tensor(factors)
+    )
+    for sums in Layers({}).integer_product(near, factors), in_torch.numpy():
+        assert sums.dtype == np.int64
+        np.testing.assert_array_equal(sums, exact)
 
 
 def test_looking_rows_up_has_the_gradient_of_plain_indexing():

@@ -1,7 +1,7 @@
 """Networks that work on the blanks alone, and look rows up where others multiply matrices.
 
 A row's number is a weighted sum of the symbols near the blank. It is summed in integers, since a
-GPU may round a product of floats, and has no matrix product of integers.
+GPU may round a product of floats.
 """
 
 from collections.abc import Mapping
@@ -61,7 +61,7 @@ class PairNetwork(Network[HangmanSetup]):
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
         weights, guessed = layers.weights, layers.as_float32(observation.guessed(observations))
         games, near = _near_blanks(layers, observations, _PAIR_REACH)
-        rows = _weighted_sums(near, weights["factors"]) + weights["offsets"]
+        rows = layers.integer_product(near, weights["factors"]) + weights["offsets"]
         prior = layers.linear("guessed_out", layers.cast(guessed)) + guessed * IMPOSSIBLE
         logits = layers.look_up(weights["pair_table"], rows) + layers.take(prior, games)
         blanks = layers.softmax(logits)
@@ -116,7 +116,7 @@ class WindowNetwork(Network[HangmanSetup]):
         summary = layers.relu(layers.linear("input", word))
 
         games, near = _near_blanks(layers, observations, _WINDOW_REACH)
-        rows = (_weighted_sums(near, weights["factors"]) + weights["salts"]) % self.rows
+        rows = (layers.integer_product(near, weights["factors"]) + weights["salts"]) % self.rows
         windows = layers.look_up(weights["window_table"], rows) * _WINDOW_GAIN
         hidden = layers.relu(
             layers.linear("window", windows)
@@ -129,10 +129,6 @@ class WindowNetwork(Network[HangmanSetup]):
         blanks = layers.softmax(layers.as_float32(layers.linear("blank_out", hidden)) + ruled_out)
         scores = log_hazards(layers, blanks, games, count) + layers.linear("out", summary)
         return Outputs(scores, summary, blanks)
-
-
-def _weighted_sums(near: Tensor, factors: Tensor) -> Tensor:
-    return (near[:, :, None] * factors).sum(axis=1)
 
 
 def _near_blanks(layers: Layers, observations: Tensor, reach: int) -> tuple[Tensor, Tensor]:

@@ -51,6 +51,10 @@ class Layers:
         """A row of `size` neighbouring values from each start."""
         return np.lib.stride_tricks.sliding_window_view(values, size)[starts]
 
+    def integer_product(self, rows: Tensor, factors: Tensor) -> Tensor:
+        """A matrix product whose entries are below 2**31."""
+        return rows @ factors
+
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         outputs = inputs @ self.weights[f"{name}_weight"].T
         outputs += self.weights[f"{name}_bias"]

@@ -64,6 +64,11 @@ class TorchLayers(Layers):
     def windows(self, values: Tensor, starts: Tensor, size: int) -> Tensor:
         return values.unfold(0, size, 1).index_select(0, starts)
 
+    def integer_product(self, rows: Tensor, factors: Tensor) -> Tensor:
+        # CUDA has no matrix product of integers. The terms are quickest with the batch innermost.
+        terms = rows.T.int().contiguous()[:, None] * factors.int()[:, :, None]
+        return terms.sum(0, dtype=torch.int32).T.long().contiguous()
+
     def linear(self, name: str, inputs: Tensor) -> Tensor:
         return functional.linear(inputs, *self._layer(name))
 
