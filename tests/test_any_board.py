@@ -7,7 +7,7 @@ from tiny_policies import training_config as config
 
 import guessgym
 from guessgym import GuessGymError
-from guessgym.agents.policies import count_network
+from guessgym.agents.policies import guess_who_counts
 from guessgym.agents.policies.layers import Layers
 from guessgym.agents.policies.policy import Policy
 from guessgym.agents.training import curve
@@ -50,7 +50,7 @@ def test_the_forecast_is_what_greedy_then_does():
     seen = env.reset(seed=0)[0]
     sought = np.eye(40)[env.engine.state.characters[1]]
     signs = 2.0 * setup.answers_in(seen) - 1
-    for counts in count_network._forecast(Layers({}), signs, setup.standing(seen), sought):
+    for counts in guess_who_counts._forecast(Layers({}), signs, setup.standing(seen), sought):
         np.testing.assert_array_equal(counts[:, 0], setup.standing(seen).sum(axis=1))
         env.engine.play(greedy.predict(seen)[0])
         seen = env.engine.observations()
@@ -65,7 +65,7 @@ def test_a_question_scores_by_its_sides_and_their_best_next_questions(untrained)
     )
     for row in positions(env, steps=2):
         answers, standing = setup.answers_in(row), setup.standing(row)
-        scores = count_network._score_questions(
+        scores = guess_who_counts._score_questions(
             layers, hidden, 2.0 * answers[None] - 1, 1.0 * standing[None]
         )
         for score, question in zip(scores[0], answers, strict=True):

@@ -10,7 +10,7 @@ from ...envs.arrays import Array, Ints
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.boards_engine import BoardsEngine
 from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup, guess_who_setup
-from ..policies.count_network import CountNetwork
+from ..policies.guess_who_counts import CountNetwork
 from ..policies.guess_who_network import SplitNetwork
 from ..policies.learning import HeldOut, Learning
 from ..policies.metadata import BoardFacts, Metadata

@@ -9,7 +9,6 @@ import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.core.engine import AnySetup
-from ...envs.hangman.setup import HangmanSetup
 from .layers import Layers, Tensor
 
 DEFAULT_ROWS = 2**16
@@ -40,7 +39,7 @@ class Network(ABC, Generic[AnySetup]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Models that release 0.1 saved do not say that they ignore Hangman's lives."""
-        self.ignored_columns = int(isinstance(state["setup"], HangmanSetup))
+        self.ignored_columns = int(hasattr(state["setup"], "alphabet"))
         vars(self).update(state)
 
     @abstractmethod

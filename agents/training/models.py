@@ -6,7 +6,6 @@ from typing import Any
 
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError, one_of, require_extra
-from ...envs.hangman.setup import HangmanSetup
 from ..config_files import validated
 from ..loading.consent import consenting
 from ..loading.players import engines_of
@@ -67,7 +66,7 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     network = module.network
     engines = [] if model.get_env() is None else engines_of(model.get_env())
     # Models that release 0.1 saved name no game.
-    guessed = "hangman" if isinstance(network.setup, HangmanSetup) else "guess-who"
+    guessed = "hangman" if hasattr(network.setup, "alphabet") else "guess-who"
     game = find_game(getattr(model, "game", guessed))
     setups = {network.setup, *(engine.setup for engine in engines)}
     require_one_rulebook(setups)
