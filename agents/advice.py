@@ -1,15 +1,17 @@
 """Advice for a person in the middle of a game elsewhere."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..baselines.advice import Advice
+from ..envs.arrays import Array
 from ..envs.core.players import Actor
 from ..envs.core.spec import find_game
-from ..envs.errors import whole_number
+from ..envs.errors import GuessGymError, whole_number
 from .loading.players import build_agent
 
 __all__ = ["advise"]
@@ -34,4 +36,19 @@ def advise(
     if advice.moves:
         action = actor.act(observation[None], lambda: generator.random(1), np.arange(1))[0]
         choice = engine.setup.action_labels[action]
+        advice = with_values(advice, engine, observation, agent)
     return replace(advice, agent=name, choice=choice)
+
+
+def with_values(advice: Advice, engine: Any, observation: Array, agent: Any) -> Advice:
+    """Where the agent is the game's optimum: each move's expected reward, with best play after."""
+    game = engine.game
+    strongest = game.part("scoring")(engine).references()[:1]
+    optimal = any(type(agent) is game.baselines().get(name) for name in strongest)
+    # A race's values would depend on what advice is not told, such as one's own secret.
+    if optimal and engine.opponent is None:
+        with suppress(GuessGymError):  # No optimum is known here.
+            values, exact = game.solver_for(engine).values(observation[None])
+            moves = [move | {"value": float(values[0, move["action"]])} for move in advice.moves]
+            return replace(advice, moves=moves, exact=bool(exact[0]))
+    return advice

@@ -18,6 +18,10 @@ class Advice:
     agent: str
     choice: str | None = None
     """The agent's move; None where nothing is left to find out."""
+    among: str = ""
+    """The name of the list that `fitting` is from, where it has one."""
+    exact: bool | None = None
+    """Whether the moves' `value`s are proven. None where the agent is no optimum, and has none."""
 
 
 def texts(given: object) -> list[str]:
@@ -30,7 +34,7 @@ def texts(given: object) -> list[str]:
 def figures(move: dict[str, Any]) -> dict[str, str]:
     """A ranked move's figures, as a person reads them."""
     return {
-        name: f"{value:.1%}" if isinstance(value, float) else f"{value:,}"
+        name: format(value, ".3f" if name == "value" else ".1%" if type(value) is float else ",")
         for name, value in move.items()
         if name not in ("move", "action")
     }

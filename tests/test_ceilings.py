@@ -1,6 +1,6 @@
 import json
 import random
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -140,7 +140,7 @@ def test_a_search_cut_short_gives_true_bounds_and_beats_candidates(effort, monke
 def test_single_letters_cost_all_but_one_against_our_cheaters():
     words = with_lengths(load_words("brown"), 1, 1)
     for host in CHEATERS[:2]:
-        assert plans.opening_plans(words, host)[1][:2] == (25, 25)
+        assert plans.opening_plan(words, host)[:2] == (25, 25)
 
 
 def test_browns_longer_words():
@@ -151,7 +151,7 @@ def test_browns_longer_words():
         HOSTS["dodge"]: [3, 3, 2, 2, 2, 1, 1],
     }
     for host, figures in expected.items():
-        found = plans.opening_plans(words, host).values()
+        found = plans.each_length(words, partial(plans.opening_plan, host=host))
         assert [(one.lower, one.upper) for one in found] == [(n, n) for n in figures]
 
 

@@ -23,7 +23,7 @@ def solved(words):
 def test_the_cache_is_keyed_by_the_words_of_each_length(monkeypatch):
     assert solved(WORDS) == VALUES
     assert solved([*WORDS, "rat"]) == {3: 4, 4: 1}
-    monkeypatch.setattr(lengths, "solver_for", lambda words: pytest.fail("searched again"))
+    monkeypatch.setattr(lengths, "memory_for", lambda words: pytest.fail("searched again"))
     assert solved([word.upper() for word in reversed(WORDS)]) == VALUES
     assert solved(WORDS[:5]) == {3: 3}
 
@@ -55,7 +55,7 @@ def test_an_unusable_cache_costs_only_time(cache_folder):
 
 
 def test_bounds_hold_the_value_and_are_not_cached(cache_folder, cli):
-    solver.solver_for.cache_clear()
+    solver.memory_for.cache_clear()
     arguments = "solve", "adversarial-hangman", "--set", "length=3", "--seconds", 0
     arguments += "--set", "adversary=minimax"
     (found,) = json.loads(cli(*arguments, "--json").out)

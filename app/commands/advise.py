@@ -51,7 +51,11 @@ def give_advice(
     if moves := advice.moves[:top]:
         rows = [[move["move"], *figures(move).values()] for move in moves]
         print_table("The best moves", ["move", *figures(moves[0])], rows)
+    if advice.exact is not None:
+        proven = "" if advice.exact else " The search was cut short, so these are not exact."
+        say(f"A value is the expected reward from here on, with best play afterwards.{proven}")
     say(f"{advice.agent} would try “{advice.choice}”." if moves else "Nothing is left to find out.")
     shown, count = advice.fitting[:_MOST_FITTING_SHOWN], len(advice.fitting)
-    fitting = f"Still fitting ({count:,}): {', '.join(shown) or 'nothing on the list'}"
+    among = advice.among and f" in {advice.among}"
+    fitting = f"Still fitting{among} ({count:,}): {', '.join(shown) or 'nothing on the list'}"
     say(textwrap.fill(fitting + ", …" * (count > len(shown)), 80, subsequent_indent="  "))

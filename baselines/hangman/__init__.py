@@ -4,6 +4,7 @@ from ...envs.hangman.setup import HangmanSetup
 from ..agent import Agent
 from .bayes import Bayes
 from .candidates import Candidates
+from .equilibrium import Equilibrium
 from .minimax import Minimax
 from .ngrams import Bigram, Interpolated, LengthUnigram, Random, Unigram
 from .optimal import BestResponse, Optimal
@@ -19,4 +20,5 @@ AGENTS: dict[str, type[Agent[HangmanSetup]]] = {
     "minimax": Minimax,
     "optimal": Optimal,
     "best-response": BestResponse,
+    "equilibrium": Equilibrium,
 }

@@ -1,6 +1,8 @@
 """Reads a Hangman position as a person types it, and ranks its letters."""
 
 import re
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from ...envs.errors import GuessGymError, a_few, quoted
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.spelling import normalize, playable
+from ...envs.hangman.word_index import fitting_rows, word_index
 from ..advice import Advice, texts
-from .fitting import fitting_rows
 from .language.model import language_model
 
 
@@ -42,13 +44,15 @@ def advise(
         raise GuessGymError(f"with lives={setup.lives}, these misses have lost the game already")
     places = [BLANK if one == "_" else FIRST_LETTER + alphabet.index(one) for one in shown]
     observation = np.array([*places, *[0] * (PLACES - len(shown)), *guessed, lives], np.int16)
-    return engine, observation, rank(setup, observation)
+    listed = arguments.get("words", engine.default_of("words"))
+    among = Path(listed).name if isinstance(listed, str | Path) else ""
+    return engine, observation, replace(rank(setup, observation), among=among)
 
 
 def rank(setup: HangmanSetup, observation: Array) -> Advice:
     """By the chance of a hit among the known words that fit; by `bayes`'s where none does."""
     known = setup.known
-    rows = fitting_rows(known.codes, known.starts, observation)
+    rows = fitting_rows(word_index(known), observation)
     holds = np.zeros((len(rows), FIRST_LETTER + setup.action_count), np.bool_)
     np.put_along_axis(holds, known.codes[rows], True, axis=1)
     counts = holds[:, FIRST_LETTER:].sum(axis=0)

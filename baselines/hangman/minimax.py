@@ -3,7 +3,7 @@
 from ...envs.arrays import Array
 from ...envs.hangman.minimax import best_guess
 from ...envs.hangman.setup import HangmanSetup
-from .fitting import fitting_rows
+from ...envs.hangman.word_index import fitting_rows, word_index
 from .ngrams import Interpolated
 from .remembering import RememberingGuesser
 
@@ -17,6 +17,6 @@ class Minimax(RememberingGuesser):
 
     def think(self, observation: Array) -> int:
         known = self.setup.known
-        fitting = fitting_rows(known.codes, known.starts, observation)
+        fitting = fitting_rows(word_index(known), observation)
         guess = best_guess(known, fitting, self.setup.allowed(observation))
         return int(self._for_unknown_words.choose(observation[None])[0]) if guess is None else guess

@@ -6,9 +6,9 @@ from ...envs.arrays import Array, Ints
 from ...envs.hangman import hosts
 from ...envs.hangman.observation import FIRST_LETTER, places
 from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.word_index import fitting_rows, word_index
 from ...envs.hangman.words import with_lengths
 from .candidates import Candidates
-from .fitting import fitting_rows
 from .minimax import Minimax
 from .remembering import RememberingGuesser
 from .solvers.plans import Plan, key_of, opening_plan, plan_for
@@ -50,7 +50,7 @@ class Optimal(RememberingGuesser):
     def think(self, observation: Array) -> int:
         length = int(np.count_nonzero(places(observation)))
         words = with_lengths(self.setup.known, length, length)
-        rows = fitting_rows(words.codes, words.starts, observation)
+        rows = fitting_rows(word_index(words), observation)
         if len(rows) < 2:
             return int(self._candidates.choose(observation[None])[0])
         weights = weights_of(self.setup, length, self.host)
@@ -85,10 +85,7 @@ class BestResponse(Optimal):
 
     def think(self, observation: Array) -> int:
         known, threshold = self.setup.known, self._threshold
-        if (
-            threshold is not None
-            and len(fitting_rows(known.codes, known.starts, observation)) > threshold
-        ):
+        if threshold is not None and len(fitting_rows(word_index(known), observation)) > threshold:
             return self._while_fair.think(observation)
         if type(self.host) is hosts.Minimax:
             return self._perfect.think(observation)

@@ -12,10 +12,11 @@ from ...envs.hangman import hosts
 from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
 from ...envs.hangman.view import HangmanView
+from ...envs.hangman.words import with_lengths
 from ..scoring import WIN_RATE, Curve, Figure, Scoring, Turn
 from .minimax import Minimax
 from .optimal import BestResponse, Optimal
-from .solvers.plans import opening_plans
+from .solvers.plans import opening_plan
 
 MINIMAX_VALUE, LOWER_BOUND = "minimax value", "lower bound"
 _SIX_LIVES = f"{WIN_RATE}_{DEFAULT_LIVES}_lives"
@@ -27,6 +28,8 @@ def _wins_with(lives: int) -> Figure:
 
 class HangmanScoring(Scoring):
     bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
+    solved_defaults = MappingProxyType({"split": "all", "lives": None})
+    grouped_by = "word length"
 
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
@@ -36,16 +39,15 @@ class HangmanScoring(Scoring):
         self.unseen = self.setup.split == "test" and not cheats
         self._always_cheats = cheats and engine.cheat_threshold is None
         # With one word left there is nothing to swap to.
-        fair = not cheats or engine.cheat_threshold in (0, 1)
-        self._even_draw = fair and not engine.arguments.get("hard_rate")
-        self._lengths = np.unique(self.setup.pool.lengths).tolist()
+        self._fair = not cheats or engine.cheat_threshold in (0, 1)
+        self._lengths = np.unique(engine.draw.cases.lengths).tolist()
 
     def references(self) -> list[str]:
         if self.setup.split == "test":
             return [*self.released_references(), "interpolated"]
         if self._always_cheats:
             return ["best-response", MINIMAX_VALUE, "candidates"]
-        return ["optimal"] if self._even_draw else ["candidates"]
+        return ["optimal"] if self._fair else ["candidates"]
 
     def released_references(self) -> list[str]:
         if self._always_cheats:
@@ -63,21 +65,22 @@ class HangmanScoring(Scoring):
             plans = map(agent.opening, self._lengths)
             return self.figures() if all(p.lower >= min(p.upper, lives) for p in plans) else ()
         # With fewer lives it can pay to give up on some words.
-        if self._even_draw and kind is not Minimax and lives == self.setup.action_count:
+        if self._fair and kind is not Minimax and lives == self.setup.action_count:
             plans = map(Optimal(self.setup).opening, self._lengths)
             return (self.score, WIN_RATE) if all(p.lower == p.upper for p in plans) else ()
         return ()
 
     def bound(self, name: str, cases: list[str]) -> tuple[bool, Bools, Ints]:
-        solved: dict[int, Any]
         if name == LOWER_BOUND and not self._always_cheats:
             raise GuessGymError(
                 f"{name} is a row for hosts that always cheat; see `guessgym solve hangman`"
             )
+        pool, solved = self.setup.pool, dict[int, Any]()
         if name == LOWER_BOUND and type(self.engine.host) is not hosts.Minimax:
-            solved = opening_plans(self.setup.pool, self.engine.host)
+            for length in self._lengths:
+                solved[length] = opening_plan(with_lengths(pool, length, length), self.engine.host)
         else:
-            solved = {value.length: value for value in solve_lengths(self.setup.pool)}
+            solved = {value.length: value for value in solve_lengths(pool)}
         side = "lower" if name == LOWER_BOUND else "upper"
         mistakes = np.minimum([getattr(solved[len(w)], side) for w in cases], self.setup.lives)
         exact = all(value.lower == value.upper for value in solved.values())
@@ -88,7 +91,7 @@ class HangmanScoring(Scoring):
 
     def alike_cases(self) -> list[range]:
         """A host that always cheats plays the same game whichever word it began with."""
-        return list(map(self.setup.pool.rows_of_length, self._lengths * self._always_cheats))
+        return list(map(self.engine.draw.cases.rows_of_length, self._lengths * self._always_cheats))
 
     def figures(self) -> dict[str, Figure]:
         enough = self.setup.lives >= DEFAULT_LIVES

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ....envs.arrays import Array, Codes, Ints
-from ....envs.compiled import kernel
+from ....envs.compiled import inlined, kernel
 from ....envs.intrinsics import places_of
 
 FAIR, LARGEST, DODGE, TOLD = range(4)
@@ -23,7 +23,7 @@ FAMILY, MOVE, STATE = (
     np.dtype([(name, np.int64) for name in fields.split()])
     for fields in (
         "number code places size key weight lower",
-        "first last rank cost",
+        "first last rank cost nth",
         "host width effort pause_at code start end depth",
     )
 )
@@ -57,7 +57,7 @@ def search(
     calling it again goes on from what the table holds.
     """
     start, end, bottom, top, depth = where
-    host, entry = state.host, table[_slot(table, key)]
+    host, entry = state.host, table[slot_of(table, key)]
     lower = entry.lower if entry.key == key else 0
     if entry.key == key and entry.code:
         state.code = entry.code
@@ -117,31 +117,48 @@ def search(
                 move.first, move.last, move.cost = kept, kept, kept == free
                 if state.width > 1:  # Width 1 is to play as `candidates` does.
                     move.rank = families[kept].size * (1 + move.cost)
-            count, first = count + 1, free + 1
+            nth = count
+            while nth and moves[depth, moves[depth, nth - 1].nth].rank > move.rank:
+                moves[depth, nth].nth, nth = moves[depth, nth - 1].nth, nth - 1
+            moves[depth, nth].nth, count, first = count, count + 1, free + 1
         free, kept, misses, miss_key, missed = first, first, size, key, weight
 
     # Our cheaters miss for as long as enough words are left, and each miss removes only so many.
     if host in (LARGEST, DODGE):
         lower = max(lower, (size - no_hit_from) // most_holders + 1)
-    best, least = 0, NO_LIMIT
+    # Likewise, each guess on a run of misses removes no more weight than it would now.
+    floor, left = 0, weight
+    for nth in range(count if host == FAIR else 0):
+        left = max(left - weight + moves[depth, moves[depth, nth].nth].cost, 0)
+        floor += left
+    best, least, lower = 0, NO_LIMIT, max(lower, floor)
     for tried in range(min(state.width, count)):
-        choice = 0
-        for other in range(count):
-            if moves[depth, other].rank < moves[depth, choice].rank:
-                choice = other
-        move = moves[depth, choice]
-        move.rank, code, enough = NO_LIMIT, families[move.first].code, limit - move.cost
-        # Letters come in order of their misses, and one that a single word holds is never better.
+        if lower >= limit:
+            least = limit if best else lower
+            break
+        move = moves[depth, moves[depth, tried].nth]
+        code, enough = families[move.first].code, limit - move.cost
+        # Letters come in order of their misses, and one that hits the least weight is never better.
         if host == FAIR and (enough <= 0 or (tried and move.cost == weight - 1)):
             least = min(least, max(move.cost, limit))
             break
+        if host == FAIR and size <= 64 and tried:
+            if tried == 1:
+                _list_holders(codes, rows, start, size, members.shape[1], told, depth)
+            # Nor is one whose words all hold an earlier letter, which could be guessed first.
+            needless = False
+            for nth in range(tried):
+                earlier = families[moves[depth, moves[depth, nth].nth].first].code
+                needless |= told[depth, code] & ~told[depth, earlier] == 0
+            if needless:
+                continue
         total = unsettled = shares = 0
         for at in range(move.first, move.last + 1):
             family = families[at]
             family.lower = _EXACT
             if family.size > 1 and enough > 0:
                 state.effort += 20
-                entry = table[_slot(table, family.key)]
+                entry = table[slot_of(table, family.key)]
                 found = entry.lower if entry.key == family.key else 0
                 total += found
                 if entry.key != family.key or not entry.code:
@@ -180,13 +197,22 @@ def search(
         # A strategy for a set is one for each family too, so they never total more than it does.
         if host == FAIR:
             lower = max(lower, total)
-        if lower >= limit:
-            least = limit if best else lower
-            break
-    entry = table[_slot(table, key)]
+    entry = table[slot_of(table, key)]
     entry.key, entry.lower, entry.size, entry.code = key, least, min(size, 2**16 - 1), best
     state.code = best
     return least
+
+
+@inlined
+def _list_holders(
+    codes: Codes, rows: Ints, start: int, size: int, length: int, holders: Ints, depth: int
+) -> None:
+    """For each code, a bit for each word of the set that holds it."""
+    for code in range(holders.shape[1]):
+        holders[depth, code] = 0
+    for at in range(size):
+        for place in range(length):
+            holders[depth, codes[rows[start + at], place]] |= 1 << at
 
 
 @kernel
@@ -196,7 +222,7 @@ def _share(family: Any) -> int:
 
 
 @kernel
-def _slot(table: Array, key: int) -> int:
+def slot_of(table: Array, key: int) -> int:
     """Of a key's two slots, the one that holds it, or else the one with the smaller set."""
     at = key & (len(table) - 2)
     second = table[at + 1].key == key or table[at + 1].size < table[at].size

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from ....envs.hangman.hosts import Dodge, Host, LargestFamily
 from ....envs.hangman.words import WordList, with_lengths
 from ....envs.progress import searching
 from .kernel import NO_LIMIT
-from .search import Search, Table, likely_rows, random_keys
+from .search import Search, Table, likely_rows
+
+Solved = TypeVar("Solved")
 
 # More words get more effort.
 LEAST_EFFORT, MOST_EFFORT = 600_000_000, 10_000_000_000
@@ -38,7 +40,13 @@ class Plan(NamedTuple):
 
 
 def key_of(words: WordList, rows: Ints) -> int:
-    return int(np.bitwise_xor.reduce(random_keys(len(words))[rows]))
+    return int(np.bitwise_xor.reduce(_stored_keys(len(words))[rows]))
+
+
+@lru_cache(maxsize=32)
+def _stored_keys(count: int) -> Ints:
+    """Cached plans are filed by these, and not by the search's own."""
+    return np.random.PCG64(0).random_raw(count).view(np.int64)
 
 
 def effort_for(count: int, host: Host | None) -> int:
@@ -61,16 +69,14 @@ def opening_plan(words: WordList, host: Host | None, weights: Ints | None = None
     return _opening(words, host, weights)
 
 
-def opening_plans(
-    words: WordList, host: Host | None, report: Callable[[int, int], None] | None = None
-) -> dict[int, Plan]:
-    """For each length of any list. `report(done, total)` hears of progress."""
-    lengths, plans = np.unique(words.lengths).tolist(), {}
-    for length in lengths[::-1]:
-        plans[length] = opening_plan(with_lengths(words, length, length), host)
-        if report:
-            report(len(plans), len(lengths))
-    return dict(sorted(plans.items()))
+def each_length(words: WordList, solve: Callable[[WordList], Solved]) -> list[Solved]:
+    """What `solve` gives for the words of each length, the shortest first."""
+    lengths, found = np.unique(words.lengths).tolist(), list[Solved]()
+    with searching("lengths searched") as report:
+        for length in lengths[::-1]:
+            report(len(found), len(lengths))
+            found.insert(0, solve(with_lengths(words, length, length)))
+    return found
 
 
 @lru_cache(maxsize=128)
@@ -107,7 +113,8 @@ class _Planner:
         search, rows = self._search, self._rows
         if len(rows) < 2:
             return Plan(0, 0, {})
-        with searching(f"searching {len(rows):,} words of {search.words.lengths[0]} letters"):
+        with searching(f"searching {len(rows):,} words, % of the limit") as report:
+            search.report = lambda spent: report(min(100 * spent // self._budget, 100), 100)
             # Narrow searches find good lines quickly. The narrowest plays as `candidates` does.
             upper = NO_LIMIT
             for width in _WIDTHS:

@@ -1,6 +1,7 @@
 """The search for the fewest mistakes, set up for some words of one length and a host."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -11,10 +12,11 @@ from ....envs.errors import GuessGymError, quoted
 from ....envs.hangman.hosts import HOSTS, Dodge, Host, LargestFamily, checked_answer
 from ....envs.hangman.observation import FIRST_LETTER, PLACES
 from ....envs.hangman.setup import HangmanSetup
-from ....envs.hangman.word_index import families_of
+from ....envs.hangman.word_index import families_of, family_rank
 from ....envs.hangman.words import WordList
 from . import kernel
 from .kernel import DODGE, FAIR, LARGEST, NO_LIMIT, PAUSED, TOLD
+from .positions import word_keys
 
 # Effort counts letters and families read, some 250 million a second.
 _EFFORT_BETWEEN_PAUSES = 200_000_000
@@ -41,12 +43,14 @@ def weights_of(setup: HangmanSetup, length: int, host: Host | None) -> Ints | No
     """Of the known words of one length. None where all are alike, as they are to a cheater."""
     if setup.weights is None or host is not None:
         return None
-    weights = setup.weights[setup.known.starts[length] : setup.known.starts[length + 1]]
-    return None if weights.min() == weights.max() else integer_weights(weights)
+    starts = setup.known.starts
+    return integer_weights(setup.weights[starts[length] : starts[length + 1]])
 
 
-def integer_weights(weights: Floats) -> Ints:
+def integer_weights(weights: Floats) -> Ints | None:
     """The same shares of the total to 15 decimals, so that the search's sums are exact."""
+    if weights.min() == weights.max():
+        return None
     shares = weights / weights.max()
     scaled: Ints = np.maximum(shares * (_TOTAL_WEIGHT // shares.sum()), weights > 0)
     return scaled.astype(np.int64)
@@ -57,11 +61,6 @@ def likely_rows(rows: Ints, weights: Ints | None) -> Ints:
     return rows if weights is None or not weights[rows].any() else rows[weights[rows] > 0]
 
 
-@lru_cache(maxsize=64)
-def random_keys(count: int, seed: int = 0) -> Ints:
-    return np.random.PCG64(seed).random_raw(count).view(np.int64)
-
-
 class Search:
     """For any `likely_rows` among `rows`. A fair host is None."""
 
@@ -70,8 +69,8 @@ class Search:
     ) -> None:
         self.words, self.host = words, host
         self.weights = np.ones(len(words), np.int64) if weights is None else weights.clip(1)
-        # Each length has keys of its own, so that all can share one table.
-        self.keys = random_keys(len(words), int(words.lengths[0]))
+        self.keys = word_keys(words)
+        self.report: Callable[[int], None] = lambda effort: None
         self._answers: dict[int, dict[int, int]] = {}
         # Each word's families, numbered by letter and then as the hosts break ties.
         codes = words.codes[rows, : words.lengths[0]].astype(np.int64)
@@ -119,6 +118,8 @@ class Search:
             # Pauses let Ctrl-C through.
             state["pause_at"] = min(last, state["effort"] + _EFFORT_BETWEEN_PAUSES)
             cost = kernel.search(*words, *work, where, *asked, limit)
+            if cost == PAUSED:
+                self.report(self.effort)
             if cost == PAUSED and state["host"] == TOLD:
                 wanted, told = rows[state["start"] : state["end"]], self._told[state["depth"]]
                 answers = self._ask(wanted)
@@ -162,7 +163,7 @@ def answers_of(host: Host, words: WordList, rows: Ints) -> dict[int, int]:
         if missed := [word for word in fitting if letter not in word]:
             families[0] = missed
         if len(families) > 1:
-            ranked = sorted(families.items(), key=lambda f: (-len(f[1]), f[0].bit_count(), f[0]))
+            ranked = sorted(families.items(), key=lambda f: family_rank(len(f[1]), f[0]))
             answer, again = (checked_answer(host, letter, dict(ranked)) for _ in range(2))
             if answer != again:
                 raise GuessGymError(

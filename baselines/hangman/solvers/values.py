@@ -4,25 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from ....envs.arrays import Array, Bools, Codes, Ints
-from ....envs.compiled import kernel
+from ....envs.arrays import Array, Bools, Floats, Ints
 from ....envs.core.spec import find_game
 from ....envs.errors import GuessGymError, no_optimum
 from ....envs.hangman import hosts
-from ....envs.hangman.observation import BLANK, FIRST_LETTER, PLACES, places
-from ....envs.hangman.word_index import (
-    WordIndex,
-    families_of,
-    find_fitting,
-    fitting_rows,
-    word_index,
-)
+from ....envs.hangman.observation import BLANK, FIRST_LETTER, places
+from ....envs.hangman.word_index import families_of, fitting_rows, word_index
 from ....envs.hangman.words import with_lengths
-from ....envs.intrinsics import lowest_bit
 from ....envs.progress import searching
 from ...solver import Solver, Values
 from .costs import Cost, MinimaxCosts, SearchedCosts, tables_for
-from .search import check_host, random_keys, weights_of
+from .equilibrium import equilibria_of, mean_bounds
+from .positions import survey
+from .search import check_host, weights_of
 
 
 def hangman_solver(engine: Any) -> Solver:
@@ -68,10 +62,17 @@ class HangmanSolver(Solver):
     def chosen_games(self) -> Any:
         return find_game("hangman").make_engine(1, self.setup.arguments() | {"lives": None})
 
+    def game_value(self) -> tuple[float, float]:
+        return mean_bounds(equilibria_of(self.setup.pool))
+
+    def host_weights(self) -> Floats:
+        """For `word_weights="equilibrium"`: by row of the pool, on a scale of each length's own."""
+        return np.concatenate(
+            [each.weights for each in equilibria_of(self.setup.pool)], dtype=float
+        )
+
     def _values(self, observations: Array, asked: Bools) -> Values:
-        pool = self.setup.pool
-        keys = random_keys(len(pool))
-        counts, keys, hidden = _survey(observations, pool.codes, word_index(pool), keys)
+        counts, keys, hidden = survey(self.setup.pool, observations)
         unsolved = (places(observations) == BLANK).any(axis=1)
         if (unsolved & (counts == 0)).any():
             raise no_optimum("for a word outside the list", "deal only words that are in play")
@@ -116,26 +117,3 @@ class HangmanSolver(Solver):
             )
         costs = self._by_length[length]
         return costs, fitting_rows(word_index(costs.words), observation)
-
-
-@kernel
-def _survey(
-    observations: Array, codes: Codes, index: WordIndex, keys: Ints
-) -> tuple[Ints, Ints, Bools]:
-    """Of the words that fit each observation: their number, their key, and the letters hidden."""
-    counts, found = np.zeros(len(observations), np.int64), np.zeros(len(observations), np.int64)
-    hidden = np.zeros((len(observations), observations.shape[1] - PLACES), np.bool_)
-    fitting = np.empty((1, max(index.blocks)), np.uint64)
-    for game in range(len(observations)):
-        length = find_fitting(index, observations, game, fitting)
-        for block in range(index.blocks[length]):
-            bits = fitting[0, block]
-            while bits:
-                row = index.starts[length] + 64 * block + lowest_bit(bits)
-                bits &= bits - np.uint64(1)
-                counts[game] += 1
-                found[game] ^= keys[row]
-                for place in range(length):
-                    blank = observations[game, place] == BLANK
-                    hidden[game, codes[row, place] - FIRST_LETTER] = blank
-    return counts, found, hidden

@@ -2,17 +2,18 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 
 from ...errors import GuessGymError, quoted, whole_number
+from ...progress import searching
 from ..cache import load_value, save_value
 from ..observation import PLACES
 from ..words import WordList, with_lengths
-from .solver import solver_for
+from .solver import memory_for
 
 _FIRST_EFFORT = 2_000_000
 _EFFORT_GROWTH = 4
@@ -33,32 +34,26 @@ class LengthValue:
 
 
 def solve_lengths(
-    words: WordList,
-    lengths: Iterable[int] | None = None,
-    seconds: float = 60,
-    report: Callable[[int, int], None] | None = None,
+    words: WordList, lengths: Iterable[int] | None = None, seconds: float = 60
 ) -> list[LengthValue]:
     """Solve each length, shortest first in the result; by default all that the list has.
 
     All lengths get a brief look, and those still open then share `seconds`.
-    `report(solved, total)` hears of progress.
     """
     if isinstance(seconds, bool) or not isinstance(seconds, Real) or not seconds >= 0:
         raise GuessGymError(f"seconds must be a number of at least 0, not {quoted(seconds)}")
     found = {length: _known_bounds(words, length) for length in _checked(words, lengths)}
     effort, deadline = _FIRST_EFFORT, math.inf
     # Rounds of growing effort, so that one hard length cannot starve the others.
-    while time.monotonic() < deadline and not all(value.exact for value in found.values()):
-        for length in [length for length, value in found.items() if not value.exact]:
-            found[length] = _tighten(words, found[length], effort, deadline)
-            if found[length].exact:
-                save_value(
-                    "minimax", with_lengths(words, length, length).digest, found[length].lower
-                )
-                if report:
-                    report(sum(value.exact for value in found.values()), len(found))
-        effort *= _EFFORT_GROWTH
-        deadline = min(deadline, time.monotonic() + seconds)
+    with searching("lengths solved") as report:
+        while time.monotonic() < deadline and not all(value.exact for value in found.values()):
+            for length in [length for length, value in found.items() if not value.exact]:
+                found[length] = value = _tighten(words, found[length], effort, deadline)
+                if value.exact:
+                    save_value("minimax", with_lengths(words, length, length).digest, value.lower)
+                report(sum(each.exact for each in found.values()), len(found))
+            effort *= _EFFORT_GROWTH
+            deadline = min(deadline, time.monotonic() + seconds)
     return list(found.values())
 
 
@@ -83,13 +78,13 @@ def _known_bounds(words: WordList, length: int) -> LengthValue:
 
 def _tighten(words: WordList, known: LengthValue, effort: int, deadline: float) -> LengthValue:
     """Raise the lower bound until a question is too hard, then bisect for an upper bound."""
-    solver = solver_for(words)
+    memory = memory_for(words)
     rows = np.arange(words.starts[known.length], words.starts[known.length + 1])
     lower, upper = known.lower, known.upper
     untried, stuck = lower, False
     while untried < upper:
         mistakes = (untried + upper) // 2 if stuck else untried
-        winnable = solver.winnable(rows, mistakes, effort, deadline)
+        winnable = memory.winnable(rows, mistakes, effort, deadline)
         if winnable:
             upper = mistakes
             continue

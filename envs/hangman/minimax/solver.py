@@ -4,6 +4,7 @@ import hashlib
 import math
 import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
 from itertools import count
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from ...arrays import Bools, Ints
 from ...errors import GuessGymError
+from ...progress import searching
 from ..observation import FIRST_LETTER, PLACES
 from ..word_index import families_of
 from ..words import WordList
@@ -26,8 +28,8 @@ _MOST_ENTRIES = 1 << 22
 _EFFORT_BETWEEN_PAUSES = 10_000_000
 
 
-class Solver:
-    """The memory of a search over one word list, shared by everything in the process that asks."""
+class Memory:
+    """What searches have learnt about one word list, shared by all in the process that ask."""
 
     def __init__(self, words: WordList) -> None:
         self.words = words
@@ -91,13 +93,14 @@ class Solver:
 
 
 @lru_cache(maxsize=4)
-def solver_for(words: WordList) -> Solver:
-    return Solver(words)
+def memory_for(words: WordList) -> Memory:
+    return Memory(words)
 
 
 def forced_mistakes(words: WordList, fitting: Ints) -> int:
     """What a perfect cheater forces from a perfect guesser, where these rows fit."""
-    return next(n for n in count() if not _needs_more(words, fitting, n))
+    with _progress(fitting):
+        return next(n for n in count() if not _needs_more(words, fitting, n))
 
 
 def best_guess(words: WordList, fitting: Ints, allowed: Bools) -> int | None:
@@ -109,15 +112,16 @@ def best_guess(words: WordList, fitting: Ints, allowed: Bools) -> int | None:
     holds[words.codes[fitting].T, np.arange(len(fitting))] = True
     holds = holds[FIRST_LETTER:]
     value = None
-    for letter in (allowed & holds.any(axis=1)).nonzero()[0].tolist():
-        # No family of hits is harder than the whole set, so only a miss can make a letter worse.
-        missed = fitting[~holds[letter]]
-        if not len(missed):
-            return int(letter)
-        if value is None:
-            value = forced_mistakes(words, fitting)
-        if not _needs_more(words, missed, value - 1):
-            return int(letter)
+    with _progress(fitting):
+        for letter in (allowed & holds.any(axis=1)).nonzero()[0].tolist():
+            # No family of hits is harder than its set, so only a miss can make a letter worse.
+            missed = fitting[~holds[letter]]
+            if not len(missed):
+                return int(letter)
+            if value is None:
+                value = forced_mistakes(words, fitting)
+            if not _needs_more(words, missed, value - 1):
+                return int(letter)
     return None
 
 
@@ -127,13 +131,14 @@ def worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
     `fitting` are the rows of `words` that fit all said so far. Ties go to the largest family,
     then the fewest places, then the smallest mask.
     """
-    answers = solver_for(words).answers
+    answers = memory_for(words).answers
     position = hashlib.sha256(fitting.tobytes()).digest(), letter
     answer = answers.get(position)
     if answer is None:
         if len(answers) >= _MOST_ANSWERS_KEPT:
             answers.clear()
-        answer = answers[position] = _find_worst_answer(words, fitting, letter)
+        with _progress(fitting):
+            answer = answers[position] = _find_worst_answer(words, fitting, letter)
     return answer
 
 
@@ -145,19 +150,19 @@ def _find_worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
 
     # The leader is only ever shown to keep up with its rivals. Its own value, which is usually
     # the dearest to find, is not needed, and a quick floor under it mostly settles them all.
-    solver, size = solver_for(words), len(families[others[0]])
+    memory, size = memory_for(words), len(families[others[0]])
     enough = size - (others[0] != 0) - (worst == 0)
-    forced = solver.floor(families[worst], enough, _QUICK_EFFORT * size) + (worst == 0)
+    forced = memory.floor(families[worst], enough, _QUICK_EFFORT * size) + (worst == 0)
     others = [rival for rival in others if len(families[rival]) - (rival != 0) > forced]
     if not others:
         return worst
     together = np.concatenate([families[rival] for rival in others])
     limit, effort = forced - (0 in others), _QUICK_EFFORT * len(together)
-    if solver.winnable(together, limit, effort, code=FIRST_LETTER + letter):
+    if memory.winnable(together, limit, effort, code=FIRST_LETTER + letter):
         return worst
 
     def within(answer: int, effort: int) -> bool | None:
-        return solver.winnable(families[answer], forced - (answer == 0), effort)
+        return memory.winnable(families[answer], forced - (answer == 0), effort)
 
     # Either proof settles a step, and one is often far cheaper, so they take turns.
     for rival in others:
@@ -173,8 +178,13 @@ def _find_worst_answer(words: WordList, fitting: Ints, letter: int) -> int:
     return worst
 
 
+def _progress(fitting: Ints) -> AbstractContextManager[object]:
+    """A few words take less time to search than a timer takes to start."""
+    return searching(f"searching {len(fitting):,} words") if len(fitting) > 200 else nullcontext()
+
+
 def _needs_more(words: WordList, fitting: Ints, mistakes: int) -> bool:
-    winnable = solver_for(words).winnable(fitting, mistakes, MOST_EFFORT)
+    winnable = memory_for(words).winnable(fitting, mistakes, MOST_EFFORT)
     if winnable is None:
         raise _too_hard(words, fitting)
     return not winnable

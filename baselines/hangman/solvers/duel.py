@@ -1,0 +1,153 @@
+"""A fair host and a guesser that learn from each other, on the words of one length.
+
+Both learn by predictive regret matching (Farina, Kroer and Sandholm, 2021), and their averages
+near an equilibrium. The guesser knows only the letters of its graph, so after each round the
+search replies to the host's weights, and any better letter joins the graph.
+"""
+
+from copy import deepcopy
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ....envs.arrays import Array, Ints
+from ....envs.hangman.words import WordList
+from ....envs.progress import Report
+from .graph import CHOICE, Graph
+from .kernel import PAUSED
+from .search import Search, Table
+
+_PARTS, _HEAVIEST = 5_000, 2_000
+_VERY_CLOSE, _CLOSE = 0.002, 0.005
+_WIDTHS = (2, 3, 4, 5, 6, 8, 11)
+_SWEEPS_A_ROUND = 40
+_SETS_SEARCHED = 100
+_EFFORT_A_ROUND, _EFFORT_A_LINK = 2_000_000, 3
+_LEAST_GAIN, _RARELY = 1e-6, 1e-4
+_NEVER = 1e-100
+
+
+class Proof(NamedTuple):
+    lower: float
+    """No guesser averages fewer mistakes against `weights`."""
+    weights: Ints
+    upper: float
+    """`choices`, made in proportion to their `played`, average no more on any word."""
+    choices: Array
+
+
+def prove(words: WordList, effort: int, report: Report) -> Proof:
+    """The closest bounds that this effort finds."""
+    duel, widths = _Duel(words), [*_WIDTHS, len(words.alphabet)]
+    # The search is as wide as it can be while some dozens of rounds can be afforded.
+    step = 0
+    while not duel.within(_VERY_CLOSE) and duel.effort < 0.4 * effort:
+        gain, spent = duel.round(widths[step], effort / 15)
+        if gain is None or spent > effort / 50 + duel.sweeping:
+            step = max(step - 1, 0)
+        elif spent < duel.sweeping / 2 or (gain < 0.02 and spent < effort / 300):
+            step = min(step + 1, len(widths) - 1)
+        report(100 * duel.effort // effort, 100)
+    # Only the full search proves a bound. Where it is too dear, the host keeps to fewer words.
+    gain, _ = duel.round(widths[-1], effort / 4 if widths[step] > 5 else duel.sweeping)
+    best, trial, kept, growth = duel, duel, 6 if gain is None else np.inf, 2.0
+    while not duel.within(_CLOSE) and trial.effort < effort:
+        if growth > 1.1 and kept < duel.support:
+            kept *= growth
+            trial = duel.restricted(int(kept), trial.effort)
+            for width in (3,) * 6 + (5,) * 4 + (7,) * 2:
+                trial.round(width, (effort - trial.effort) / 10)
+        gain, spent = trial.round(widths[-1], effort - trial.effort)
+        best = max(best, trial, key=lambda each: each.lower)
+        # A search's cost grows about as the sixth power of its words.
+        growth = min(2, (max(effort - trial.effort, 0) / 2 / (spent + 1)) ** (1 / 6))
+        report(min(100 * trial.effort // effort, 100), 100)
+    return Proof(best.lower, best.weights, max(duel.upper, best.lower), duel.choices)
+
+
+class _Duel:
+    """`lower` and `upper` are the best bounds so far, and `weights` and `choices` prove them."""
+
+    def __init__(self, words: WordList) -> None:
+        self._words, self._graph = words, Graph.of(words, np.zeros(0, CHOICE))
+        self.lower, self.weights = 0.0, np.ones(len(words), np.int64)
+        self.upper, self.choices = np.inf, self._graph.choices
+        self.effort = self._rounds = 0
+        self._allowed = np.ones(len(words), np.bool_)
+        self._host = self._allowed / len(words)
+        self._regrets, self._drawn = np.zeros(len(words)), np.zeros(len(words))
+
+    def within(self, share: float) -> bool:
+        return self.upper <= self.lower * (1 + share)
+
+    @property
+    def support(self) -> int:
+        return int(np.count_nonzero(self._weights()))
+
+    @property
+    def sweeping(self) -> int:
+        """A round's effort, its searches aside."""
+        return _EFFORT_A_ROUND + _EFFORT_A_LINK * _SWEEPS_A_ROUND * self._graph.size
+
+    def restricted(self, count: int, effort: int) -> Self:
+        """A copy whose host keeps to its likeliest words."""
+        copy = deepcopy(self)
+        copy._allowed[np.argsort(-self._drawn, kind="stable")[count:]] = False
+        copy.effort, copy._rounds = effort, 0
+        copy._host = self._drawn * copy._allowed / self._drawn[copy._allowed].sum()
+        return copy
+
+    def round(self, width: int, effort: float) -> tuple[float | None, int]:
+        """The share of the mistakes that a reply saved, None if it ran out, and its effort."""
+        graph = self._graph
+        self._learn()
+        average = graph.choices.copy()
+        # Whole numbers are stored exactly, and leave out the choices that are hardly ever made.
+        average["played"] = parts = (graph.shares(average["played"]) * _PARTS).round()
+        average["chance"] = graph.shares(parts)
+        if (upper := float(graph.mistakes(average.copy()).max())) < self.upper:
+            self.upper, self.choices = upper, average[parts > 0]
+
+        weights = self._weights()
+        drawn, total = np.flatnonzero(weights), int(weights.sum())
+        costs, reach = graph.least_costs(weights)
+        # A new letter makes the graph larger, so it must gain enough, often enough.
+        bars = costs - np.where(reach > _NEVER, _LEAST_GAIN * total / (reach + _NEVER), 0.5)
+        search, table = Search(self._words, drawn, None, weights), Table.empty(width, len(drawn))
+        least = search.cost(table, drawn, int(costs[0]) + 1, effort) if len(drawn) > 1 else 0
+        spent = search.effort
+        for at in np.argsort(-reach * bars, kind="stable")[:_SETS_SEARCHED]:
+            if len(rows := graph.rows(at)[weights[graph.rows(at)] > 0]) > 1 and bars[at] >= 1:
+                search.cost(table, rows, int(bars[at]), min(effort, 2 * spent))
+        if width >= len(self._words.alphabet):
+            # Asked for as little as 1, the search gives the bound that it has before any guess.
+            bound = least if least != PAUSED else search.cost(table, drawn, 1)
+            if bound / total > self.lower:
+                self.lower, self.weights = bound / total, weights
+
+        choices = graph.choices
+        choices["bar"] = graph.spread(bars)
+        used = (choices["played"] > _RARELY * self._drawn.sum()) | (choices["chance"] > _NEVER)
+        self._graph = Graph(self._words, choices[used | (average["chance"] > 0.3)], weights, table)
+        self.effort += search.effort + self.sweeping
+        return None if least == PAUSED else 1 - least / max(costs[0], 1), spent
+
+    def _learn(self) -> None:
+        graph, self._rounds = self._graph, self._rounds + 1
+        # Early rounds count for little in the averages.
+        memory = (1 - 1 / self._rounds) ** 6
+        self._drawn *= memory
+        graph.choices["played"] *= memory
+        for _ in range(_SWEEPS_A_ROUND):
+            graph.learn(self._host)
+            mistakes = graph.mistakes(graph.choices)
+            gains = mistakes - (self._host * mistakes).sum()
+            self._regrets = np.maximum(self._regrets + gains, 0)
+            if (hopes := np.maximum(self._regrets + gains, 0) * self._allowed).any():
+                self._host = hopes / hopes.sum()
+            self._drawn += self._host
+
+    def _weights(self) -> Ints:
+        """The host's average, rounded so that the search has no word of next to no weight."""
+        weights: Ints = (self._drawn * (_HEAVIEST / self._drawn.max())).round().astype(np.int64)
+        return weights

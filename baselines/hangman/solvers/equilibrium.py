@@ -1,0 +1,137 @@
+"""Hangman's equilibrium for the words of one length: shipped, cached, or found now.
+
+`python -m guessgym.baselines.hangman.solvers.equilibrium` makes the shipped ones that are missing.
+"""
+
+import hashlib
+import json
+import lzma
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....envs.arrays import Floats, Ints
+from ....envs.hangman.cache import load_value, save_value
+from ....envs.hangman.setup import hangman_setup
+from ....envs.hangman.words import WordList, with_lengths
+from ....envs.progress import searching
+from ....envs.storage import write_atomically
+from .duel import prove
+from .graph import CHOICE, Graph
+from .plans import each_length
+
+_EFFORT_A_WORD, _LEAST_EFFORT, _MOST_EFFORT = 1_000_000, 300_000_000, 10_000_000_000
+_SHIPPED = Path(__file__).parent / "data"
+# Each shipped list and split, with how many times the usual effort it gets.
+_SHIPPED_EFFORTS = {
+    ("brown", "all"): 4,
+    ("common", "all"): 2,
+    ("brown", "train"): 1,
+    ("common", "train"): 1,
+}
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A host and a guesser, with what each guarantees in mean mistakes."""
+
+    words: WordList
+    lower: float
+    """No guesser averages fewer against `weights`."""
+    upper: float
+    """The guesser averages no more on any word."""
+    weights: list[int]
+    """The host's, by row."""
+    choices: list[list[int]]
+    """The guesser's unusual choices: their sets' keys, their letters, and how often."""
+
+    def mistakes(self) -> Floats:
+        """The guesser's expected mistakes on each word, worked out anew from its choices."""
+        if len(self.words) == 1:
+            return np.zeros(1)
+        return self._guesser.mistakes(self._guesser.choices.copy())
+
+    def odds(self, keys: Ints) -> Ints:
+        """How often the guesser picks each letter at these sets; all 0 for one off its plan."""
+        known, odds = self._odds
+        rows = known.searchsorted(keys).clip(max=len(known) - 1)
+        found: Ints = odds[rows] * (known[rows] == keys)[:, None]
+        return found
+
+    @cached_property
+    def _odds(self) -> tuple[Ints, Ints]:
+        choices = self._guesser.choices
+        keys, rows = np.unique(choices["key"], return_inverse=True)
+        odds = np.zeros((len(keys), len(self.words.alphabet)), np.int16)
+        odds[rows, choices["letter"]] = choices["played"].clip(1)
+        return keys, odds
+
+    @cached_property
+    def _guesser(self) -> Graph:
+        choices = np.zeros(len(self.choices[0]), CHOICE)
+        choices["key"], choices["letter"], choices["played"] = self.choices
+        choices["chance"] = choices["played"]
+        return Graph.of(self.words, choices)
+
+
+def mean_bounds(found: list[Solution]) -> tuple[float, float]:
+    """Over several lengths, each with its share of the words."""
+    bounds, sizes = (
+        [(each.lower, each.upper) for each in found],
+        [len(each.words) for each in found],
+    )
+    lower, upper = np.average(bounds, axis=0, weights=sizes).tolist()
+    return lower, upper
+
+
+def equilibria_of(words: WordList) -> list[Solution]:
+    return each_length(words, equilibrium_of)
+
+
+@lru_cache(maxsize=64)
+def equilibrium_of(words: WordList) -> Solution:
+    """For a list of one length."""
+    if _shipped_path(words).exists():
+        return Solution(words, *json.loads(lzma.decompress(_shipped_path(words).read_bytes())))
+    if not (found := load_value("equilibrium", _digest(words))):
+        save_value("equilibrium", _digest(words), found := _solve(words))
+    return Solution(words, *found)
+
+
+def _solve(words: WordList, times: int = 1) -> list[Any]:
+    if len(words) == 1:
+        return [0.0, 0.0, [1], [[], [], []]]
+    effort = times * min(max(_EFFORT_A_WORD * len(words), _LEAST_EFFORT), _MOST_EFFORT)
+    with searching(f"the equilibrium for {words.lengths[0]} letters, % of the limit") as report:
+        lower, weights, upper, choices = prove(words, effort, report)
+    kept = np.sort(Graph.of(words, choices).unusual_choices(), order=["key", "letter"])
+    columns = [kept[name].astype(np.int64).tolist() for name in ("key", "letter", "played")]
+    return [lower, upper, weights.tolist(), columns]
+
+
+def _digest(words: WordList) -> str:
+    return hashlib.sha256(f"{words.digest} {words.alphabet}".encode()).hexdigest()
+
+
+def _shipped_path(words: WordList) -> Path:
+    return _SHIPPED / f"{words.lengths[0]}-{_digest(words)[:24]}.json.xz"
+
+
+def _ship() -> None:
+    for (name, split), times in _SHIPPED_EFFORTS.items():
+        known = hangman_setup(name, split).known
+        for length in np.unique(known.lengths).tolist():
+            if not (path := _shipped_path(words := with_lengths(known, length, length))).exists():
+                found = _solve(words, times)
+                write_atomically(path, lzma.compress(json.dumps(found).encode()))
+                print(
+                    f"{name}, {split}, {length} letters: {found[0]:.4f} to {found[1]:.4f}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    _ship()
