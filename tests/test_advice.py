@@ -123,12 +123,12 @@ def test_a_position_that_is_not_text_is_refused():
 
 def test_an_exact_agents_advice_gives_each_moves_value(cli):
     words = ["bat", "cat", "hat", "hit"]
-    advice = guessgym.advise("hangman", "__t", words=words, agent="optimal")
+    advice = advise("hangman", "__t", words=words, agent="optimal")
     values = {move["move"]: move["value"] for move in advice.moves}
-    assert values == {"a": -1.0, "h": -0.75 - 0.25, "b": -1.25, "c": -1.25, "i": -1.5}
+    assert values == {"a": -1.0, "h": -1.0, "b": -1.25, "c": -1.25, "i": -1.5}
     assert advice.exact
     for other in ({"agent": "candidates"}, {"agent": "optimal", "lives": 3}):
-        advice = guessgym.advise("hangman", "__t", words=words, **other)
+        advice = advise("hangman", "__t", words=words, **other)
         assert (advice.exact, "value" in advice.moves[0]) == (None, False)
     shown = cli("advise", "guess-who", "--yes", "hat", "--agent", "optimal").out
     assert "value" in shown
