@@ -122,7 +122,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return {"secrets": secrets, "first": [SEATS[seat] for seat in first]}
 
     def case_names(self) -> list[str]:
-        names = map(self._names_on, self.board_numbers)
+        names = map(self._names_on, self.board_numbers.tolist())
         dealt = zip(names, *self.state.characters, self.state.first_movers, strict=True)
         return [f"{on[mine]} / {on[theirs]} / {SEATS[first]}" for on, mine, theirs, first in dealt]
 
