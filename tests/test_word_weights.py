@@ -184,3 +184,16 @@ def test_weights_and_how_a_file_is_read_travel_in_a_config(tmp_path, weights):
     """
     guessgym.run_experiment(write(tmp_path / "a.toml", config), tmp_path / "out")
     assert {row["case"] for row in read_rows(tmp_path / "out" / "episodes.csv")} == {"koń", "żaba"}
+    plain = dict(guessgym.hardest("unigram", words=["koń", "żaba", "łoś"]))
+    [row] = read_rows(tmp_path / "out" / "results.csv")
+    assert plain["koń"] != plain["żaba"]
+    assert float(row["mean_mistakes"]) == pytest.approx((plain["koń"] + 3 * plain["żaba"]) / 4)
+
+
+@pytest.mark.parametrize("game", ["hangman", "adversarial-hangman"])
+def test_the_equilibrium_keeps_each_lengths_share(game):
+    # A first guess of d tells "dog" apart for free, so only the rhymes are worth drawing.
+    words = ["bad", "cad", "fad", "dog", "bird"]
+    shares = shares_of_cases(engine_of(game=game, words=words, word_weights="equilibrium"))
+    assert shares["bird"] == pytest.approx(1 / 5)
+    assert [shares[word] for word in words[:3]] == pytest.approx([4 / 15] * 3, abs=0.03)
