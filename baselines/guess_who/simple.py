@@ -101,21 +101,23 @@ def _most_even(
     """
     boards, blocks, questions = answers.shape
     cells, width = rows.reshape(-1, 1), rows.shape[1]
-    margins = np.empty(questions, np.int32)  # Yeses less noes.
+    yeses = np.zeros(questions, np.int32)
     # A rank is the margin above the question, so the least is the answer. The wrong kind rank last.
     ranks = np.arange(questions, dtype=np.int32) + np.int32(by_name << 30)
     ranks[names[0] : names[1]] ^= 1 << 30
     for index in range(len(games)):
-        game, least = max(games[index], 0), np.int32(0)
+        game, count = max(games[index], 0), 0
         board = game if boards > 1 else 0
         for block in range(blocks):
             on_board = (1 << min(BLOCK, size - BLOCK * block)) - 1
             standing = places_of(cells, game * width + BLOCK * block, 1) & on_board
-            count, least = count_bits(np.uint64(standing)), np.int32(2**31 - 1)
+            count += count_bits(np.uint64(standing))
             for question in range(questions):
-                yeses = count_bits(np.uint64(standing & answers[board, block, question]))
-                margins[question] = margin = 2 * yeses - count + (margins[question] if block else 0)
-                least = min(least, np.int32(abs(np.int32(margin)) << 16 | ranks[question]))
+                yeses[question] += count_bits(np.uint64(standing & answers[board, block, question]))
+        least = np.int32(2**31 - 1)
+        for question in range(questions):
+            margin = abs(np.int32(2 * yeses[question] - count))
+            least, yeses[question] = min(least, np.int32(margin << 16 | ranks[question])), 0
         found[index] = least & 0xFFFF
 
 
