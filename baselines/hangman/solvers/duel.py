@@ -5,8 +5,7 @@ near an equilibrium. The guesser knows only the letters of its graph, so after e
 search replies to the host's weights, and any better letter joins the graph.
 """
 
-from copy import deepcopy
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from .search import Search, Table
 _PARTS, _HEAVIEST = 5_000, 2_000
 _VERY_CLOSE, _CLOSE = 0.002, 0.005
 _WIDTHS = (2, 3, 4, 5, 6, 8, 11)
+_TRIAL_WIDTHS = (3,) * 10 + (4,) * 6 + (5,) * 5 + (7,) * 3
 _SWEEPS_A_ROUND = 40
 _SETS_SEARCHED = 100
 _EFFORT_A_ROUND, _EFFORT_A_LINK = 2_000_000, 3
@@ -50,52 +50,44 @@ def prove(words: WordList, effort: int, report: Report) -> Proof:
         report(100 * duel.effort // effort, 100)
     # Only the full search proves a bound. Where it is too dear, the host keeps to fewer words.
     gain, _ = duel.round(widths[-1], effort / 4 if widths[step] > 5 else duel.sweeping)
-    best, trial, kept, growth = duel, duel, 6 if gain is None else np.inf, 2.0
+    likeliest, rows = np.argsort(-duel.drawn, kind="stable"), np.arange(len(words))
+    trial, kept, growth = duel, 8 if gain is None else np.inf, 2.0
     while not duel.within(_CLOSE) and trial.effort < effort:
-        if growth > 1.1 and kept < duel.support:
-            kept *= growth
-            trial = duel.restricted(int(kept), trial.effort)
-            for width in (3,) * 6 + (5,) * 4 + (7,) * 2:
-                trial.round(width, (effort - trial.effort) / 10)
-        gain, spent = trial.round(widths[-1], effort - trial.effort)
-        best = max(best, trial, key=lambda each: each.lower)
+        if growth > 1.1 and kept < np.count_nonzero(duel.average_weights()):
+            rows = np.sort(likeliest[: int(kept := kept * growth)])
+            trial = _Duel(
+                WordList([words.words[row] for row in rows], words.alphabet), trial.effort
+            )
+            for width in _TRIAL_WIDTHS:
+                trial.round(width, (effort - trial.effort) / 20)
+        _, spent = trial.round(widths[-1], effort - trial.effort)
+        if trial.lower > duel.lower:
+            duel.lower, duel.weights = trial.lower, np.zeros(len(words), np.int64)
+            duel.weights[rows] = trial.weights
         # A search's cost grows about as the sixth power of its words.
         growth = min(2, (max(effort - trial.effort, 0) / 2 / (spent + 1)) ** (1 / 6))
         report(min(100 * trial.effort // effort, 100), 100)
-    return Proof(best.lower, best.weights, max(duel.upper, best.lower), duel.choices)
+    return Proof(duel.lower, duel.weights, max(duel.upper, duel.lower), duel.choices)
 
 
 class _Duel:
     """`lower` and `upper` are the best bounds so far, and `weights` and `choices` prove them."""
 
-    def __init__(self, words: WordList) -> None:
+    def __init__(self, words: WordList, effort: int = 0) -> None:
         self._words, self._graph = words, Graph.of(words, np.zeros(0, CHOICE))
         self.lower, self.weights = 0.0, np.ones(len(words), np.int64)
         self.upper, self.choices = np.inf, self._graph.choices
-        self.effort = self._rounds = 0
-        self._allowed = np.ones(len(words), np.bool_)
-        self._host = self._allowed / len(words)
-        self._regrets, self._drawn = np.zeros(len(words)), np.zeros(len(words))
+        self.effort, self._rounds = effort, 0
+        self._host = np.full(len(words), 1 / len(words))
+        self._regrets, self.drawn = np.zeros(len(words)), np.zeros(len(words))
 
     def within(self, share: float) -> bool:
         return self.upper <= self.lower * (1 + share)
 
     @property
-    def support(self) -> int:
-        return int(np.count_nonzero(self._weights()))
-
-    @property
     def sweeping(self) -> int:
         """A round's effort, its searches aside."""
         return _EFFORT_A_ROUND + _EFFORT_A_LINK * _SWEEPS_A_ROUND * self._graph.size
-
-    def restricted(self, count: int, effort: int) -> Self:
-        """A copy whose host keeps to its likeliest words."""
-        copy = deepcopy(self)
-        copy._allowed[np.argsort(-self._drawn, kind="stable")[count:]] = False
-        copy.effort, copy._rounds = effort, 0
-        copy._host = self._drawn * copy._allowed / self._drawn[copy._allowed].sum()
-        return copy
 
     def round(self, width: int, effort: float) -> tuple[float | None, int]:
         """The share of the mistakes that a reply saved, None if it ran out, and its effort."""
@@ -108,7 +100,7 @@ class _Duel:
         if (upper := float(graph.mistakes(average.copy()).max())) < self.upper:
             self.upper, self.choices = upper, average[parts > 0]
 
-        weights = self._weights()
+        weights = self.average_weights()
         drawn, total = np.flatnonzero(weights), int(weights.sum())
         costs, reach = graph.least_costs(weights)
         # A new letter makes the graph larger, so it must gain enough, often enough.
@@ -127,7 +119,7 @@ class _Duel:
 
         choices = graph.choices
         choices["bar"] = graph.spread(bars)
-        used = (choices["played"] > _RARELY * self._drawn.sum()) | (choices["chance"] > _NEVER)
+        used = (choices["played"] > _RARELY * self.drawn.sum()) | (choices["chance"] > _NEVER)
         self._graph = Graph(self._words, choices[used | (average["chance"] > 0.3)], weights, table)
         self.effort += search.effort + self.sweeping
         return None if least == PAUSED else 1 - least / max(costs[0], 1), spent
@@ -136,18 +128,18 @@ class _Duel:
         graph, self._rounds = self._graph, self._rounds + 1
         # Early rounds count for little in the averages.
         memory = (1 - 1 / self._rounds) ** 6
-        self._drawn *= memory
+        self.drawn *= memory
         graph.choices["played"] *= memory
         for _ in range(_SWEEPS_A_ROUND):
             graph.learn(self._host)
             mistakes = graph.mistakes(graph.choices)
             gains = mistakes - (self._host * mistakes).sum()
             self._regrets = np.maximum(self._regrets + gains, 0)
-            if (hopes := np.maximum(self._regrets + gains, 0) * self._allowed).any():
+            if (hopes := np.maximum(self._regrets + gains, 0)).any():
                 self._host = hopes / hopes.sum()
-            self._drawn += self._host
+            self.drawn += self._host
 
-    def _weights(self) -> Ints:
+    def average_weights(self) -> Ints:
         """The host's average, rounded so that the search has no word of next to no weight."""
-        weights: Ints = (self._drawn * (_HEAVIEST / self._drawn.max())).round().astype(np.int64)
+        weights: Ints = (self.drawn * (_HEAVIEST / self.drawn.max())).round().astype(np.int64)
         return weights

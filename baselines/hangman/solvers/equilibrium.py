@@ -1,6 +1,6 @@
 """Hangman's equilibrium for the words of one length: shipped, cached, or found now.
 
-`python -m guessgym.baselines.hangman.solvers.equilibrium` makes the shipped ones that are missing.
+Running this module makes any shipped one that is missing.
 """
 
 import hashlib
@@ -27,8 +27,8 @@ _EFFORT_A_WORD, _LEAST_EFFORT, _MOST_EFFORT = 1_000_000, 300_000_000, 10_000_000
 _SHIPPED = Path(__file__).parent / "data"
 # Each shipped list and split, with how many times the usual effort it gets.
 _SHIPPED_EFFORTS = {
-    ("brown", "all"): 4,
     ("common", "all"): 2,
+    ("brown", "all"): 4,
     ("brown", "train"): 1,
     ("common", "train"): 1,
 }
@@ -46,7 +46,7 @@ class Solution:
     weights: list[int]
     """The host's, by row."""
     choices: list[list[int]]
-    """The guesser's unusual choices: their sets' keys, their letters, and how often."""
+    """For each choice of the guesser's graph: 1 if it begins a set, its letter, and its odds."""
 
     def mistakes(self) -> Floats:
         """The guesser's expected mistakes on each word, worked out anew from its choices."""
@@ -66,24 +66,21 @@ class Solution:
         choices = self._guesser.choices
         keys, rows = np.unique(choices["key"], return_inverse=True)
         odds = np.zeros((len(keys), len(self.words.alphabet)), np.int16)
-        odds[rows, choices["letter"]] = choices["played"].clip(1)
+        odds[rows, choices["letter"]] = choices["played"]
         return keys, odds
 
     @cached_property
     def _guesser(self) -> Graph:
         choices = np.zeros(len(self.choices[0]), CHOICE)
-        choices["key"], choices["letter"], choices["played"] = self.choices
-        choices["chance"] = choices["played"]
-        return Graph.of(self.words, choices)
+        begins, choices["letter"], choices["played"] = self.choices
+        choices["key"], choices["chance"] = np.cumsum(begins) - 1, choices["played"]
+        return Graph.of(self.words, choices, numbered=True)
 
 
 def mean_bounds(found: list[Solution]) -> tuple[float, float]:
     """Over several lengths, each with its share of the words."""
-    bounds, sizes = (
-        [(each.lower, each.upper) for each in found],
-        [len(each.words) for each in found],
-    )
-    lower, upper = np.average(bounds, axis=0, weights=sizes).tolist()
+    sizes = [len(each.words) for each in found]
+    lower, upper = np.average([(one.lower, one.upper) for one in found], 0, sizes).tolist()
     return lower, upper
 
 
@@ -107,9 +104,10 @@ def _solve(words: WordList, times: int = 1) -> list[Any]:
     effort = times * min(max(_EFFORT_A_WORD * len(words), _LEAST_EFFORT), _MOST_EFFORT)
     with searching(f"the equilibrium for {words.lengths[0]} letters, % of the limit") as report:
         lower, weights, upper, choices = prove(words, effort, report)
-    kept = np.sort(Graph.of(words, choices).unusual_choices(), order=["key", "letter"])
-    columns = [kept[name].astype(np.int64).tolist() for name in ("key", "letter", "played")]
-    return [lower, upper, weights.tolist(), columns]
+    reached = Graph.of(words, choices).choices
+    begins = np.diff(reached["key"], prepend=~reached["key"][0]) != 0
+    columns = np.array([begins, reached["letter"], reached["played"]], np.int64)
+    return [lower, upper, weights.tolist(), columns.tolist()]
 
 
 def _digest(words: WordList) -> str:
@@ -126,11 +124,10 @@ def _ship() -> None:
         for length in np.unique(known.lengths).tolist():
             if not (path := _shipped_path(words := with_lengths(known, length, length))).exists():
                 found = _solve(words, times)
-                write_atomically(path, lzma.compress(json.dumps(found).encode()))
-                print(
-                    f"{name}, {split}, {length} letters: {found[0]:.4f} to {found[1]:.4f}",
-                    flush=True,
+                write_atomically(
+                    path, lzma.compress(json.dumps(found, separators=(",", ":")).encode())
                 )
+                print(f"{name}, {split}, {length} letters: {found[0]:.4f} to {found[1]:.4f}")
 
 
 if __name__ == "__main__":

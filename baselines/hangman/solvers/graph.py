@@ -31,13 +31,16 @@ class Graph:
     """These choices where they are reached, and a letter more wherever `table` has a better one.
 
     `table` is a search's, for the words' `weights`. A set with neither gets its likeliest letter.
+    Where choices are `numbered`, their keys are their sets' numbers, which take less room to store.
     """
 
-    def __init__(self, words: WordList, choices: Array, weights: Ints, table: Table) -> None:
-        self.words = words
+    def __init__(
+        self, words: WordList, choices: Array, weights: Ints, table: Table, numbered: bool = False
+    ) -> None:
+        self._count = len(words)
         known = np.append(choices[np.argsort(choices["key"], kind="stable")], np.zeros(1, CHOICE))
         listed = words.codes, word_keys(words), len(words.alphabet), weights
-        unfolded = _unfold(*listed, known[:-1], known["key"][:-1].copy(), table.entries)
+        unfolded = _unfold(*listed, known[:-1], known["key"][:-1].copy(), numbered, table.entries)
         sets, made, families, self._members = unfolded
         # A last row marks where the one before it ends.
         self._sets, made = sets.reshape(-1, 4).astype(np.int32), made.reshape(-1, 5)
@@ -48,8 +51,8 @@ class Graph:
         self._nodes = np.zeros(len(words) + len(self._sets), _NODE)
 
     @classmethod
-    def of(cls, words: WordList, choices: Array) -> Self:
-        return cls(words, choices, np.zeros(len(words), np.int64), Table.empty(1, 1))
+    def of(cls, words: WordList, choices: Array, numbered: bool = False) -> Self:
+        return cls(words, choices, np.zeros(len(words), np.int64), Table.empty(1, 1), numbered)
 
     @property
     def size(self) -> int:
@@ -60,13 +63,6 @@ class Graph:
         """The words of a set. Sets are numbered from the largest down."""
         start, end = self._sets[number, 2:]
         return self._members[start:end]
-
-    def unusual_choices(self) -> Array:
-        """All that `Graph.of` needs, since it gives any other set its likeliest letter."""
-        listed = self.words.codes, len(self.words.alphabet), np.zeros(len(self.words), np.int64)
-        usual = np.array([_likeliest(*listed, self.rows(at)) for at in range(len(self._sets) - 1)])
-        choices = self.choices
-        return choices[(choices["chance"] < 1) | (choices["letter"] != self.spread(usual))]
 
     def spread(self, by_set: Floats) -> Floats:
         """Each set's number, once for each of its choices."""
@@ -81,7 +77,7 @@ class Graph:
         """Each word's expected mistakes. `choices` are the graph's own, or a changed copy."""
         self._nodes["reach"] = self._nodes["misses"] = 0
         _sweep_down(choices, self._sets, self._links, self._families, self._nodes)
-        return self._nodes["misses"][: len(self.words)].copy()
+        return self._nodes["misses"][: self._count].copy()
 
     def learn(self, weights: Floats) -> None:
         """Move the chances towards the letters that do better against these weights."""
@@ -104,9 +100,12 @@ def _unfold(
     weights: Ints,
     known: Array,
     known_keys: Ints,
+    numbered: bool,
     table: Array,
 ) -> tuple[Ints, Ints, Ints, Ints]:
     """Flat tables of the sets, the choices, the choices' families and the sets' words.
+
+    Stored guessers depend on the order in which the sets come.
 
     A set is its node, its first choice, and its words' start and end. A choice is its row of
     `known`, its set's key, its letter, its first family, and the node of its miss.
@@ -120,11 +119,12 @@ def _unfold(
     while waiting:
         smallness, start, key = heappop(waiting)
         size, first, bar = -smallness, len(made), np.inf
+        wanted = len(sets) // 4 if numbered else key
         sets.extend((nodes[key], first // 5, start, start + size))
         for at in range(size):
             rows[at] = members[start + at]
-        begin = end = np.searchsorted(known_keys, key)
-        while end < len(known) and known_keys[end] == key:
+        begin = end = np.searchsorted(known_keys, wanted)
+        while end < len(known) and known_keys[end] == wanted:
             bar, end = known[end].bar, end + 1
         new = _better_letter(codes, keys, letters, weights, table, rows[:size], bar)
         for source in range(begin, end + 1):
@@ -170,13 +170,9 @@ def _better_letter(
     entry = table[slot_of(table, key)]
     if drawn > 1 and entry.key == key and entry.code and entry.lower < bar:
         return int(entry.code) - FIRST_LETTER
-    wanted = bar == np.inf or (drawn == 1 and bar > 0)
-    return _likeliest(codes, letters, weights, rows) if wanted else _NO_LETTER
-
-
-@kernel
-def _likeliest(codes: Codes, letters: int, weights: Ints, rows: Ints) -> int:
-    """Of the letters that split these words, the one with the most weight, then the most words."""
+    if bar < np.inf and (drawn != 1 or bar <= 0):
+        return _NO_LETTER
+    # Of the letters that split the words: the one with the most weight, then the most words.
     best, most = _NO_LETTER, 0
     for code in range(FIRST_LETTER, FIRST_LETTER + letters):
         held, uneven, first = 0, 0, places_of(codes, rows[0], code)

@@ -14,11 +14,7 @@ from ....envs.intrinsics import lowest_bit
 
 @lru_cache(maxsize=64)
 def word_keys(words: WordList) -> Ints:
-    """Random bits for each word. A set is known by the exclusive or of its words' keys.
-
-    They follow from a word's length and its row among those of that length. Stored equilibria
-    depend on them.
-    """
+    """Random bits, alike in all lists that have the same words of that length."""
     counts = enumerate(np.diff(words.starts).tolist())
     return np.concatenate([np.random.PCG64(n).random_raw(count) for n, count in counts]).view("i8")
 
