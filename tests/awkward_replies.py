@@ -388,6 +388,56 @@ pairs | ?hat or glasses | [12] or [15]
 pairs | - | Should I ask about a hat or glasses?
 pairs | - | [12 and 15]
 pairs | - | Is their name Max or after?
+hangman | ?e | Sure, let's play! I'll start with the most common vowel.\n\n[e]
+hangman | ?e | I'll start by guessing [e].
+hangman | ?e | My first guess is **[E]**, the most frequent letter in English.
+hangman | ?t | Great, "e" is in the word! Next I'll try [t].
+hangman | ?t | Since "e" is correct, let's try another common letter.\n\nMy guess is: [t]
+hangman | ?r | The pattern _ e _ _ e _ suggests "better", "letter", "center".\n\nMost of these end in r.\n\n**[r]**
+hangman | ?r | Possible words: never, fewer, lever. All end with R.\nGuess: [r]
+hangman | ?o | With only 2 lives left, I need to be careful. I'll pick [o].
+hangman | ?o | With a, e and i ruled out, the remaining vowels are o and u. I'll guess [o].
+hangman | ?o | With a, e and i ruled out, I'll guess [o].
+hangman | ?s | I apologize for the confusion. Here is my guess: [s]
+hangman | ?s | Sorry, I already guessed t! [s]
+hangman | ?s | [s]\n\nReasoning: S is the most common starting letter, and many plurals end in it.
+hangman | ?s | [s]\n\nReasoning: T and N are also good, but S appears in more words.
+hangman | ?n | Let me think step by step.\n\n1. The word has 7 letters.\n2. It contains i.\n3. It may end in -ing.\n\nTherefore, my guess is [n].
+hangman | ?n | The word probably ends in "ing", so the next letter to try is [n].
+hangman | ?l | The word must be "hello". I guess the letter [l].
+hangman | ?l | The word is probably "hello", so [l]
+hangman | ?a | I choose [a]
+hangman | ?a | I would guess the letter 'a'.
+hangman | ?a | Answer:\n\n[A]
+hangman | ?a | Let's try A next.
+hangman | ?y | No vowels are left except y. Final answer: \boxed{y}
+hangman | - | I'm sorry, but I can't see the word.
+hangman | - | Word (5 letters): _ _ _ _ _\nWrong guesses: none
+hangman | - | The hidden word is "apple".
+hangman | - | [apple]
+hangman | - | Here are some letters to try: [a], [e], [i], [o], [u]
+hangman | - | I could guess [s] or [t]; both are common.
+hangman | - | You have already guessed [e].
+official | ?big_mouth | To split the 24 characters as evenly as possible, I'll ask about big_mouth (10 yes, 14 no).\n\n[18]
+official | ?big_mouth | Counting:\n- facial_hair: 8\n- big_mouth: 10\n- big_nose: 6\n\nbig_mouth is closest to half.\n\n**[18]**
+official | ?big_mouth | The best move is [18].
+official | ?big_mouth | The best question is **big_mouth**, so I choose [18].
+official | ?big_mouth | I'll ask move [18]: big_mouth?
+official | ?big_mouth | [18] big_mouth?
+official | ?big_mouth | [18]\n\nThis eliminates either 10 or 14 characters.
+official | ?female | Is your character female? [1]
+official | ?female | Let's start simple. Is your character a girl?
+official | ?glasses | Does your person have glasses on?
+official | ?glasses | Three of the six wear glasses, which is a perfect split. [15]
+official | ?glasses | Joe, Paul and Sam wear glasses; the rest don't.\nAnswer: [15]
+official | ?it is Max | Only one character remains: Max. [37]
+official | ?it is Max | Since only Max is standing, I choose [37].
+official | ?it is Max | 37. it is Max
+official | ?beard | Bill or Max? A beard tells them apart, so I'll ask [4].
+official | - | The standing characters are Bill and Max.
+official | - | It's either [27] or [37].
+official | - | I can't decide between a hat and glasses.
+official | - | My opponent will probably guess Max.
 """
 
 ROWS = [

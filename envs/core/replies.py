@@ -40,8 +40,8 @@ _CLAUSE = re.compile(
 _CHOICE = re.compile(
     r"""(?ixs) [\s\#>*]* ((now|so):?\ )? (?P<lead>
       (i(['’](ll|d|m)|\ (will|would|think\ i['’]ll))?\ |let(['’]s|\ me)\ )? ((going|like)\ to\ )?
-      (guess|try|pick|choose|select|say|ask(\ about)?|name|(go|going|start|begin)\ with)\b
-      (\ (an?|another|the|him|her)\b[\w ]*)?? (:|(?![\w ]*:))
+      (guess|try|pick|choose|select|say|ask(\ about)?|name|(go|going|start|begin)\ with
+      |start\ by\ guessing)\b (\ (an?|another|the|him|her)\b[\w ]*)?? (:|(?![\w ]*:))
     | (here(['’]s|\ is)\ |i\ think\ )? (my\ |a\ good\ (\w+\ )?|the\ (?!\w*\ ?letter\ is))?
       (best\ |next\ |final\ |first\ )* (guess|answer|move|action|question|choice|letter|word)
       (\ to\ \w+)? ((\ is|\ will\ be|\ would\ be)\b:?|:) | i\ think\b | how\ about\b )?
