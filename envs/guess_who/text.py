@@ -104,7 +104,7 @@ class GuessWhoText(MoveReader, TextForm):
         if move == best or max(int(move), best) >= questions:
             names = min(int(move), best) >= questions
             return float(move == best or (names and standing[int(move) - questions]))
-        yes = self.setup.answers[[move, best]][:, standing].sum(axis=1)
+        yes = self.setup.answers[[int(move), best]][:, standing].sum(axis=1)
         sides = np.minimum(yes, standing.sum() - yes)
         return float(sides.min() / max(1, sides.max()))
 
