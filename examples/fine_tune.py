@@ -9,15 +9,19 @@ Needs `pip install trl`, and the chats that this command writes. The model is do
 import argparse
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 import torch
 from datasets import load_dataset
+from scipy import stats
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
 import guessgym
+from guessgym.envs.wrappers import TextGame
 
 TRAINED_LAYERS = 10
+UNSEEN: dict[str, Any] = {"split": "test", "lives": None}
 
 
 def short_chat(prompt: str) -> list[dict[str, str]]:
@@ -55,25 +59,31 @@ def fine_tune(model: Any, tokenizer: Any, chats: str, steps: int, seed: int) -> 
     model.eval()
 
 
-def player(model: Any, tokenizer: Any) -> guessgym.LanguageModel:
-    def reply(prompt: str) -> str:
-        chat = tokenizer.apply_chat_template(
-            short_chat(prompt), add_generation_prompt=True, return_tensors="pt"
+def play(model: Any, tokenizer: Any, words: list[str]) -> tuple[list[float], list[bool]]:
+    """Each game's mistakes, and which replies were unreadable. A turn of all games is a batch."""
+    games = [TextGame(gym.make("guessgym/Hangman-v0", **UNSEEN)) for _ in words]
+    prompts = {n: games[n].reset(options={"word": word})[0] for n, word in enumerate(words)}
+    mistakes, unreadable = [0.0] * len(words), []
+    while prompts:
+        chats = [short_chat(prompt) for prompt in prompts.values()]
+        batch = tokenizer.apply_chat_template(
+            chats, add_generation_prompt=True, padding=True, return_tensors="pt"
         )
-        tokens = model.generate(**chat, max_new_tokens=3, do_sample=False, use_cache=True)
-        return str(tokenizer.decode(tokens[0, chat.input_ids.shape[1] :], skip_special_tokens=True))
+        tokens = model.generate(**batch, max_new_tokens=3, do_sample=False, use_cache=True)
+        replies = tokenizer.decode(tokens[:, batch.input_ids.shape[1] :], skip_special_tokens=True)
+        for n, reply in zip(list(prompts), replies, strict=True):
+            prompts[n], reward, terminated, _, info = games[n].step(reply)
+            mistakes[n] -= float(reward)
+            unreadable.append("unreadable" in info)
+            if terminated:
+                del prompts[n]
+    return mistakes, unreadable
 
-    return guessgym.LanguageModel(reply)
 
-
-def show(name: str, agent: Any, games: int) -> None:
-    result = guessgym.evaluate(agent, "hangman", episodes=games, split="test", lives=None)
-    error = np.std(result.per_episode.scores, ddof=1) / np.sqrt(games)
-    replies = " {unreadable} of {replies} replies unreadable".format_map(result.usage)
-    print(
-        f"{name}: {result.mean_score:.2f} mistakes (standard error {error:.2f})"
-        + (replies if result.transcripts else "")
-    )
+def show(name: str, mistakes: Any) -> None:
+    count = len(mistakes)
+    margin = stats.t.ppf(0.975, count - 1) * np.std(mistakes, ddof=1) / np.sqrt(count)
+    print(f"{name}: {np.mean(mistakes):.2f} ± {margin:.2f} mistakes")
 
 
 if __name__ == "__main__":
@@ -84,10 +94,16 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     parser.add_argument("--games", type=int, default=30)
     options = parser.parse_args()
-    tokenizer = AutoTokenizer.from_pretrained(options.model)
+    tokenizer = AutoTokenizer.from_pretrained(options.model, padding_side="left")
     model = AutoModelForCausalLM.from_pretrained(options.model, dtype=torch.bfloat16)
     if options.steps:
         fine_tune(model, tokenizer, options.chats, options.steps, options.seed)
-    for baseline in ("random", "unigram"):
-        show(baseline, baseline, options.games)
-    show(options.model, player(model, tokenizer), options.games)
+    for baseline in ("unigram", "random"):
+        played = guessgym.evaluate(
+            baseline, "hangman", episodes=options.games, **UNSEEN
+        ).per_episode
+        show(baseline, played.scores)
+    mistakes, unreadable = play(model, tokenizer, played.cases)
+    show(options.model, mistakes)
+    show("the model less random, word by word", mistakes - played.scores)
+    print(f"{sum(unreadable)} of {len(unreadable)} replies were unreadable")

@@ -12,7 +12,7 @@ BASELINES = {"Hangman-v0": "unigram", "AdversarialHangman-v0": "unigram", "Guess
 
 
 def chat_model(name: str) -> Callable[[str], str]:
-    from transformers import pipeline  # type: ignore[import-not-found, unused-ignore]
+    from transformers import pipeline
 
     generate = pipeline("text-generation", model=name)
 

@@ -11,6 +11,7 @@ from guessgym import GuessGymError, run_experiment
 from guessgym.agents.loading.consent import consenting
 from guessgym.experiments.config import load_experiment
 from guessgym.experiments.running.plan import Plan
+from guessgym.agents.loading.consent import consenting
 
 KEY = "made-up-key-for-tests"
 CONFIG = """
@@ -90,13 +91,62 @@ def test_a_server_is_called_only_with_consent(server, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_the_bundled_config_has_a_model_in_every_game(server):
-    served = {"model": "tiny", "base_url": server.url}
-    with consenting(code=True):
-        plan = Plan(load_experiment("language-model").with_model(served))
-    games = {cell.game.name for cell in plan.cells if cell.agent.name == "tiny"}
-    assert games == {"hangman", "adversarial-hangman", "guess-who"}
+def test_the_bundled_config_repeats_no_game(server):
+    with consenting(True, False):
+        plan = Plan(
+            load_experiment("language-model").with_model({"model": "a", "base_url": server.url})
+        )
+    cells, games = [cell for cell in plan.cells if cell.agent.name == "a"], set()
+    for cell in cells:
+        match = cell.match()
+        cases = match.deal(range(match.episodes)).case_names()
+        games.update(map(len, cases) if cell.game.name == "adversarial-hangman" else cases)
+    assert len(games) == 80
+    assert [cell.study.regret for cell in cells] == [False, True, True, True]
     assert not server.requests
+
+
+def test_a_run_pairs_two_models(server, tmp_path, cli):
+    command = ["run", config(server, tmp_path), "--allow-code", "--out", "run"]
+    assert cli(*command, "--model", "a", "--model", "b").status == 0
+    with (tmp_path / "run/differences.csv").open(encoding="utf-8-sig") as file:
+        pairs = {frozenset([row["agent"], row["other"]]): row for row in csv.DictReader(file)}
+    assert float(pairs[frozenset("ab")]["difference"]) == 0
+    assert {request["model"] for request in server.requests} == {"a", "b"}
+
+
+def test_each_host_gets_its_own_key(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("OTHER_KEY", "other")
+    with model_server() as other:
+        second = f'[agents.b]\nmodel = "b"\nbase_url = "{other.url}"\n'
+        with pytest.raises(GuessGymError, match=r"two hosts.*api_key_env"):
+            run_experiment(config(server, tmp_path, second), "run", allow_code=True)
+        path = config(server, tmp_path, f'api_key_env = ""\n{second}api_key_env = "OTHER_KEY"')
+        path.write_text(path.read_text().replace('["tiny",', '["tiny", "b",'))
+        run_experiment(path, "run", allow_code=True)
+        assert (server.keys, other.keys) == ({None}, {"Bearer other"})
+
+
+def test_a_key_in_a_request_is_not_written_down(server, tmp_path, cli):
+    path = config(server, tmp_path)
+    done = cli("run", path, "--out", "run", "--allow-code", "--request", f"api_key={KEY}")
+    assert "api_key_env" in done.err
+    assert KEY not in done.out + done.err
+    assert not (tmp_path / "run").exists()
+
+
+def test_cut_replies_reach_the_results_and_the_report(server, tmp_path, cli):
+    cut = {"message": {"content": None, "reasoning": "Hmm, hmm"}, "finish_reason": "length"}
+    server.fault = {1: cut}.get
+    path = config(server, tmp_path, "concurrency = 1")
+    done = cli("run", path, "--out", "run", "--allow-code", "--json")
+    assert "max_tokens" in done.err
+    assert {row["cut_off"] for row in json.loads(done.out)} == {1, None}
+    report = (tmp_path / "run/report.html").read_text(encoding="utf-8")
+    assert "cut off 1 of" in report
+    assert "Hmm, hmm" in report
+    server.fault = lambda number: cut
+    assert cli("run", path, "--out", "again", "--allow-code").status == 1
 
 
 def test_eval_goes_on_after_a_failure(server, tmp_path, cli):
