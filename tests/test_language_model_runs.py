@@ -11,7 +11,6 @@ from guessgym import GuessGymError, run_experiment
 from guessgym.agents.loading.consent import consenting
 from guessgym.experiments.config import load_experiment
 from guessgym.experiments.running.plan import Plan
-from guessgym.agents.loading.consent import consenting
 
 KEY = "made-up-key-for-tests"
 CONFIG = """

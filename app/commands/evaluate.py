@@ -25,7 +25,6 @@ from ..console import (
     say,
 )
 
-ModelOption = Annotated[str | None, typer.Option(help="A language model's name on its server.")]
 ModelsOption = Annotated[
     list[str] | None,
     typer.Option("--model", help="A language model's name on its server; two are compared."),
