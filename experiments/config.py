@@ -230,6 +230,10 @@ class ExperimentConfig(Section):
         return self
 
 
+def labelled(name: str, values: Mapping[str, Any]) -> str:
+    return name + "".join(f", {key} {value}" for key, value in values.items())
+
+
 def split_of(arguments: Mapping[str, Any]) -> Any:
     """The seed of the split that these arguments choose, if they do."""
     return arguments.get(_SETS["split_seeds"])

@@ -44,10 +44,8 @@ def hardest(
     )
     if not by_length:
         return ranked[:top]
-    groups: dict[int, list[HardWord]] = {}
-    for entry in ranked:
-        groups.setdefault(len(entry.word), []).append(entry)
-    return [entry for length in sorted(groups) for entry in groups[length][:top]]
+    lengths = sorted({len(entry.word) for entry in ranked})
+    return [entry for n in lengths for entry in [e for e in ranked if len(e.word) == n][:top]]
 
 
 def hard_host(game: GameSpec, arguments: Options, agent: str, top: int, checking: bool) -> Options:

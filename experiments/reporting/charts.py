@@ -68,12 +68,13 @@ def draw(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> str:
 def _plotted(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> Any:
     from matplotlib import figure, ticker
 
-    picture = figure.Figure()
-    axes: Any = picture.subplots()
+    picture: Any = figure.Figure()
+    axes = picture.subplots()
     everywhere = list(dict.fromkeys(x for line in chart.lines for x in line.points))
     named = any(isinstance(x, str) for x in everywhere)
     places = {x: number if named else x for number, x in enumerate(everywhere)}
-    variants, keys = list(dict.fromkeys(line.variant for line in chart.lines)), {}
+    variants = list(dict.fromkeys(line.variant for line in chart.lines))
+    keys: dict[str, Any] = {}
     for agent, points, variant in filter(lambda line: line.points, chart.lines):
         rows = sorted((places[at], *estimate[:3]) for at, estimate in points.items())
         (x, values, lows, highs), number = zip(*rows, strict=True), agents.index(agent)

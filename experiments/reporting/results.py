@@ -114,7 +114,7 @@ def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[
 
 def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:
     comparison = Comparison(point, point.study.measure or point.scoring.measure)
-    rows = [row for row in point.rows if not any(cell.key in failed for cell in row.flat())]
+    rows = [row for row in point.rows if not any(cell.key in failed for cell in row.cells)]
     every = {row.agent: Series(point, row, folder) for row in rows}
     published = point.study.published.figures if point.study.published else {}
     scores, regrets = dict[str, Sample](), dict[str, Sample]()

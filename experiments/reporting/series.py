@@ -1,25 +1,26 @@
 """One agent's episodes at one point of a grid, arranged so that intervals come out right."""
 
+from statistics import fmean
+from typing import Any
+
 import numpy as np
 
 from ...baselines.scoring import Figure
 from ...envs.arrays import Array, Floats
 from ..intervals import Sample
-from ..running.cell_files import Played, read_played
+from ..running.cell_files import read_played
 from ..running.folder import RunFolder
 from ..running.plan import Point, Row
 
 
 class Series:
     def __init__(self, point: Point, row: Row, folder: RunFolder) -> None:
-        self._played = [
-            [[read_played(folder.cell(cell.key)) for cell in split] for split in policy]
-            for policy in row.cells
-        ]
-        self.cells = [played for policy in self._played for split in policy for played in split]
-        self.policies, splits, cell = len(row.cells), len(row.cells[0]), row.flat()[0]
-        scoring, self._exhaustive = point.scoring, point.study.episodes is None
-        self._seeded = len(point.study.seeds) > 1 and any(a.follows_seed for a in cell.attached)
+        self.cells = [read_played(folder.cell(cell.key)) for cell in row.cells]
+        scoring, study, cell = point.scoring, point.study, row.cells[0]
+        self.policies, splits = row.cells[-1].policy + 1, len(study.splits())
+        self._numbers = np.arange(len(self.cells)).reshape(self.policies, splits, -1)
+        self._exhaustive = study.episodes is None
+        self._seeded = len(study.seeds) > 1 and any(side.follows_seed for side in cell.attached)
         levels = self.cells[0].levels
         # A single level shows nothing of how levels differ, so it counts as a fixed one.
         unseen = scoring.unseen and (levels is None or bool(np.ptp(levels)))
@@ -38,23 +39,22 @@ class Series:
     def sample(self, figure: Figure, of: str = "scores") -> Sample:
         """`of` names the part of the cells that the figure gets as its scores."""
 
-        def means(parts: list[tuple[Array, Floats | None]]) -> list[float]:
+        def means(groups: Array) -> list[float]:
+            parts = (self._pooled(numbers, figure, of) for numbers in groups)
             return [float(np.average(values, weights=w)) for values, w in parts if len(values)]
 
-        rows, seed_means = [], []
-        for policy in self._played:
-            splits = [self._pooled(seeds, figure, of) for seeds in policy]
-            episodes = sum(len(values) for values, _ in splits)
-            values, weights = splits[0] if len(splits) == 1 else (np.array(means(splits)), None)
-            rows.append(values)
-        by_seed = zip(*(split for policy in self._played for split in policy), strict=True)
-        for cells in by_seed if self._seeded else ():
-            if found := means([self._pooled([played], figure, of) for played in cells]):
-                seed_means.append(float(np.mean(found)))
+        splits = [self._pooled(numbers, figure, of) for numbers in self._numbers[0]]
+        episodes, (first, weights) = sum(len(values) for values, _ in splits), splits[0]
+        rows: list[Any] = [first, *(self._pooled(p[0], figure, of)[0] for p in self._numbers[1:])]
+        if len(splits) > 1:
+            rows, weights = list(map(means, self._numbers)), None
+        by_seed = (means(cells.reshape(-1, 1)) for cells in self._numbers.T) if self._seeded else ()
+        seed_means = list(map(fmean, filter(None, by_seed)))
         return Sample(np.array(rows), self._drawn, episodes, figure.most, seed_means, weights)
 
-    def _pooled(self, seeds: list[Played], figure: Figure, of: str) -> tuple[Array, Floats | None]:
-        """A value for each case or level of one split, and their weights."""
+    def _pooled(self, numbers: Array, figure: Figure, of: str) -> tuple[Array, Floats | None]:
+        """A value for each case or level of these cells of one split, and their weights."""
+        seeds = [self.cells[number] for number in numbers]
         parts = [figure.measure(played.won, getattr(played, of)) for played in seeds]
         if self._exhaustive and len(seeds) > 1:
             # Another seed plays the same cases again, which adds no case to the sample.

@@ -126,13 +126,14 @@ class Spreadsheets:
         self, folder: RunFolder, failed: Collection[str], start: list[str], end: list[str]
     ) -> Iterator[list[Any]]:
         for point in self._plan.points:
-            for row in point.rows:
-                for index, cell in row.by_policy():
-                    if cell.key in failed or isinstance(cell.agent, Bound):
-                        continue
-                    split = split_of({**point.scoring.engine.loaded_arguments(), **cell.arguments})
-                    known = self._place(point, row.agent)
-                    known |= {"policy": index, "split_seed": split, "seed": cell.seed}
+            given = point.scoring.engine.loaded_arguments()
+            for cell in (cell for row in point.rows for cell in row.cells):
+                if cell.key not in failed and not isinstance(cell.agent, Bound):
+                    known = self._place(point, cell.name) | {"policy": cell.policy}
+                    known |= {
+                        "split_seed": split_of({**given, **cell.arguments}),
+                        "seed": cell.seed,
+                    }
                     first = [_cell(known[name]) for name in start]
                     yield from _episode_rows(first, folder.cell(cell.key), end)
 

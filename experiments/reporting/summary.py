@@ -78,7 +78,7 @@ def _verdict(points: list[Comparison], rows: list[Standing]) -> Iterator[str]:
     for row in rows:
         if points[0].is_bound(row.agent) and row.agent != points[0].point.reference:
             kind = points[0].results[row.agent].kind
-            yield f"The {row.agent} is no player ({KINDS.get(kind, kind)})."
+            yield f"The {row.agent} is not a player, but {KINDS.get(kind, kind)}."
 
 
 def _against_reference(points: list[Comparison], best: Standing, tied: list[str]) -> Iterator[str]:
@@ -88,7 +88,7 @@ def _against_reference(points: list[Comparison], best: Standing, tied: list[str]
         if (proven := kinds.count(OPTIMUM)) == len(kinds):
             yield "That is the optimum: no player can do better."
         elif proven:
-            yield f"It is the best known, and the optimum at {proven} of {len(kinds)} points."
+            yield f"It is the best known, and the optimum in {proven} of {len(kinds)} settings."
         elif BEST_KNOWN in kinds:
             yield "That is the best known; no optimum is proven here."
     elif gap := best.behind:

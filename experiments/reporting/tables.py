@@ -29,7 +29,7 @@ KINDS = {
     CHOSEN: "as the config asks",
     "worst-case optimum": "what a player can guarantee against any adversary",
     UPPER_BOUND: "a guarantee against any adversary, and a better one may exist",
-    LOWER_BOUND: "proven: no player does better, and none may reach it",
+    LOWER_BOUND: "a proven limit that no player beats, and that perhaps none reaches",
 }
 
 

@@ -4,9 +4,10 @@ import io
 import json
 import zipfile
 import zlib
+from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -21,7 +22,7 @@ from .replays import Replay
 
 _PARTS = {"cases.jsonl", "outcomes.bin", "facts.json"}, {"policy.npz", "curve.csv"}
 _OUTCOME = np.dtype([("won", "?"), ("score", "<u2"), ("group", "u1")])
-_EXTRAS, _EXTRA = ("weights", "regrets", "levels"), "<f8"
+_EXTRAS = "weights.bin", "regrets.bin", "levels.bin"
 
 
 class CellFacts(BaseModel):
@@ -55,9 +56,10 @@ class Played(NamedTuple):
     """A number for each level. These three are None where the cell has none."""
 
 
-def pack(facts: CellFacts, batches: Iterable[Evaluation], scoring: Scoring) -> bytes:
-    content, outcomes = io.BytesIO(), bytearray()
-    extras = {name: bytearray() for name in _EXTRAS}
+def pack(
+    facts: CellFacts, batches: Iterable[Evaluation], scoring: Scoring, weights: Floats | None
+) -> bytes:
+    content, outcomes, regrets, levels = io.BytesIO(), bytearray(), array("d"), array("d")
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open("cases.jsonl", "w") as file:
             for batch in batches:
@@ -67,17 +69,12 @@ def pack(facts: CellFacts, batches: Iterable[Evaluation], scoring: Scoring) -> b
                     raise GuessGymError("a game's score must be a whole number from 0 to 65,535")
                 groups = list(map(scoring.group, cases))
                 outcomes += np.rec.fromarrays([won, scores, groups], _OUTCOME).tobytes()
-                weighted = batch.exhaustive and scoring.engine.case_weights() is not None
-                regrets, levels = batch.tallies.regrets, filter(None, map(scoring.level, cases))
-                columns: list[Any] = [
-                    batch.tallies.weights if weighted else (),
-                    regrets[~np.isnan(regrets)],
-                    [zlib.crc32(level.encode()) for level in levels],
-                ]
-                for name, column in zip(_EXTRAS, columns, strict=True):
-                    extras[name] += np.array(column, _EXTRA).tobytes()
-        for name, part in {**extras, "outcomes": outcomes}.items():
-            archive.writestr(f"{name}.bin", part)
+                regrets.extend(() if batch.mean_regret is None else batch.tallies.regrets)
+                levels.extend(zlib.crc32(n.encode()) for n in map(scoring.level, cases) if n)
+        archive.writestr("outcomes.bin", outcomes)
+        for name, column in zip(_EXTRAS, (weights, regrets, levels), strict=True):
+            if column is not None and len(column):
+                archive.writestr(name, np.asarray(column, "<f8").tobytes())
         # Last, so that a damaged directory that hides any part hides this one too.
         archive.writestr("facts.json", facts.model_dump_json())
     return content.getvalue()
@@ -97,10 +94,8 @@ def read_played(path: Path) -> Played:
     with zipfile.ZipFile(path) as archive:
         facts = CellFacts.model_validate_json(archive.read("facts.json"))
         outcomes = np.frombuffer(archive.read("outcomes.bin"), _OUTCOME)
-        parts = (
-            f"{name}.bin" in archive.namelist() and archive.read(f"{name}.bin") for name in _EXTRAS
-        )
-        extras = [np.frombuffer(part, _EXTRA) if part else None for part in parts]
+        held = archive.namelist()
+        extras = [np.frombuffer(archive.read(n), "<f8") if n in held else None for n in _EXTRAS]
     return Played(facts, outcomes["won"], outcomes["score"], outcomes["group"], *extras)
 
 

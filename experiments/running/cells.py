@@ -15,7 +15,7 @@ from ...envs.core.engine import Engine, Options
 from ...envs.core.players import bare
 from ...envs.core.spec import CarriesGame, GameSpec
 from ...envs.errors import GuessGymWarning, a_few
-from ..config import Study, split_of
+from ..config import Study, labelled, split_of
 from ..evaluation import Episodes, Evaluation, Match
 from ..hardest import hard_host
 from ..ledger import Losses, Tallies
@@ -35,13 +35,19 @@ class Cell(CarriesGame):
     agent: Entrant = field(default=Bound(""))
     rival: Entrant | None = None
     """Who plays the other side. One that is more than a name is not among the arguments."""
+    name: str = ""
+    policy: int = 0
+    """The agent's name in the study, and which of its policies this is."""
     seed: int = 0
     key: str = ""
-    title: str = ""
     replayed: bool = False
     reviewed: bool = False
     """Whether its costliest positions are kept."""
     consent: Consent = field(default_factory=consent_given)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} in {labelled(self.study.name, self.place)}"
 
     @property
     def stochastic(self) -> bool:
@@ -88,7 +94,9 @@ class Cell(CarriesGame):
         scoring: Scoring = self.game.part("scoring")(match.engine)
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
-            return pack(facts, _bounded(match, scoring, self.agent.name, facts), scoring)
+            return pack(
+                facts, _bounded(match, scoring, self.agent.name, facts), scoring, match.weights
+            )
         measure = self.study.measure or scoring.measure
         facts.proven = measure in scoring.optimal_in(match.agent)
         metadata = getattr(bare(match.agent), "metadata", None)
@@ -100,38 +108,34 @@ class Cell(CarriesGame):
         match.losses = Losses(pictures=self.reviewed) if self.study.regret else None
         alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []
         batches = _once_each(match, alike) if alike else match.batches()
-        return pack(facts, _tallied(match, batches, measure, facts), scoring)
+        return pack(facts, _tallied(match, batches, measure, facts), scoring, match.weights)
 
 
 def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Evaluation]:
     for numbers in match.spans():
         cases = match.deal(numbers).case_names()
         facts.proven, won, scores = scoring.bound(name, cases)
-        nothing = np.zeros(len(cases), np.int64)
-        weights = 1.0 + nothing if match.weights is None else match.weights[numbers]
-        tallies = Tallies(weights, nothing, nothing, nothing * np.nan, nothing)
-        yield Evaluation(
-            Episodes(cases, won, scores, 0.0 * nothing), "", match.exhaustive, 0, (), tallies
-        )
+        yield Evaluation(Episodes(cases, won, scores, np.zeros(len(cases))), "", True, 0)
 
 
 def _once_each(match: Match, alike: list[range]) -> Iterator[Evaluation]:
-    weights = np.ones(match.episodes) if match.weights is None else match.weights
-    match.weights = weights.copy()
+    match.weights = np.ones(match.episodes) if match.weights is None else match.weights.copy()
     for cases in alike:
-        match.weights[cases.start] = weights[cases].sum()  # In the losses, it stands for them all.
-        one, each = match.play(cases[:1]), np.zeros(len(cases), np.int64)
+        match.weights[cases.start] = match.weights[cases].sum()  # In the losses it stands for all.
+        one = match.play(cases[:1])
         names = [name for span in match.spans(cases) for name in match.deal(span).case_names()]
-        episodes = Episodes(names, *(np.take(column, each) for column in one.per_episode[1:]))
-        tallies = Tallies(weights[cases], *(np.take(column, each) for column in one.tallies[1:]))
-        yield replace(one, per_episode=episodes, tallies=tallies)
+        columns: list[Any] = [*one.per_episode[1:], *one.tallies]
+        won, scores, returns, *tallies = (column.repeat(len(cases)) for column in columns)
+        episodes = Episodes(names, won, scores, returns)
+        yield replace(one, per_episode=episodes, tallies=Tallies(*tallies))
 
 
 def _tallied(
     match: Match, batches: Iterator[Evaluation], measure: str, facts: CellFacts
 ) -> Iterator[Evaluation]:
     """Adds up in `facts` what is not kept for each episode."""
-    facts.masked_moves, facts.paid_by_measure, weight = 0, True, 0.0
+    facts.masked_moves, facts.paid_by_measure = 0, True
+    weight = match.episodes if match.weights is None else match.weights.sum()
     sign = 1 if match.engine.game.higher_is_better else -1
     for batch in batches:
         _, won, scores, returns = batch.per_episode
@@ -140,7 +144,6 @@ def _tallied(
         facts.moves += int(batch.tallies.moves.sum())
         facts.inexact_moves += int(batch.tallies.inexact.sum())
         facts.masked_moves += batch.masked_moves
-        weight += float(batch.tallies.weights.sum())
         yield batch
     if match.losses:
         facts.regret_by_turn = {turn: lost / weight for turn, lost in match.losses.by_turn.items()}

@@ -13,16 +13,15 @@ from ...baselines.scoring import Scoring
 from ...envs.core.players import Actor, keywords_of
 from ...envs.core.spec import GAMES, first_line
 from ...envs.errors import GuessGymError, no_optimum, one_of, quoted, unknown
-from ..config import ExperimentConfig, OwnAgent, Study
+from ..config import ExperimentConfig, OwnAgent, Study, labelled
 from ..evaluation import Match
 from .cells import Cell
 from .entrants import Attached, Bound, Entrant, Served, Untrained
 from .inputs import Inputs
 from .manifest import Manifest, package_versions
-from .trainings import Training, labelled, plan_trainings
+from .trainings import Training, plan_trainings
 
 MOST_CELLS = 100_000
-_REPLAYS_A_STUDY = 3
 
 
 @dataclass(frozen=True)
@@ -31,15 +30,8 @@ class Row:
 
     agent: str
     description: str
-    cells: list[list[list[Cell]]]
+    cells: list[Cell]
     """By training seed, then split, then seed."""
-
-    def flat(self) -> list[Cell]:
-        return [cell for _, cell in self.by_policy()]
-
-    def by_policy(self) -> list[tuple[int, Cell]]:
-        numbered = enumerate(self.cells)
-        return [(index, cell) for index, policy in numbered for split in policy for cell in split]
 
 
 @dataclass(frozen=True)
@@ -94,7 +86,7 @@ class Plan:
 
     @property
     def cells(self) -> list[Cell]:
-        return [cell for point in self.points for row in point.rows for cell in row.flat()]
+        return [cell for point in self.points for row in point.rows for cell in row.cells]
 
     def manifest(self) -> Manifest:
         """Its config has the defaults filled in, and the trainings that it names read."""
@@ -154,6 +146,8 @@ class Plan:
         game, given = blank.game, blank.study.env | blank.place
         if not isinstance(name, str):
             raise GuessGymError(f"an agent is given by its name or path, not {quoted(name)}")
+        if name in game.part("scoring").bounds:
+            return [Bound(name)]
         if own := self.config.agents.get(name):
             env = {key: given[one_of("per_point", key, given)] for key in own.per_point}
             if (label := labelled(name, env)) not in self._own:
@@ -203,17 +197,18 @@ class Plan:
         is_player &= rival is not None
         settings = {k: v for k, v in settings.items() if k != side or not is_player}
         arguments = self._inputs.arguments(settings, game, defaults=True)
-        blank = Cell(game, study, place, arguments, reviewed=shown)
+        blank = Cell(game, study, place, arguments)
         rivals: list[Any] = self._entrants(rival, blank) if is_player else [None]
         arguments |= {side: rivals[0].name} if type(rivals[0]) is Entrant else {}
         scoring = game.part("scoring")(_check(replace(blank, rival=rivals[0])).engine)
-        replayed = _spread(study.agents, _REPLAYS_A_STUDY) if shown else []
-        rows = [self._row(a, replace(blank, replayed=a in replayed), rivals) for a in study.agents]
+        for split in study.splits() if study.split_seeds else ():
+            _check(replace(blank, arguments=arguments | split))
+        rows = [self._row(name, blank, rivals, shown) for name in study.agents]
         reference, choices = "", self._references(study, labelled(study.name, place), scoring)
         for reference in choices:
             try:
                 if reference not in study.agents:
-                    rows.append(self._row(reference, blank, rivals))
+                    rows.append(self._row(reference, blank, rivals, shown))
                 break
             except GuessGymError:
                 if reference == choices[-1]:
@@ -231,45 +226,26 @@ class Plan:
         names = dict.fromkeys([kept, *scoring.references()])
         return [name for name in names if name and name not in self.config.agents]
 
-    def _row(self, name: str, blank: Cell, rivals: list[Any]) -> Row:
+    def _row(self, name: str, blank: Cell, rivals: list[Any], shown: bool) -> Row:
         game, study = blank.game, blank.study
-        agents = (
-            [Bound(name)] if name in game.part("scoring").bounds else self._entrants(name, blank)
-        )
+        agents = self._entrants(name, blank)
         # Two learned sides meet seed for seed, so that the meetings are independent.
         single = min(len(agents), len(rivals)) == 1
         pairs = itertools.product(agents, rivals) if single else zip(agents, rivals, strict=False)
-        cells = [
-            [
-                [
-                    replace(
-                        blank,
-                        key=f"{next(self._numbers):06}",
-                        title=f"{name} in {labelled(study.name, blank.place)}",
-                        arguments={**blank.arguments, **split},
-                        agent=agent,
-                        rival=rival,
-                        seed=seed,
-                        replayed=False,
-                        reviewed=False,
-                    )
-                    for seed in study.seeds
-                ]
-                for split in study.splits()
-            ]
-            for agent, rival in pairs
-        ]
-        cells[0][0][0] = replace(cells[0][0][0], replayed=blank.replayed, reviewed=blank.reviewed)
-        for policy in cells:
-            _check(policy[0][0])
-        for split in cells[0][1:]:
-            _check(replace(split[0], agent=blank.agent))
+        cells, splits = [], study.splits()
+        for policy, (agent, rival) in enumerate(pairs):
+            sides = replace(blank, name=name, policy=policy, agent=agent, rival=rival)
+            for split, seed in itertools.product(splits, study.seeds):
+                key, arguments = f"{next(self._numbers):06}", {**blank.arguments, **split}
+                cells.append(replace(sides, key=key, arguments=arguments, seed=seed))
+            _check(cells[-len(splits) * len(study.seeds)])
+        cells[0] = replace(cells[0], replayed=shown and name in _replayed(study), reviewed=shown)
         own = self.config.agents.get(name)
         return Row(name, (own and own.description) or agents[0].describe(game), cells)
 
 
-def _spread(names: list[str], count: int) -> list[str]:
-    return [names[round(step * (len(names) - 1) / (count - 1))] for step in range(count)]
+def _replayed(study: Study) -> list[str]:
+    return [study.agents[round(share * (len(study.agents) - 1))] for share in (0, 0.5, 1)]
 
 
 def _check(cell: Cell) -> Match:

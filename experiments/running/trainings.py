@@ -19,7 +19,7 @@ from ...agents.loading.consent import Consent, consent_given
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import check_training, run_training
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec
-from ..config import OwnAgent
+from ..config import OwnAgent, labelled
 from ..intervals import Sample, mean
 from .entrants import Attached, rewritten
 from .inputs import Inputs
@@ -66,10 +66,6 @@ class Training(CarriesGame):
             archive.writestr(_POLICY, policy.read_bytes())
             archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
         return content.getvalue()
-
-
-def labelled(name: str, values: dict[str, Any]) -> str:
-    return name + "".join(f", {key} {value}" for key, value in values.items())
 
 
 def plan_trainings(
