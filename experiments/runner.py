@@ -205,13 +205,7 @@ def _write_outputs(
             sheets.write_records(folder.path / name, records)
     if wanted("episodes.csv", sum(row["episodes"] for row in results)):
         sheets.write_episodes(folder.path / "episodes.csv", folder, failures)
-    shown = {
-        "config": plan.config,
-        "manifest": manifest,
-        "failures": failures,
-        "sweeps": work.sweeps,
-    }
-    for name, text in (page.pictures | {REPORT: partial(page.html, **shown)}).items():
+    for name, text in (page.pictures | {REPORT: partial(page.html, manifest, work.sweeps)}).items():
         if wanted(name):
             folder.save(folder.path / name, text().encode())
     chats, path = b"".join(sheets.transcripts(comparisons)), folder.path / "transcripts.jsonl"

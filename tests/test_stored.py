@@ -105,7 +105,17 @@ def test_an_unfinished_run_of_version_2_keeps_its_sweep_and_its_cells(tmp_path):
     folder = stored / "unfinished"
     run = guessgym.run_experiment(stored / "unfinished.toml", folder, allow_code=True)
     assert (run.reused, run.played, run.failures) == (10, 2, [])
+    assert [row["masked_moves"] for row in run.results[:3]] == [None] * 3  # They were not counted.
     assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
+
+
+def test_an_unfinished_run_of_version_3_keeps_its_weights_regrets_and_boards(tmp_path):
+    stored = shutil.copytree(FIRST.with_name("v3") / "run", tmp_path / "stored")
+    folder = stored / "unfinished"
+    run = guessgym.run_experiment(stored / "unfinished.toml", folder)
+    assert (run.reused, run.played, run.failures) == (3, 1, [])
+    assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
+    assert read_rows(folder / "blunders.csv")
 
 
 def test_a_models_saved_replies_are_not_asked_for_again(tmp_path):

@@ -19,6 +19,7 @@ from ...envs.errors import printable
 from ..config import VARIANT
 from ..intervals import Sample, mean
 from ..running.folder import RunFolder
+from ..running.manifest import Manifest
 from ..running.plan import Plan
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
@@ -64,7 +65,7 @@ class Page:
         self.chapters: list[Chapter] = []
         self.pictures: dict[str, Callable[[], str]] = {}
         """By file, what draws each chart. That is slow, and a finished run has them already."""
-        self._comparisons = comparisons
+        self.config, self.comparisons, self.failures = plan.config, comparisons, failed
         for name, study in by_study(comparisons).items():
             charts = [*list(_grid_charts(study))[:_MOST_GRID_CHARTS], *_curves(study)]
             details = list(map(full_table, study)) if len(study) > 1 else []
@@ -77,16 +78,8 @@ class Page:
         if files := self._filed(list(_learning_charts(plan, folder, failed))):
             self.chapters.append(Chapter("Learning curves", [], [], [], [], files))
 
-    def html(self, **context: Any) -> str:
-        return _render(
-            "report.html",
-            chapters=self.chapters,
-            pictures=self.pictures,
-            episodes=sum(result.episodes for each in self._comparisons for result in each.players),
-            fewest=FEWEST_FOR_A_CURVE,
-            resolved=json.dumps(context["manifest"].config, indent=2, ensure_ascii=False),
-            **context,
-        )
+    def html(self, manifest: Manifest, sweeps: list[dict[str, Any]]) -> str:
+        return _render("report.html", **vars(self), manifest=manifest, sweeps=sweeps)
 
     def _filed(self, charts: list[tuple[str, Chart]]) -> dict[str, Chart]:
         """Those of the coming chapter, each with its game."""
@@ -94,7 +87,7 @@ class Page:
         for game, chart in charts:
             # An agent keeps its colour through all the studies of games with the same score.
             score = GAMES[game].score
-            family = [c for c in self._comparisons if GAMES[c.point.study.game].score == score]
+            family = [c for c in self.comparisons if GAMES[c.point.study.game].score == score]
             agents = agents_of(family) + [line.agent for line in chart.lines]
             if any(len(line.points) > 1 for line in chart.lines):
                 files[file := self._file(chart.caption)] = chart
@@ -119,8 +112,10 @@ def _render(template: str, **context: Any) -> str:
         "heat": _heat,
         "base64": lambda t: base64.b64encode(t.encode()).decode(),
     }
-    helpers = {f.__name__: f for f in (bar, bracketed, descriptions, place_text, printable)}
-    return environment.get_template(template).render(helpers | context)
+    helpers = {
+        f.__name__: f for f in (bar, bracketed, descriptions, json.dumps, place_text, printable)
+    }
+    return environment.get_template(template).render(helpers | context, fewest=FEWEST_FOR_A_CURVE)
 
 
 def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:

@@ -46,15 +46,14 @@ class Spreadsheets:
         self._regret = any(study.regret for study in plan.config.study)
         texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
         config = plan.config.model_dump(mode="json")
-        # Excel reads UTF-8 only after a byte order mark, which some other readers trip on.
-        plain = json.dumps([texts, config], ensure_ascii=False).isascii()
-        self._encoding = "utf-8" if plain else "utf-8-sig"
+        self._ascii = json.dumps([texts, config], ensure_ascii=False).isascii()
 
     def results(self, comparisons: Iterable[Comparison]) -> list[Record]:
         return [self._result(each, result) for each in comparisons for result in each.players]
 
     def _result(self, comparison: Comparison, result: Result) -> Record:
         reference, gap = comparison.reference, comparison.gap(result.agent)
+        standard = reference.figures[comparison.measure] if reference else None
         record = self._place(comparison.point, result.agent)
         record |= {"episodes": result.episodes, "policies": result.policies}
         record |= {"exact": not result.basis, "interval_over": result.basis or None}
@@ -64,9 +63,7 @@ class Spreadsheets:
             "measure": comparison.measure,
             "reference": comparison.point.reference,
             "reference_kind": comparison.reference_kind,
-            **_columns(
-                "reference_value", reference.figures[comparison.measure] if reference else None
-            ),
+            **_columns("reference_value", standard),
             **_columns("gap", gap.estimate if gap else None),
             "gap_exact": gap and gap.estimate.exact,
             "published": result.published,
@@ -109,18 +106,17 @@ class Spreadsheets:
 
     def write_records(self, path: Path, records: Sequence[Record]) -> None:
         header = records[0] if records else self._place(self._plan.points[0], "")
-        self._write(path, list(header), (map(_cell, record.values()) for record in records))
+        rows = [list(header), *([*map(_cell, record.values())] for record in records)]
+        _write(path, rows, self._ascii and str(rows).isascii())
 
     def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
         place = self._place(self._plan.points[0], "")
-        weighted = any(
-            point.scoring.engine.case_weights() is not None for point in self._plan.points
-        )
-        extras = ["weight"] * weighted + ["regret"] * self._regret
+        extras = ["weight"] * any(map(_is_weighted, self._plan.points)) + ["regret"] * self._regret
         splits = self._ours or any(study.split_seeds for study in self._plan.config.study)
         start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
         header = [*start, "episode", "case", "won", *self._scores, *extras]
-        self._write(path, header, self._episodes(folder, failed, start, [*self._scores, *extras]))
+        rows = self._episodes(folder, failed, start, [*self._scores, *extras])
+        _write(path, chain([header], rows), self._ascii)
 
     def _episodes(
         self, folder: RunFolder, failed: Collection[str], start: list[str], end: list[str]
@@ -129,29 +125,27 @@ class Spreadsheets:
             given = point.scoring.engine.loaded_arguments()
             for cell in (cell for row in point.rows for cell in row.cells):
                 if cell.key not in failed and not isinstance(cell.agent, Bound):
-                    known = self._place(point, cell.name) | {"policy": cell.policy}
-                    known |= {
-                        "split_seed": split_of({**given, **cell.arguments}),
-                        "seed": cell.seed,
-                    }
+                    split = split_of({**given, **cell.arguments})
+                    repeat = {"policy": cell.policy, "split_seed": split, "seed": cell.seed}
+                    known = self._place(point, cell.name) | repeat
                     first = [_cell(known[name]) for name in start]
                     yield from _episode_rows(first, folder.cell(cell.key), end)
 
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
         settings = {name: given.get(name) for name in self._settings}
-        texts = {
-            name: setting_text(v) for name, v in settings.items() if isinstance(v, list | dict)
-        }
+        texts = {k: setting_text(v) for k, v in settings.items() if isinstance(v, list | dict)}
         who = {"study": point.study.name, "game": point.study.game, "agent": agent}
         return who | {"opponent": point.opponent} | settings | texts
 
-    def _write(self, path: Path, header: list[str], rows: Iterable[Iterable[Any]]) -> None:
-        """A row at a time, since the episodes need not fit in memory."""
-        with atomic_file(path) as file:
-            text = io.TextIOWrapper(file, self._encoding, newline="")
-            csv.writer(text).writerows(chain([header], rows))
-            text.detach()
+
+def _write(path: Path, rows: Iterable[Iterable[Any]], is_ascii: bool) -> None:
+    """A row at a time, since the episodes need not fit in memory."""
+    with atomic_file(path) as file:
+        # Excel reads UTF-8 only after a byte order mark, which some other readers trip on.
+        text = io.TextIOWrapper(file, "utf-8" if is_ascii else "utf-8-sig", newline="")
+        csv.writer(text).writerows(rows)
+        text.detach()
 
 
 def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
@@ -174,6 +168,12 @@ def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
             keys = dict(zip(("title", "chart", "agent", "variant", "column"), where, strict=True))
             numbers = _columns("value", estimate) | {"exact": estimate.exact}
             yield {"study": chapter.name} | keys | numbers
+
+
+def _is_weighted(point: Point) -> bool:
+    """The hardest words are found only in play, so the point's own engine does not show them."""
+    uneven = bool(point.study.hardest) or point.scoring.engine.case_weights() is not None
+    return uneven and not point.study.episodes
 
 
 def _episode_rows(start: list[Any], path: Path, names: list[str]) -> Iterator[list[Any]]:

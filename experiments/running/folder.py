@@ -86,6 +86,7 @@ class RunFolder:
             return saved
         for cell in doubtful:
             self.cell(cell.key).unlink(missing_ok=True)
+        manifest = manifest.model_copy(update={"version": 2})  # An earlier release still began it.
         self.write_manifest(manifest)
         return manifest
 
