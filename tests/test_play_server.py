@@ -313,3 +313,21 @@ def test_any_board_opposes_and_advises_on_a_users_own_board(tmp_path):
         hint = client.post(f"{path}/hints", json={"agent": "any-board"}).json
         assert client.post(f"{path}/moves", json={"action": hint["parts"]}).status_code == 200
     assert {turn["mine"] for turn in state["turns"]} == {True, False}
+
+
+def test_the_equilibrium_host_favours_hard_words_and_the_optimum_gives_values():
+    """Only "aaa" has no letter in common with the others, so the host holds it half the time."""
+    words = ["aaa", "bcd", "bdc", "cbd", "cdb", "dbc"]
+    lobby = Lobby(settings={"words": words, "lives": None}, seed=0)
+    client = create_app(lobby).test_client()
+
+    def share_of_aaa(host):
+        games = [lobby.start("hangman", {"host": host}, {}) for _ in range(150)]
+        return sum(lobby.find(key).turns[0].held == "aaa" for key in games) / len(games)
+
+    assert share_of_aaa("plain") < 0.3 < share_of_aaa("equilibrium")
+    hints_path = f"{deal(client, 'hangman')}/hints"
+    assert client.post(hints_path, json={"agent": "equilibrium"}).json["label"] in "abcd"
+    moves = client.post(hints_path, json={"agent": "optimal"}).json["moves"]
+    values = {label: figures["value"] for _, label, figures in moves}
+    assert (values["a"], values["b"]) == ("-0.833", "-0.167")

@@ -11,6 +11,7 @@ from functools import lru_cache
 from multiprocessing.pool import Pool
 from typing import Any
 
+from ...agents.advice import with_values
 from ...baselines.advice import figures
 from ...envs.arrays import Array
 from ...envs.core.spec import GAMES
@@ -121,6 +122,8 @@ def _seat(recipe: bytes, agent: str) -> None:
 def _hint(recipe: bytes, agent: str, observations: Array) -> Json:
     session = _session(recipe)
     action, advice = session.choice(agent, observations), session.rank(observations[0])
+    valued = with_values(advice, session.engine, observations[0], session.actor(agent).player)
+    advice = valued if valued.exact else advice  # A hint has no room to say that it is not.
     return {
         "label": session.label(action),
         "parts": session.parts(action),
