@@ -59,6 +59,7 @@ hangman | a | {"action": "guess", "letter": "a"}
 hangman | a | {"word": "_ e _ _", "previous_guess": "e", "guess": "[a]"}
 hangman | a | <tool_call>\n{"name": "guess", "arguments": {"letter": "a"}}\n</tool_call>
 hangman | e | \boxed{e}
+hangman | e | Counts: {'e': 5, 't': 3}\n\boxed{e}
 hangman | e | $$\boxed{\text{E}}$$
 hangman | e | Therefore, the answer is \( \boxed{e} \).
 hangman | e | <answer>\ne\n</answer>

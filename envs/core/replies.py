@@ -13,7 +13,7 @@ UNSETTLED, _UNMARKED = "it did not settle on one move", "it had no move in squar
 
 _REASONING = re.compile(r"(?i)<(think(ing)?|reasoning)>|\[THINK\]|\|>analysis|^analysis\w")
 _ANSWER = re.compile(r"(?i)</think\w*>|</reasoning>|\[/THINK]|final<\|message\|>|assistantfinal")
-_JSON = re.compile(r"""(?s)\{\s*["'](.*\}|.*)""")
+_JSON = re.compile(r"""(?s)\{\s*["'](((?!\\boxed).)*\}|.*)""")
 # A field that gives a move, unless it lies in a nested object other than a tool call's.
 _FIELD = re.compile(
     r"""(?ix) "(?!arguments|parameters|function)\w+": (?:[\s\[,]* \{[^{}]*\})+
