@@ -45,6 +45,10 @@ class Solver(ABC):
         """Only the best move and the given one need a value; the others may be left at -inf."""
         return self.values(observations)
 
+    def puzzles(self, observations: Array) -> Array:
+        """Equal rows for positions that a review should show as one, where a move costs alike."""
+        return observations
+
     def cut_short(self, ended: Any) -> Bools:
         """Which games of a finished batch such a limit ended."""
         cut: Bools = ended.truncated

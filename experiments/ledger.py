@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Blunder:
 
     regret: float
     times: int
-    """How often the player met this position and made this move."""
+    """How often the player made this move at this cost, here or in a like position."""
     turn: int
     case: str
     """One of the games in which it did."""
@@ -115,7 +115,8 @@ class Ledger:
         kept = {key: blunder.regret for key, blunder in losses.costliest.items()}
         floor = min(kept.values()) if len(kept) == _BLUNDERS else 0
         rows = np.flatnonzero((costs > 0) & (costs >= floor)).tolist()
-        keys = [seen[row].tobytes() + actions[row].tobytes() for row in rows]
+        puzzles = cast(Solver, self._solver).puzzles(seen)
+        keys = [b"".join(each[row].tobytes() for each in (puzzles, actions, costs)) for row in rows]
         losses.times.update(keys)
         met = dict(zip(keys, rows, strict=True))
         kept |= {key: float(costs[row]) for key, row in met.items()}

@@ -35,6 +35,10 @@ class GuessWhoSolver(Solver):
     def values(self, observations: Array) -> Values:
         return _values(self.setup, self.engine.opponent, observations, "board or combine")
 
+    def puzzles(self, observations: Array) -> Array:
+        """Otherwise one mistake fills a review, once for each character that the player may be."""
+        return self.setup.standing(observations)
+
     def worst_case(self, player: Any) -> WorstCase | None:
         if self.engine.opponent is not None:
             with suppress(GuessGymError):  # It has memory or chance, or the board is too large.
