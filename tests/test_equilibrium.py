@@ -12,7 +12,7 @@ from test_minimax import families, random_words
 
 import guessgym
 from guessgym.baselines.hangman import AGENTS
-from guessgym.baselines.hangman.solvers import duel, equilibrium
+from guessgym.baselines.hangman.solvers import build_equilibria, duel, equilibrium
 from guessgym.baselines.hangman.solvers.equilibrium import equilibrium_of
 from guessgym.baselines.hangman.solvers.plans import opening_plan
 from guessgym.envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
@@ -113,10 +113,10 @@ def test_shipped_bounds_hold(name, split, length, monkeypatch):
 
 def test_shipped_files_are_complete_small_and_meet_their_targets(monkeypatch):
     monkeypatch.setattr(equilibrium, "prove", None)
-    lists = [hangman_setup(name, split).known for name, split in equilibrium._SHIPPED_EFFORTS]
+    lists = [hangman_setup(name, split).known for name, split in build_equilibria.EFFORTS]
     brown, *others = map(equilibrium.equilibria_of, lists)
-    used = {equilibrium._shipped_path(one.words) for each in [brown, *others] for one in each}
-    assert used == set(equilibrium._SHIPPED.iterdir())
+    used = {equilibrium.shipped_path(one.words) for each in [brown, *others] for one in each}
+    assert used == set(equilibrium.SHIPPED.iterdir())
     assert sum(path.stat().st_size for path in used) < 5_000_000
     assert all(one.upper <= 1.02 * one.lower for one in brown[6:])
     lower, upper = equilibrium.mean_bounds(brown)

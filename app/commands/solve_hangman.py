@@ -31,8 +31,9 @@ def solve_hangman(
 ) -> None:
     """The fewest mistakes on a list's words, each played out, by word length.
 
-    --set takes words, test_words, encoding, column, alphabet, split, split_seed, test_size and
-    length, and without --equilibrium also word_weights, hard_words and hard_rate.
+    --set takes the arguments that choose the words, such as words, split and length.
+
+    Without --equilibrium, it also takes word_weights, hard_words and hard_rate.
     """
     if equilibrium:
         _show_equilibrium(_engine(assignments, _SETTINGS).setup.pool, as_json)
@@ -116,8 +117,7 @@ def solve_adversarial_hangman(
 ) -> None:
     """The fewest mistakes against a cheater, and the guarantee against any, by word length.
 
-    --set takes adversary, words, test_words, encoding, column, alphabet, split, split_seed,
-    test_size and length.
+    --set takes adversary, and the arguments that choose the words, such as length.
     """
     from ...baselines.hangman.solvers.plans import each_length, opening_plan
     from ...envs.hangman.minimax import solve_lengths

@@ -1,7 +1,4 @@
-"""Hangman's equilibrium for the words of one length: shipped, cached, or found now.
-
-Running this module makes any shipped one that is missing.
-"""
+"""Hangman's equilibrium for the words of one length: shipped, cached, or found now."""
 
 import hashlib
 import json
@@ -15,23 +12,14 @@ import numpy as np
 
 from ....envs.arrays import Floats, Ints
 from ....envs.hangman.cache import load_value, save_value
-from ....envs.hangman.setup import hangman_setup
-from ....envs.hangman.words import WordList, with_lengths
+from ....envs.hangman.words import WordList
 from ....envs.progress import searching
-from ....envs.storage import write_atomically
 from .duel import prove
 from .graph import CHOICE, Graph
 from .plans import each_length
 
 _EFFORT_A_WORD, _LEAST_EFFORT, _MOST_EFFORT = 1_000_000, 300_000_000, 10_000_000_000
-_SHIPPED = Path(__file__).parent / "data"
-# Each shipped list and split, with how many times the usual effort it gets.
-_SHIPPED_EFFORTS = {
-    ("common", "all"): 2,
-    ("brown", "all"): 4,
-    ("brown", "train"): 1,
-    ("common", "train"): 1,
-}
+SHIPPED = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
@@ -91,14 +79,15 @@ def equilibria_of(words: WordList) -> list[Solution]:
 @lru_cache(maxsize=64)
 def equilibrium_of(words: WordList) -> Solution:
     """For a list of one length."""
-    if _shipped_path(words).exists():
-        return Solution(words, *json.loads(lzma.decompress(_shipped_path(words).read_bytes())))
+    if shipped_path(words).exists():
+        return Solution(words, *json.loads(lzma.decompress(shipped_path(words).read_bytes())))
     if not (found := load_value("equilibrium", _digest(words))):
-        save_value("equilibrium", _digest(words), found := _solve(words))
+        save_value("equilibrium", _digest(words), found := solve(words))
     return Solution(words, *found)
 
 
-def _solve(words: WordList, times: int = 1) -> list[Any]:
+def solve(words: WordList, times: int = 1) -> list[Any]:
+    """A solution's fields after `words`, found with so many times the usual effort."""
     if len(words) == 1:
         return [0.0, 0.0, [1], [[], [], []]]
     effort = times * min(max(_EFFORT_A_WORD * len(words), _LEAST_EFFORT), _MOST_EFFORT)
@@ -114,21 +103,5 @@ def _digest(words: WordList) -> str:
     return hashlib.sha256(f"{words.digest} {words.alphabet}".encode()).hexdigest()
 
 
-def _shipped_path(words: WordList) -> Path:
-    return _SHIPPED / f"{words.lengths[0]}-{_digest(words)[:24]}.json.xz"
-
-
-def _ship() -> None:
-    for (name, split), times in _SHIPPED_EFFORTS.items():
-        known = hangman_setup(name, split).known
-        for length in np.unique(known.lengths).tolist():
-            if not (path := _shipped_path(words := with_lengths(known, length, length))).exists():
-                found = _solve(words, times)
-                write_atomically(
-                    path, lzma.compress(json.dumps(found, separators=(",", ":")).encode())
-                )
-                print(f"{name}, {split}, {length} letters: {found[0]:.4f} to {found[1]:.4f}")
-
-
-if __name__ == "__main__":
-    _ship()
+def shipped_path(words: WordList) -> Path:
+    return SHIPPED / f"{words.lengths[0]}-{_digest(words)[:24]}.json.xz"
