@@ -16,8 +16,8 @@ from ..console import (
     solve,
 )
 
-_SETTINGS = ("words", "test_words", "alphabet", "split", "split_seed", "test_size", "length")
-_SETTINGS += "encoding", "column"
+_FILE_SETTINGS = "words", "test_words", "encoding", "column", "alphabet"
+_SETTINGS = *_FILE_SETTINGS, "split", "split_seed", "test_size", "length"
 _LIKELIEST_SHOWN = 3
 
 
@@ -65,11 +65,11 @@ def _show_fewest(draw: Any, as_json: bool) -> None:
     if as_json:
         print_json(rows)
         return
-    whole = {"length": "all", "words": len(cases)}
+    total = {"length": "all", "words": len(cases)}
     for end in ("lower", "upper"):
-        whole[end] = len(cases) * sum(row["share"] * row[end] / row["words"] for row in rows)
+        total[end] = len(cases) * sum(row["share"] * row[end] / row["words"] for row in rows)
     cells = [
-        (row["length"], f"{row['words']:,}", *_cells(row), _mean(row)) for row in [*rows, whole]
+        (row["length"], f"{row['words']:,}", *_cells(row), _mean(row)) for row in [*rows, total]
     ]
     columns = "length", "words", "mistakes", "proven", "a word"
     print_table("Fewest mistakes on known words", columns, cells, 0)

@@ -5,8 +5,6 @@ near an equilibrium. The guesser knows only the letters of its graph, so after e
 search replies to the host's weights, and any better letter joins the graph.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ....envs.arrays import Array, Ints
@@ -16,6 +14,7 @@ from .graph import CHOICE, Graph
 from .kernel import PAUSED
 from .search import Search, Table
 
+# Whole numbers stand for the guesser's chances, out of the first, and for the host's weights.
 _PARTS, _HEAVIEST = 5_000, 2_000
 _VERY_CLOSE, _CLOSE = 0.002, 0.005
 _WIDTHS = (2, 3, 4, 5, 6, 8, 11)
@@ -23,21 +22,13 @@ _TRIAL_WIDTHS = (3,) * 10 + (4,) * 6 + (5,) * 5 + (7,) * 3
 _SWEEPS_A_ROUND = 40
 _SETS_SEARCHED = 100
 _EFFORT_A_ROUND, _EFFORT_A_LINK = 2_000_000, 3
+# A letter joins the graph if it saves this many mistakes a game, and leaves if played so rarely.
 _LEAST_GAIN, _RARELY = 1e-6, 1e-4
 _NEVER = 1e-100
 
 
-class Proof(NamedTuple):
-    lower: float
-    """No guesser averages fewer mistakes against `weights`."""
-    weights: Ints
-    upper: float
-    """`choices`, made in proportion to their `played`, average no more on any word."""
-    choices: Array
-
-
-def prove(words: WordList, effort: int, report: Report) -> Proof:
-    """The closest bounds that this effort finds."""
+def prove(words: WordList, effort: int, report: Report) -> tuple[float, Ints, float, Array]:
+    """The closest bounds that this effort finds, each followed by the strategy that proves it."""
     duel, widths = _Duel(words), [*_WIDTHS, len(words.alphabet)]
     # The search is as wide as it can be while some dozens of rounds can be afforded.
     step = 0
@@ -55,9 +46,8 @@ def prove(words: WordList, effort: int, report: Report) -> Proof:
     while not duel.within(_CLOSE) and trial.effort < effort:
         if growth > 1.1 and kept < np.count_nonzero(duel.average_weights()):
             rows = np.sort(likeliest[: int(kept := kept * growth)])
-            trial = _Duel(
-                WordList([words.words[row] for row in rows], words.alphabet), trial.effort
-            )
+            fewer = WordList([words.words[row] for row in rows], words.alphabet)
+            trial = _Duel(fewer, trial.effort)
             for width in _TRIAL_WIDTHS:
                 trial.round(width, (effort - trial.effort) / 20)
         _, spent = trial.round(widths[-1], effort - trial.effort)
@@ -67,7 +57,7 @@ def prove(words: WordList, effort: int, report: Report) -> Proof:
         # A search's cost grows about as the sixth power of its words.
         growth = min(2, (max(effort - trial.effort, 0) / 2 / (spent + 1)) ** (1 / 6))
         report(min(100 * trial.effort // effort, 100), 100)
-    return Proof(duel.lower, duel.weights, max(duel.upper, duel.lower), duel.choices)
+    return duel.lower, duel.weights, max(duel.upper, duel.lower), duel.choices
 
 
 class _Duel:
@@ -94,7 +84,7 @@ class _Duel:
         graph = self._graph
         self._learn()
         average = graph.choices.copy()
-        # Whole numbers are stored exactly, and leave out the choices that are hardly ever made.
+        # The bound must be that of the rounded chances, which are what is stored.
         average["played"] = parts = (graph.shares(average["played"]) * _PARTS).round()
         average["chance"] = graph.shares(parts)
         if (upper := float(graph.mistakes(average.copy()).max())) < self.upper:
@@ -108,6 +98,7 @@ class _Duel:
         search, table = Search(self._words, drawn, None, weights), Table.empty(width, len(drawn))
         least = search.cost(table, drawn, int(costs[0]) + 1, effort) if len(drawn) > 1 else 0
         spent = search.effort
+        # The reply shows better letters only along its own line, so other sets are searched too.
         for at in np.argsort(-reach * bars, kind="stable")[:_SETS_SEARCHED]:
             if len(rows := graph.rows(at)[weights[graph.rows(at)] > 0]) > 1 and bars[at] >= 1:
                 search.cost(table, rows, int(bars[at]), min(effort, 2 * spent))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ....envs.arrays import Floats, Ints
+from ....envs.arrays import Array, Floats, Ints
 from ....envs.hangman.cache import load_value, save_value
 from ....envs.hangman.words import WordList
 from ....envs.progress import searching
@@ -50,7 +50,7 @@ class Solution:
         return found
 
     @cached_property
-    def _odds(self) -> tuple[Ints, Ints]:
+    def _odds(self) -> tuple[Ints, Array]:
         choices = self._guesser.choices
         keys, rows = np.unique(choices["key"], return_inverse=True)
         odds = np.zeros((len(keys), len(self.words.alphabet)), np.int16)

@@ -44,20 +44,16 @@ class Graph:
         sets, made, families, self._members = unfolded
         # A last row marks where the one before it ends.
         self._sets, made = sets.reshape(-1, 4).astype(np.int32), made.reshape(-1, 5)
-        self._links, self._families = made[:, 3:].astype(np.int32), families.astype(np.uint32)
+        self._nodes = np.zeros(len(words) + len(self._sets), _NODE)
+        links, self.size = made[:, 3:].astype(np.int32), len(families) + len(made) - 1
+        self._swept = self._sets, links, families.astype(np.uint32), self._nodes
         self.choices = known[made[:-1, 0]]
         self.choices["key"], self.choices["letter"] = made[:-1, 1:3].T
         self.choices["chance"] = self.shares(self.choices["chance"])
-        self._nodes = np.zeros(len(words) + len(self._sets), _NODE)
 
     @classmethod
     def of(cls, words: WordList, choices: Array, numbered: bool = False) -> Self:
         return cls(words, choices, np.zeros(len(words), np.int64), Table.empty(1, 1), numbered)
-
-    @property
-    def size(self) -> int:
-        """What one sweep reads."""
-        return len(self._families) + len(self.choices)
 
     def rows(self, number: int) -> Ints:
         """The words of a set. Sets are numbered from the largest down."""
@@ -76,18 +72,18 @@ class Graph:
     def mistakes(self, choices: Array) -> Floats:
         """Each word's expected mistakes. `choices` are the graph's own, or a changed copy."""
         self._nodes["reach"] = self._nodes["misses"] = 0
-        _sweep_down(choices, self._sets, self._links, self._families, self._nodes)
+        _sweep_down(choices, *self._swept)
         return self._nodes["misses"][: self._count].copy()
 
     def learn(self, weights: Floats) -> None:
         """Move the chances towards the letters that do better against these weights."""
         self._nodes["weight"][: len(weights)] = weights
-        _sweep_up(self.choices, self._sets, self._links, self._families, self._nodes, True)
+        _sweep_up(self.choices, *self._swept, True)
 
     def least_costs(self, weights: Ints) -> tuple[Floats, Floats]:
         """For each set: its least cost within the graph, and its chance in the last `mistakes`."""
         self._nodes["weight"][: len(weights)] = weights
-        _sweep_up(self.choices, self._sets, self._links, self._families, self._nodes, False)
+        _sweep_up(self.choices, *self._swept, False)
         sets = self._nodes[self._sets[:-1, 0]]
         return sets["cost"], sets["reach"]
 
@@ -187,7 +183,7 @@ def _better_letter(
 
 @kernel
 def _sweep_up(
-    choices: Array, sets: Ints, links: Ints, families: Ints, nodes: Array, learn: bool
+    choices: Array, sets: Array, links: Array, families: Array, nodes: Array, learn: bool
 ) -> None:
     """Each set's weight and cost. To `learn` is a step of predictive regret matching."""
     costs = np.empty(256)
@@ -214,7 +210,7 @@ def _sweep_up(
 
 
 @kernel
-def _sweep_down(choices: Array, sets: Ints, links: Ints, families: Ints, nodes: Array) -> None:
+def _sweep_down(choices: Array, sets: Array, links: Array, families: Array, nodes: Array) -> None:
     """Each set's chance, and the misses that all its words share, handed on down to the words."""
     nodes[sets[0, 0]].reach = 1
     for at in range(len(sets) - 1):

@@ -19,7 +19,7 @@ PAUSED = _EXACT = -1
 
 # `code` is the best letter's, and is 0 unless `lower` is the exact cost.
 ENTRY = np.dtype([("key", "i8"), ("lower", "i8"), ("size", "u2"), ("code", "u2")])
-FAMILY, MOVE, STATE = (
+FAMILY, GUESS, STATE = (
     np.dtype([(name, np.int64) for name in fields.split()])
     for fields in (
         "number code places size key weight lower",
@@ -31,16 +31,7 @@ FAMILY, MOVE, STATE = (
 
 @kernel
 def search(
-    codes: Codes,
-    keys: Ints,
-    weights: Ints,
-    members: Array,
-    tallies: Ints,
-    table: Array,
-    rows: Ints,
-    families: Array,
-    moves: Array,
-    told: Ints,
+    arrays: tuple[Array, ...],
     state: Any,
     where: tuple[int, int, int, int, int],
     size: int,
@@ -56,6 +47,7 @@ def search(
     from `told[depth]`. Where they are missing, or the effort is spent, the search is PAUSED, and
     calling it again goes on from what the table holds.
     """
+    codes, keys, weights, members, tallies, table, rows, families, guesses, told = arrays
     start, end, bottom, top, depth = where
     host, entry = state.host, table[slot_of(table, key)]
     lower = entry.lower if entry.key == key else 0
@@ -102,8 +94,8 @@ def search(
         family.size, family.key, family.weight = misses, miss_key, missed
         # A letter that splits nothing is dropped, here and below.
         if families[kept].size < size:
-            move = moves[depth, count]
-            move.first, move.last, move.cost, move.rank = first, free, missed, missed
+            guess = guesses[depth, count]
+            guess.first, guess.last, guess.cost, guess.rank = first, free, missed, missed
             if host != FAIR:
                 most_holders = max(most_holders, size - misses)
                 rival = families[kept].size if host == LARGEST else 1
@@ -114,13 +106,13 @@ def search(
                         kept += 1
                 elif misses >= families[kept].size or (host == DODGE and misses):
                     kept = free
-                move.first, move.last, move.cost = kept, kept, kept == free
+                guess.first, guess.last, guess.cost = kept, kept, kept == free
                 if state.width > 1:  # Width 1 is to play as `candidates` does.
-                    move.rank = families[kept].size * (1 + move.cost)
+                    guess.rank = families[kept].size * (1 + guess.cost)
             nth = count
-            while nth and moves[depth, moves[depth, nth - 1].nth].rank > move.rank:
-                moves[depth, nth].nth, nth = moves[depth, nth - 1].nth, nth - 1
-            moves[depth, nth].nth, count, first = count, count + 1, free + 1
+            while nth and guesses[depth, guesses[depth, nth - 1].nth].rank > guess.rank:
+                guesses[depth, nth].nth, nth = guesses[depth, nth - 1].nth, nth - 1
+            guesses[depth, nth].nth, count, first = count, count + 1, free + 1
         free, kept, misses, miss_key, missed = first, first, size, key, weight
 
     # Our cheaters miss for as long as enough words are left, and each miss removes only so many.
@@ -129,31 +121,31 @@ def search(
     # Likewise, each guess on a run of misses removes no more weight than it would now.
     floor, left = 0, weight
     for nth in range(count if host == FAIR else 0):
-        left = max(left - weight + moves[depth, moves[depth, nth].nth].cost, 0)
+        left = max(left - weight + guesses[depth, guesses[depth, nth].nth].cost, 0)
         floor += left
     best, least, lower = 0, NO_LIMIT, max(lower, floor)
     for tried in range(min(state.width, count)):
         if lower >= limit:
             least = limit if best else lower
             break
-        move = moves[depth, moves[depth, tried].nth]
-        code, enough = families[move.first].code, limit - move.cost
+        guess = guesses[depth, guesses[depth, tried].nth]
+        code, enough = families[guess.first].code, limit - guess.cost
         # Letters come in order of their misses, and one that hits the least weight is never better.
-        if host == FAIR and (enough <= 0 or (tried and move.cost == weight - 1)):
-            least = min(least, max(move.cost, limit))
+        if host == FAIR and (enough <= 0 or (tried and guess.cost == weight - 1)):
+            least = min(least, max(guess.cost, limit))
             break
         if host == FAIR and size <= 64 and tried:
-            if tried == 1:
+            if tried == 1:  # A fair host is told nothing, so that table is free.
                 _list_holders(codes, rows, start, size, members.shape[1], told, depth)
             # Nor is one whose words all hold an earlier letter, which could be guessed first.
             needless = False
             for nth in range(tried):
-                earlier = families[moves[depth, moves[depth, nth].nth].first].code
+                earlier = families[guesses[depth, guesses[depth, nth].nth].first].code
                 needless |= told[depth, code] & ~told[depth, earlier] == 0
             if needless:
                 continue
         total = unsettled = shares = 0
-        for at in range(move.first, move.last + 1):
+        for at in range(guess.first, guess.last + 1):
             family = families[at]
             family.lower = _EXACT
             if family.size > 1 and enough > 0:
@@ -166,9 +158,9 @@ def search(
                     unsettled, shares = unsettled + found, shares + _share(family)
         # Most letters are bad, and a bound is far cheaper than a cost. So each family is first
         # asked for a little over its share of what would refute the letter, and then for the rest.
-        spread = move.last + 1 - move.first
+        spread = guess.last + 1 - guess.first
         for turn in range(2 * spread):
-            family = families[move.first + turn - spread * (turn >= spread)]
+            family = families[guess.first + turn - spread * (turn >= spread)]
             if total >= enough or family.lower == _EXACT:
                 continue
             wanted = enough - total + family.lower
@@ -182,16 +174,13 @@ def search(
                     if places_of(codes, rows[index], code) == family.places:
                         rows[index], rows[middle] = rows[middle], rows[index]
                         middle += 1
-                tables = codes, keys, weights, members, tallies, table, rows, families, moves, told
                 below = start, start + size, top, free, depth + 1
-                found = search(
-                    *tables, state, below, family.size, family.key, family.weight, wanted
-                )
+                found = search(arrays, state, below, family.size, family.key, family.weight, wanted)
                 if found == PAUSED:
                     return PAUSED
                 total += found - family.lower
                 family.lower = found if found >= wanted else _EXACT
-        least = min(least, move.cost + total)
+        least = min(least, guess.cost + total)
         if total < enough:
             best, limit = code, least
         # A strategy for a set is one for each family too, so they never total more than it does.

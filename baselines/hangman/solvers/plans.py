@@ -64,7 +64,8 @@ def plan_for(words: WordList, rows: Ints, host: Host | None, weights: Ints | Non
 
 def opening_plan(words: WordList, host: Host | None, weights: Ints | None = None) -> Plan:
     """From the first guess at a list of one length."""
-    if (kind := type(host)) in _CACHE_NAMES:
+    kind: type = type(host)
+    if kind in _CACHE_NAMES:
         return _cached_opening(words, kind, b"" if weights is None else weights.tobytes())
     return _opening(words, host, weights)
 

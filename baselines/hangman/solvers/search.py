@@ -88,7 +88,7 @@ class Search:
         roots["number"], roots["code"] = np.arange(len(ranked)), ranked >> 40
         roots["places"] = ranked % 2**PLACES
         self._tallies = np.zeros((len(ranked) + 1, 3), np.int64)
-        self._moves = np.zeros((depth, len(words.alphabet)), kernel.MOVE)
+        self._guesses = np.zeros((depth, len(words.alphabet)), kernel.GUESS)
         self._told = np.zeros((depth, FIRST_LETTER + len(words.alphabet)), np.int64)
         self._state = np.zeros(1, kernel.STATE)[0]
         self._state["host"] = _COMPILED.get(type(host), TOLD)
@@ -110,14 +110,14 @@ class Search:
         """As the kernel gives it, for two words or more; PAUSED once `effort` reaches `last`."""
         state, rows, cost = self._state, rows.copy(), PAUSED
         words = self.words.codes, self.keys, self.weights, self._members
-        work = self._tallies, table.entries, rows, self._families, self._moves, self._told, state
+        work = self._tallies, table.entries, rows, self._families, self._guesses, self._told
         where = 0, NO_LIMIT, 0, len(self._tallies) - 1, 0
         asked = len(rows), self.key(rows), int(self.weights[rows].sum())
         state["width"] = table.width
         while cost == PAUSED and state["effort"] < last:
             # Pauses let Ctrl-C through.
             state["pause_at"] = min(last, state["effort"] + _EFFORT_BETWEEN_PAUSES)
-            cost = kernel.search(*words, *work, where, *asked, limit)
+            cost = kernel.search((*words, *work), state, where, *asked, limit)
             if cost == PAUSED:
                 self.report(self.effort)
             if cost == PAUSED and state["host"] == TOLD:

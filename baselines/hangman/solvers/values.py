@@ -67,9 +67,8 @@ class HangmanSolver(Solver):
 
     def host_weights(self) -> Floats:
         """For `word_weights="equilibrium"`: by row of the pool, on a scale of each length's own."""
-        return np.concatenate(
-            [each.weights for each in equilibria_of(self.setup.pool)], dtype=float
-        )
+        weights = [each.weights for each in equilibria_of(self.setup.pool)]
+        return np.concatenate(weights, dtype=np.float64)
 
     def _values(self, observations: Array, asked: Bools) -> Values:
         counts, keys, hidden = survey(self.setup.pool, observations)
@@ -80,19 +79,21 @@ class HangmanSolver(Solver):
         wasted = ~hidden & unsolved[:, None]
         moves, exact = np.where(wasted, -1.0, 0.0), np.ones(len(observations), np.bool_)
         wanted, games = asked & hidden, np.flatnonzero(counts > 1)
-        found: dict[tuple[int, int | None], Cost] = {}
-        with searching("valuing positions") as report:
-            for done, (game, key) in enumerate(zip(games, keys[games].tolist(), strict=True)):
-                report(done, len(games))
+        found: dict[tuple[int, Any], Cost] = {}
+        done, total = 0, int(wanted[games].sum()) + len(games)
+        with searching("moves valued") as report:
+            for game, key in zip(games, keys[games].tolist(), strict=True):
                 if key not in self._best:
                     self._best[key] = self._best_move(observations[game])
                 best = found[key, self._best[key].letter] = self._best[key]
                 moves[game] = np.where(wasted[game], -best.mistakes - 1, -np.inf)
-                for letter in [best.letter, *wanted[game].nonzero()[0].tolist()]:
+                letters: list[Any] = [best.letter, *wanted[game].nonzero()[0].tolist()]
+                for letter in letters:
                     if (key, letter) not in found:
                         costs, rows = self._position(observations[game])
                         found[key, letter] = costs.after(rows, letter)
-                    moves[game, letter] = 0 - found[key, letter].mistakes
+                    report(done := done + 1, total)
+                    moves[game, letter] = 0 - found[key, letter].mistakes  # Never -0.0.
                     exact[game] &= found[key, letter].exact
         return Values(moves, exact)
 
