@@ -11,6 +11,7 @@ from scipy import stats
 import guessgym
 from guessgym.baselines.hangman.solvers.values import HangmanSolver
 from guessgym.experiments.reporting import page
+from guessgym.experiments.running.entrants import Attachment, Copies
 
 REAL_DRAW = page.draw
 KNOWN = {"words": WORDS, "split": "all", "lives": None}
@@ -155,6 +156,33 @@ def test_an_own_agent_with_a_name_of_ours_is_never_the_reference(run, tmp_path):
     own = {"equilibrium": {"code": "a.py:A"}}
     rows = run("guess-who", ["equilibrium"], {"board": "big.csv"}, own, episodes=4)
     assert rows["equilibrium"]["reference"] == "greedy"
+
+
+def test_a_list_of_boards_is_fixed_and_a_change_to_one_is_noticed(run, tmp_path):
+    for name, last in (("a.csv", "F,T"), ("b.csv", "F,F")):
+        (tmp_path / name).write_text(f"name,hat,old\nAda,T,T\nBen,T,F\nCy,{last}")
+    assert run("guess-who-boards", ["greedy"], {"boards": ["a.csv", "b.csv"]})["greedy"]["exact"]
+    (tmp_path / "b.csv").write_text((tmp_path / "a.csv").read_text())
+    with pytest.raises(guessgym.GuessGymError, match=r"data differs: boards a\.csv, b\.csv"):
+        run("guess-who-boards", ["greedy"], {"boards": ["a.csv", "b.csv"]})
+
+
+def test_an_added_game_has_no_columns_of_ours(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("guessgym.experiments.reporting.spreadsheets.is_ours", lambda game: False)
+    row = run("guess-who", ["greedy"], {"opponent": None}, reference="greedy")["greedy"]
+    columns = " ".join([*row, *sheet(tmp_path, "episodes.csv")[0]])
+    assert "mean_questions" in columns
+    assert not [word for word in ("mistakes", "lives", "moving", "split") if word in columns]
+
+
+def test_a_file_too_large_to_send_is_copied_where_links_are_forbidden(tmp_path, monkeypatch):
+    def forbidden(*arguments):
+        raise PermissionError
+
+    monkeypatch.setattr("pathlib.Path.symlink_to", forbidden)
+    (path := tmp_path / "weights").write_text("large")
+    copies = Copies([Attachment(str(path), "", None)])
+    assert copies.place(path).read_text() == "large"
 
 
 def test_a_training_for_each_point_is_played_in_each_variant(run, tmp_path, monkeypatch):
