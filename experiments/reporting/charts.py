@@ -105,7 +105,7 @@ def _plotted(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> An
         keys.values(), labels, loc="lower center", ncols=columns, frameon=False, fontsize=8.5
     )
     picture.set_size_inches(5.6, height)
-    picture.subplots_adjust(left=0.11, right=0.98, top=0.97, bottom=1 - 2.75 / height)
+    picture.subplots_adjust(left=0.125, right=0.98, top=0.97, bottom=1 - 2.75 / height)
     return picture
 
 
