@@ -84,11 +84,12 @@ class Ledger:
         self._tallies.masked[games] += ~allowed[rows, actions] & (actions != PASS) & allowed.any(1)
         if self._solver and len(games):
             values = self._solver.values_for(seen, actions)
-            regrets = (values.moves.max(axis=1) - values.moves[rows, actions]).round(_DIGITS)
-            self._charge(games, regrets)
+            regrets = values.moves.max(axis=1) - values.moves[rows, actions]
+            costs = regrets.round(_DIGITS)
+            self._charge(games, np.where(costs, regrets, 0))
             self._tallies.inexact[games] += ~values.exact
             if self._losses:
-                self._note_blunders(self._losses, games, seen, actions, values, regrets)
+                self._note_blunders(self._losses, games, seen, actions, values, costs)
 
     def closed(self) -> Tallies:
         """A game that a limit ended was spared what best play would still have had to pay."""

@@ -1,6 +1,7 @@
 """Regret, the review and the worst case. The solvers' own tests check the values themselves."""
 
 import json
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -91,6 +92,17 @@ def test_action_values_take_one_observation_or_a_batch():
     assert np.array_equal(action_values(envs, observations[1]), values[1], equal_nan=True)
     with pytest.raises(GuessGymError, match="takes observations of shape"):
         action_values(envs, observations[:, 1:])
+
+
+def test_action_values_refuse_a_vector_of_different_games():
+    def values(*opponents):
+        make = [partial(gym.make, "guessgym/GuessWho-v0", opponent=o, **BOARD) for o in opponents]
+        envs = gym.vector.SyncVectorEnv(make)
+        return action_values(envs, envs.reset(seed=0)[0])
+
+    assert values("greedy", "greedy").shape == (2, 6)
+    with pytest.raises(GuessGymError, match="games of this vector differ"):
+        values("greedy", "optimal")
 
 
 @pytest.mark.parametrize(
