@@ -133,3 +133,10 @@ def test_an_exact_agents_advice_gives_each_moves_value(cli):
     shown = cli("advise", "guess-who", "--yes", "hat", "--agent", "optimal").out
     assert "value" in shown
     assert "Still fitting in brown (" in cli("advise", "hangman", "_a__a_").out
+
+
+def test_chances_follow_the_hosts_weights():
+    listed = {"words": ["bat", "cat", "hat", "hit"], "word_weights": {"bat": 3, "cat": 1}}
+    moves = advise("hangman", "_at", **listed).moves
+    assert [(move["move"], move["chance"]) for move in moves] == [("b", 0.75), ("c", 0.25)]
+    assert advise("hangman", "h_t", missed="a", **listed).moves[0]["chance"] == 1

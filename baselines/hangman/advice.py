@@ -57,6 +57,8 @@ def rank(setup: HangmanSetup, observation: Array) -> Advice:
     np.put_along_axis(holds, known.codes[rows], True, axis=1)
     counts = holds[:, FIRST_LETTER:].sum(axis=0)
     chances = counts / max(len(rows), 1)
+    if setup.weights is not None and setup.weights[rows].any():
+        chances = np.average(holds[:, FIRST_LETTER:], 0, setup.weights[rows])
     if not len(rows) and BLANK in observation[:PLACES]:
         chances = language_model(known).letter_chances(observation)
     chances = np.where(setup.allowed(observation), chances, 0).tolist()
