@@ -454,11 +454,11 @@ def test_the_menus_say_what_is_being_played(site, visit):
     expect(page.get_by_role("button", name="name after")).to_have_count(0)
 
     page.get_by_role("link", name="Cheating Hangman").click()
-    expect(page.locator(".fitting")).to_contain_text("from “common”")
+    expect(page.locator(".fitting")).to_contain_text("in “common”")
     choose(page, words="brown", length=8)
     expect(page.locator(".answer")).to_have_text("My word has 8 letters.")
     fitting = len(guessgym.advise("hangman", "_" * 8).fitting)
-    expect(page.locator(".fitting")).to_have_text(f"{fitting:,} words from “brown” still fit")
+    expect(page.locator(".fitting")).to_have_text(f"{fitting:,} words in “brown” still fit")
     page.get_by_role("button", name="Explain").click()
     expect(page.locator(".about code").first).to_have_text("guessgym advise")
     assert "`" not in page.locator(".about").inner_text()

@@ -38,7 +38,7 @@ class HangmanNarrator(Narrator[HangmanSession]):
             say(f"{turn.answer} {turn.confession}" if swapped else turn.answer)
         say(session.engine.text(0))
         if turn.fitting is not None and not session.over:
-            say(f"Words that still fit: {turn.fitting:,} from {session.list_name}")
+            say(f"Words that still fit: {turn.fitting:,} in {session.list_name}")
         say()
         if session.over:
             if session.cheater:

@@ -99,7 +99,9 @@ export class Table {
     this.#awaitedHint = new AbortController();
     this.element.querySelectorAll(".hinted").forEach((marked) => marked.classList.remove("hinted"));
     write(this.find(".advice"), text);
-    const rows = (hint?.moves ?? []).slice(0, MOVES_LISTED).map(([, label, figures]) => {
+    const hinted = ([, label]) => label === hint.label;
+    const moves = (hint?.moves ?? []).toSorted((one, other) => hinted(other) - hinted(one));
+    const rows = moves.slice(0, MOVES_LISTED).map(([, label, figures]) => {
       const told = Object.entries(figures).map(([name, value]) => `${name} ${value}`);
       return make("li", "", make("bdi", "", label), ` ${told.join(", ")}`);
     });
@@ -226,7 +228,7 @@ export class Table {
   // Names the list that the game was dealt from, where it has one.
   get source() {
     const words = this.#kept.choices?.words;
-    return words ? ` from “${words}”` : "";
+    return words ? ` in “${words}”` : "";
   }
 
   get #kept() {
