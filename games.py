@@ -71,9 +71,9 @@ GUESS_WHO_BOARDS = GameSpec(
     env="guessgym.envs.guess_who.env:GuessWhoBoardsEnv",
     vector_env="guessgym.envs.guess_who.env:GuessWhoBoardsVectorEnv",
     engine="guessgym.envs.guess_who.boards_engine:BoardsEngine",
-    agents="guessgym.baselines.guess_who.boards:AGENTS",
+    agents="guessgym.baselines.guess_who.exact:BOARDS_AGENTS",
     scoring="guessgym.baselines.guess_who.scoring:BoardsScoring",
-    solver="guessgym.baselines.guess_who.solvers.values:BoardsSolver",
+    solver="guessgym.baselines.guess_who.solvers.values:GuessWhoSolver",
     text="guessgym.envs.guess_who.boards_text:BoardsText",
     learning="guessgym.agents.games.guess_who:BoardsLearning",
 )

@@ -2,20 +2,16 @@
 
 from ...envs.arrays import Array, Ints
 from ...envs.guess_who.setup import GuessWhoSetup
-from .solvers.limits import solving_for
 from .solvers.race import solved_race
-from .strategy import PureStrategy
+from .strategy import SearchStrategy
 
 
-class Equilibrium(PureStrategy):
+class Equilibrium(SearchStrategy):
     """Plays to win against perfect play, watching both boards, so it gambles when behind."""
 
-    def __init__(self, setup: GuessWhoSetup) -> None:
-        super().__init__(setup)
-        with solving_for("equilibrium"):
-            solved_race(setup)
+    name = "equilibrium"
 
-    def prefer(self, observations: Array) -> Ints:
-        race = solved_race(self.setup)
-        rivals = race.classes.of(self.setup.opponent_standing(observations))
-        return race.moves(self.setup.standing(observations), rivals)
+    def prefer_on(self, board: GuessWhoSetup, observations: Array) -> Ints:
+        race = solved_race(board)
+        rivals = race.classes.of(board.opponent_standing(observations))
+        return race.moves(board.standing(observations), rivals)

@@ -39,6 +39,8 @@ AGENTS: dict[str, type[Agent[Any]]] = {
     "best-response": BestResponse,
 }
 """The baselines by name."""
+BOARDS_AGENTS = {k: v for k, v in AGENTS.items() if v not in (GreedyStatic, BinarySearch)}
+"""Those that also play where each game has a board of its own."""
 
 # These look neither at the opponent nor at their own character.
 _OBLIVIOUS: tuple[type[object], ...] = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
@@ -107,9 +109,8 @@ def ceiling(
     if kind is not None:
         replies = replies_to(setup, kind)
         most = fmean(replies.chance(my_turn, own_character) for my_turn in my_turns)
-        if not own_character:
-            return Ceiling(most, most)
-        return Ceiling(win_chance(setup, best, opponent, first), most if replies.exact else 1.0)
+        attained = win_chance(setup, best, opponent, first) if own_character else most
+        return Ceiling(attained, most if replies.exact else 1.0)
     if not _is_oblivious(setup, opponent):
         return Ceiling(win_chance(setup, best, opponent, first), 1.0)
     try:
@@ -144,17 +145,12 @@ def _is_oblivious(setup: GuessWhoSetup, player: Player) -> bool:
 
 def _questions_needed(setup: GuessWhoSetup, player: Player) -> Floats:
     """For each k, the chance that it narrows down to the secret with its kth question."""
-    chances = np.zeros(setup.question_count + 1)
     if isinstance(player, Naive):
-        found = questions_needed(setup.trait_board)
+        chances = questions_needed(setup.trait_board)
     else:
-        secrets = np.arange(len(setup.board))
-        questions = play_out(
-            dealt(setup, secrets, secrets), [(AGENT, Actor(player, setup, "agent"))]
-        )
-        found = np.bincount(questions) / len(secrets)
-    chances[: len(found)] = found
-    return chances
+        secrets, alone = np.arange(len(setup.board)), [(AGENT, Actor(player, setup, "agent"))]
+        chances = np.bincount(play_out(dealt(setup, secrets, secrets), alone)) / len(secrets)
+    return np.pad(chances, (0, setup.question_count + 1 - len(chances)))
 
 
 def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn: bool) -> float:

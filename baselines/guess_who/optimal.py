@@ -9,7 +9,7 @@ from ...envs.guess_who.setup import GuessWhoSetup
 from .solvers.limits import solving_for
 from .solvers.sets import as_sets
 from .solvers.trees import shortest_trees
-from .strategy import PureStrategy
+from .strategy import SearchStrategy
 
 
 def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
@@ -30,16 +30,13 @@ def question_tree(setup: GuessWhoSetup) -> dict[str, Any]:
     return grow((1 << len(board)) - 1)
 
 
-class Optimal(PureStrategy):
+class Optimal(SearchStrategy):
     """Follows the tree of trait questions that is shortest on average, and ignores the opponent."""
 
-    def __init__(self, setup: GuessWhoSetup) -> None:
-        super().__init__(setup)
-        with solving_for("optimal"):
-            shortest_trees(setup.trait_board)
+    name = "optimal"
 
-    def prefer(self, observations: Array) -> Ints:
-        trees = shortest_trees(self.setup.trait_board)
-        sets, rows = np.unique(as_sets(self.setup.standing(observations)), return_inverse=True)
+    def prefer_on(self, board: GuessWhoSetup, observations: Array) -> Ints:
+        trees = shortest_trees(board.trait_board)
+        sets, rows = np.unique(as_sets(board.standing(observations)), return_inverse=True)
         questions = np.array([trees.question(standing) for standing in sets.tolist()], np.int64)
-        return self.setup.trait_actions[questions[rows]]
+        return board.trait_actions[questions[rows]]

@@ -7,7 +7,8 @@ from typing import Any
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
-from . import BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, boards, ceiling
+from . import AGENTS, BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, ceiling
+from .best_response import player_on
 from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
@@ -29,16 +30,17 @@ class GuessWhoScoring(Scoring):
         return ["binary-search"] if self.setup.name_questions else ["optimal", "greedy"]
 
     def optimal_in(self, agent: Any) -> Collection[str]:
-        opponent = self.engine.opponent
         if not self._race:
             shortest = BinarySearch if self.setup.name_questions else Optimal
             return [self.score] * (type(agent) in (BestResponse, shortest))
-        if type(agent) is not BestResponse or not isinstance(opponent, PureStrategy | Naive):
-            return ()
-        try:
-            return [WIN_RATE] * ceiling(self.setup, opponent).exact
-        except BoardTooHardError:
-            return ()
+        return [WIN_RATE] * (type(agent) is BestResponse and self._best_reply_is_proven())
+
+    def _best_reply_is_proven(self) -> bool:
+        opponent = self.engine.opponent
+        with suppress(BoardTooHardError):
+            if isinstance(opponent, PureStrategy | Naive):
+                return ceiling(self.setup, opponent).exact
+        return False
 
     def group(self, case: str) -> int:
         return case.endswith(SEATS[AGENT])
@@ -76,21 +78,18 @@ class BoardsScoring(GuessWhoScoring):
 
     def references(self) -> list[str]:
         """Without those that refuse the first board, as the players solve a board only in play."""
-        ours = type(self.engine.opponent) in boards.AGENTS.values()
-        names = ["best-response"] * ours + ["equilibrium"] if self._race else ["optimal"]
-        board = self.engine.first_boards(1)[0]
-        for name in names:
-            with suppress(BoardTooHardError):
-                facing = [self.engine.opponent] * (name == "best-response")
-                boards.player_on(board, boards.AGENTS[name](self.setup, *facing))
-                return [name]
+        board, opponent = self.engine.first_boards(1)[0], self.engine.opponent
+        with suppress(BoardTooHardError):
+            if type(opponent) in AGENTS.values():
+                return [BestResponse(board, player_on(board, opponent, self.setup)).name]
+        name = "equilibrium" if self._race else "optimal"
+        with suppress(BoardTooHardError):
+            AGENTS[name](board)
+            return [name]
         return ["greedy"]
 
-    def optimal_in(self, agent: Any) -> Collection[str]:
-        if not self._race:
-            return [self.score] * (type(agent) in (boards.BoardsBestResponse, boards.BoardsOptimal))
-        solved = type(self.engine.opponent) in (Greedy, boards.BoardsOptimal)
-        return [WIN_RATE] * (solved and type(agent) is boards.BoardsBestResponse)
+    def _best_reply_is_proven(self) -> bool:
+        return type(self.engine.opponent) in (Greedy, Optimal)
 
     def level(self, case: str) -> str | None:
         return case.partition(" / ")[0]

@@ -1,6 +1,5 @@
 """The players that need no search, and so work on a board of any size."""
 
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -53,7 +52,8 @@ class GreedyStatic(PureStrategy):
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(setup)
-        self._order = _ranked_traits(setup)
+        unevenness = abs(2 * setup.trait_board.has.sum(axis=0) - len(setup.board))
+        self._order = setup.trait_actions[np.argsort(unevenness, kind="stable")]
 
     def prefer(self, observations: Array) -> Ints:
         places: Ints = self.setup.asked(observations)[:, self._order].argmin(axis=1)
@@ -119,9 +119,3 @@ def _most_even(
             margin = abs(np.int32(2 * yeses[question] - count))
             least, yeses[question] = min(least, np.int32(margin << 16 | ranks[question])), 0
         found[index] = least & 0xFFFF
-
-
-@lru_cache(maxsize=32)
-def _ranked_traits(setup: GuessWhoSetup) -> Ints:
-    unevenness = abs(2 * setup.trait_board.has.sum(axis=0) - len(setup.board))
-    return setup.trait_actions[np.argsort(unevenness, kind="stable")]

@@ -75,6 +75,7 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         }
     )
     reset_options = ("secrets", "first", "board")
+    size_arguments = "boards, characters or traits"
 
     def __init__(
         self,
@@ -90,6 +91,7 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         encoding: str | None = None,
     ) -> None:
         self.boards = load_boards(boards, encoding)
+        self.board_count = BOARDS_LISTED if self.boards.count == UNLIMITED else self.boards.count
         self.split = one_of("split", split, SPLITS)
         self.family = one_of("family", family, FAMILIES)
         usual = self.boards.own[0].has.shape if self.boards.own else (24, 21)
@@ -120,10 +122,9 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     def setup_of(self, game: int) -> GuessWhoSetup:
         if self.boards.own:
             return guess_who_setup(self.boards.own[self.board_numbers[game]], self.setup.rules)
-        return self.setup.on_board(self.seen_by(AGENT, np.full(1, game))[0])
+        return super().setup_of(game)
 
     def first_boards(self, count: int) -> list[GuessWhoSetup]:
-        """The fixed games on the first boards, with numbers for names."""
         games = self.batch(count)
         games.state.answers[:] = self._answers_on(np.arange(count))
         return list(map(self.setup.on_board, games.observations()))
@@ -137,10 +138,6 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         self.board_numbers[games] = numbers
         self.state.answers[games] = self._answers_on(numbers)
         super().deal(games, options)
-
-    def case_count(self) -> int:
-        boards = self.boards.count
-        return self._deal_count() * (BOARDS_LISTED if boards == UNLIMITED else boards)
 
     def case_options(self, cases: range) -> Options:
         boards = [case // self._deal_count() for case in cases]

@@ -1,7 +1,6 @@
 """A batch of Guess Who games against an opponent, or alone."""
 
 import os
-from abc import abstractmethod
 from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -31,6 +30,9 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     player_argument = "opponent"
     watched = AGENT
     """The seat whose board is rendered."""
+    board_count = 1
+    """Of those in the list of cases."""
+    size_arguments = "board or combine"
 
     def __init__(self, count: int, game: GameSpec, setup: AnyLayout, opponent: Opponent) -> None:
         super().__init__(count, setup)
@@ -44,9 +46,13 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         self._turns = np.zeros(count, np.int64)
         self._questions = np.zeros(count, np.int64)
 
-    @abstractmethod
     def setup_of(self, game: int) -> GuessWhoSetup:
         """With the board that this game is played on."""
+        return self.setup.on_board(self.seen_by(AGENT, np.full(1, game))[0])
+
+    def first_boards(self, count: int) -> list[GuessWhoSetup]:
+        """The fixed games on the first boards, as the observations show them."""
+        return [self.setup_of(0)]
 
     @property
     def opponent(self) -> Player | None:
@@ -112,7 +118,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return self._questions.copy()
 
     def case_count(self) -> int:
-        return self._deal_count()
+        return self.board_count * self._deal_count()
 
     def case_options(self, cases: range) -> Options:
         boards, deals = np.divmod(cases, self._deal_count())
@@ -217,9 +223,6 @@ class GuessWhoEngine(AnyGuessWhoEngine[GuessWhoSetup]):
         name_questions = game.needs_of(opponent).get("name_questions", name_questions)
         setup = guess_who_setup(load_board(board, encoding), rules, name_questions, combine)
         super().__init__(count, game, setup, opponent)
-
-    def setup_of(self, game: int) -> GuessWhoSetup:
-        return self.setup
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
         if options and options.get("board") is not None:

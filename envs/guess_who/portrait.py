@@ -78,17 +78,9 @@ def _draw_hair(canvas: Canvas, looks: _Looks, hair: str, skin: str) -> None:
         for x in (27, 73):
             canvas.oval((x - 4, 35, x + 4, 50), hair)
     elif looks("curly hair"):
-        for x, y in (
-            (27, 41),
-            (29, 31),
-            (36, 24),
-            (45, 21),
-            (55, 21),
-            (64, 24),
-            (71, 31),
-            (73, 41),
-        ):
-            canvas.disc(x, y, 7.5 if y < 40 else 5.5, hair)
+        for x, y in ((27, 41), (29, 31), (36, 24), (45, 21)):
+            for side in (x, 100 - x):
+                canvas.disc(side, y, 7.5 if y < 40 else 5.5, hair)
     else:
         canvas.segment((24, 16, 76, 68), 198, 342, hair)
         for x in (28, 72):

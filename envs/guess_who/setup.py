@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, combinations
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import MultiBinary
@@ -89,6 +89,10 @@ class GuessWhoLayout(Setup):
         mask = np.ones((*observations.shape[:-1], self.action_count), np.bool_)
         mask[..., : self.question_count] = self.asked(observations) == 0
         return mask
+
+    @abstractmethod
+    def on_board(self, observation: Array) -> "GuessWhoSetup":
+        """The fixed game on this observation's board. A dealt board has numbers for names."""
 
     @abstractmethod
     def answers_in(self, observations: Array) -> Array:
@@ -188,6 +192,9 @@ class GuessWhoSetup(GuessWhoLayout):
     def question_count(self) -> int:  # type: ignore[override]
         return len(self.answers)
 
+    def on_board(self, observation: Array) -> "GuessWhoSetup":
+        return self
+
     def answers_in(self, observations: Array) -> Array:
         return self.answers
 
@@ -221,6 +228,7 @@ class BoardsSetup(GuessWhoLayout):
     character_count: int
     question_count: int
     rules: str
+    name_questions: ClassVar[bool] = False
 
     @property
     def observation_space(self) -> MultiBinary:
@@ -231,7 +239,6 @@ class BoardsSetup(GuessWhoLayout):
         return observations[..., self.position_size :].reshape(shape)
 
     def on_board(self, observation: Array) -> GuessWhoSetup:
-        """The fixed game on this observation's board, with numbers for names."""
         return guess_who_setup(numbered_board(self.answers_in(observation).T), self.rules)
 
     @cached_property

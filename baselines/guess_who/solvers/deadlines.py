@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....envs.arrays import Array, Bools, Floats, Ints
+from ....envs.arrays import Array, Floats, Ints
 from ....envs.compiled import kernel
 from ....envs.guess_who.setup import GuessWhoSetup
 from ..strategy import best_actions
-from .classes import classes_of
+from .classes import Outcomes, classes_of
 
 # Worths are rounded to this many binary places, so that rounding errors break no ties.
 _SCALE = float(1 << 32)
@@ -30,23 +30,18 @@ class Forecasts(NamedTuple):
 
 @kernel
 def _look_ahead(
-    sizes: Ints,
-    starts: Ints,
-    parts: Ints,
+    graph: tuple[Ints, Ints, Ints],
     official: bool,
-    alive: Floats,
-    warned: Floats,
-    gifts: Floats,
-    forecasts: Ints,
+    futures: Forecasts,
+    outcomes: Outcomes,
     order: Ints,
     counts: Ints,
-    sets: Ints,
-    yes: Ints,
-    no: Ints,
-    useful: Bools,
     asking: Ints,
 ) -> None:
     """Fill `asking[row, question]`. `order` groups the rows by forecast, largest set first."""
+    sizes, starts, parts = graph
+    alive, warned, gifts, forecasts = futures
+    yes, no, useful, sets = outcomes
     # How many of a class's characters I find in time, if I hold it at the turn in hand.
     found = np.empty(len(sizes))
     forecast = -1
@@ -79,13 +74,11 @@ def _look_ahead(
 def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[Ints, Floats]:
     """Each row's best action, and its chance of winning if I learn no more about the opponent."""
     classes = classes_of(setup)
-    yes, no, useful, sets = classes.outcomes(standing)
     counts = standing.sum(axis=1, dtype=np.int64)
-    alive, warned, gifts, rows = forecasts
     asking = np.empty((len(standing), setup.question_count), np.int64)
-    order = np.argsort(rows * (len(setup.board) + 1) - counts)
-    graph = classes.sizes, classes.starts, classes.parts, setup.official
-    _look_ahead(*graph, alive, warned, gifts, rows, order, counts, sets, yes, no, useful, asking)
-    naming = np.rint(alive[rows, 0] * _SCALE) * setup.official
+    order = np.argsort(forecasts.rows * (len(setup.board) + 1) - counts)
+    graph = classes.sizes, classes.starts, classes.parts
+    _look_ahead(graph, setup.official, forecasts, classes.outcomes(standing), order, counts, asking)
+    naming = np.rint(forecasts.alive[forecasts.rows, 0] * _SCALE) * setup.official
     chances = np.maximum(asking.max(axis=1), naming) / _SCALE / counts.clip(1)
     return best_actions(setup, standing, asking, naming), chances

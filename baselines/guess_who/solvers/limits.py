@@ -13,6 +13,8 @@ Arguments = ParamSpec("Arguments")
 Solved = TypeVar("Solved")
 
 MOST_CHARACTERS = 64
+BOARDS_AT_ONCE = 16
+"""So few that their solutions are all still kept at the next turn."""
 
 
 class BoardTooHardError(GuessGymError):
@@ -49,7 +51,7 @@ class Budget:
 
     def __init__(self, most: int, what: str) -> None:
         self._limit = most, what
-        self.left = most
+        self.left: float = most
 
     def spend(self, work: int) -> None:
         self.left -= work
@@ -61,7 +63,7 @@ def once_a_process(solve: Callable[Arguments, Solved]) -> Callable[Arguments, So
     """Keep the latest results, and refusals too. Agents look their tables up and never hold
     them, so an agent's copies and pickles stay small."""
 
-    @lru_cache(maxsize=32)
+    @lru_cache(maxsize=2 * BOARDS_AT_ONCE)
     def outcome(*arguments: Any, **keywords: Any) -> Solved | BoardTooHardError:
         try:
             return solve(*arguments, **keywords)

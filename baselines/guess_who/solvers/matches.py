@@ -26,10 +26,7 @@ def every_deal(setup: GuessWhoSetup, first_movers: int = 1) -> GuessWhoState:
 
 def copied(state: GuessWhoState, games: Ints) -> GuessWhoState:
     copy = GuessWhoState(len(games), state.setup)
-    copy.characters[:], copy.observations[:] = (
-        state.characters[:, games],
-        state.observations[:, games],
-    )
+    copy.characters[:], copy.rows[:] = state.characters[:, games], state.rows[:, games]
     copy.winners[:] = state.winners[games]
     return copy
 

@@ -1,5 +1,7 @@
 """Exact best replies to the opponents whose next move follows from what both players see."""
 
+import math
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +56,10 @@ class Replies:
             self._seen = np.zeros(len(every.sizes), np.int64)
             self._seen[every.labels] = trait_classes(setup.trait_board, True).labels
         self._everyone = (1 << len(setup.board)) - 1
-        self._budget: Budget | None = Budget(MOST_STEPS, "steps of search for the best replies")
+        self._budget = Budget(MOST_STEPS, "steps of search for the best replies")
         self.chance(True, own_character=True)
         # Other positions need no more work than these, and a refusal would end a game.
-        self._budget = None
+        self._budget.left = math.inf
 
     def chance(self, my_turn: bool, own_character: bool) -> float:
         """Of winning from the start, with or without regard to my own character."""
@@ -106,7 +108,7 @@ class Replies:
         later, count = self._table(standing, secrets, False), secrets.bit_count()
         key = count, id(later)  # Equal tables are one object, which is kept.
         if key not in self._answered:
-            self._spend(self.classes.parts.shape[1])
+            self._budget.spend(self.classes.parts.shape[1])
             wins = later.copy()
             # A turn can be wasted once some question has become useless.
             if not {0, self._everyone} & set(self._answers):
@@ -120,7 +122,7 @@ class Replies:
         wins = np.zeros(len(sizes), np.int16)
         if standing.bit_count() > 1:
             moves, distinct = self._their_moves(standing)
-            self._spend(_STEPS_A_POSITION + len(distinct) * len(sizes))
+            self._budget.spend(_STEPS_A_POSITION + len(distinct) * len(sizes))
             for move in distinct:
                 chosen = moves == move
                 if move >= setup.question_count:
@@ -141,7 +143,7 @@ class Replies:
             flags = as_members(np.array([standing], np.uint64), len(setup.board))
             if isinstance(self._opponent, Equilibrium):
                 race = solved_race(setup)
-                self._spend(len(race.wins) * setup.question_count // 4)
+                self._budget.spend(len(race.wins) * setup.question_count // 4)
                 moves = race.moves_against_each_class(flags)[self._seen]
             else:
                 observation = np.zeros((1, *setup.observation_space.shape), np.int8)
@@ -150,10 +152,6 @@ class Replies:
             compact = moves.astype(np.min_scalar_type(setup.action_count))
             self._moves[standing] = compact, np.flatnonzero(np.bincount(moves)).tolist()
         return self._moves[standing]
-
-    def _spend(self, steps: int) -> None:
-        if self._budget:
-            self._budget.spend(steps)
 
 
 def _can_be_misled(setup: GuessWhoSetup, kind: type[PureStrategy]) -> bool:
@@ -164,8 +162,6 @@ def _can_be_misled(setup: GuessWhoSetup, kind: type[PureStrategy]) -> bool:
 @once_a_process
 def replies_to(setup: GuessWhoSetup, kind: type[PureStrategy]) -> Replies:
     if _can_be_misled(setup, kind):
-        try:
+        with suppress(BoardTooHardError):  # Then look ahead along my good questions only.
             return Replies(setup, kind, every_split=True)
-        except BoardTooHardError:
-            pass  # Then look ahead along my good questions only.
     return Replies(setup, kind, every_split=False)

@@ -14,6 +14,7 @@ from ....envs.core.players import Actor
 from ....envs.guess_who.rules import AGENT, OPPONENT, UNDECIDED, GuessWhoState
 from ....envs.guess_who.setup import GuessWhoSetup
 from ...agent import RandomAgent
+from ..equilibrium import Equilibrium
 from ..simple import Greedy
 from ..strategy import PureStrategy
 from .deadlines import Forecasts, plan
@@ -33,12 +34,15 @@ Book = dict[bytes, int]
 
 
 class RolloutPlayer(PureStrategy):
+    setup: GuessWhoSetup
+
     def __init__(self, setup: GuessWhoSetup, opponent: Actor) -> None:
         super().__init__(setup)
         self._opponent = opponent
 
     def prefer(self, observations: Array) -> Ints:
-        seen, rows = distinct_rows(observations)
+        firsts, rows = distinct_rows(observations)
+        seen = observations[firsts]
         alive, warned, gifts = _forecast(self.setup, self._opponent, seen)
         haste = _DOUBT * _DOUBT_DECAY ** np.arange(alive.shape[1])
         forecasts = Forecasts(alive + haste, warned, gifts, np.arange(len(seen)))
@@ -103,10 +107,8 @@ def _keep_pace(state: GuessWhoState, games: Ints) -> None:
     setup, observations = state.setup, state.observations[AGENT, games]
     questions = Greedy(setup).prefer(observations)
     answers = setup.answers[questions, state.characters[OPPONENT, games]]
-    left = (setup.standing(observations) & (setup.answers[questions] == answers[:, None])).sum(
-        axis=1
-    )
-    going = (left > 1) | setup.official
+    left = setup.standing(observations) & (setup.answers[questions] == answers[:, None])
+    going = (left.sum(axis=1) > 1) | setup.official
     state.move(AGENT, games[going], questions[going])
 
 
@@ -116,30 +118,33 @@ def _let_move(state: GuessWhoState, opponent: Actor, games: Ints) -> None:
         turns = state.setup.asked(observations).sum(axis=1)
         return np.array((state.characters[OPPONENT, games] + 1) * (turns + 1) * np.e % 1)
 
-    if len(games):
+    if len(games := games[state.undecided(games)]):
         observations = state.observations[OPPONENT, games]
         state.move(OPPONENT, games, opponent.act(observations, draws))
 
 
-def write_book(setup: GuessWhoSetup, opponent: Actor, strategies: Sequence[Actor]) -> Book:
+def write_book(setup: GuessWhoSetup, opponent: Actor) -> Book:
     """A move for each observation that arises; none if the opponent turns out to be random."""
+    players = RolloutPlayer(setup, opponent), Equilibrium(setup)
+    strategies = [Actor(player, setup, "agent") for player in players]
     # Tried on any board, so that a recurrent opponent is refused now, and not during a game.
     deterministic = _repeats_itself(setup, opponent, strategies[-1])
     if not deterministic or len(setup.board) > MOST_CHARACTERS_IN_A_BOOK:
         return {}
     state = every_deal(setup, first_movers=2)
     games = np.arange(state.count)
-    _reply(state, opponent, games[state.first_movers == OPPONENT])
+    _let_move(state, opponent, games[state.first_movers == OPPONENT])
     book: Book = {}
     for _ in range(len(setup.board)):
         games = games[state.undecided(games)]
         if not len(games):
             break
-        seen, groups = distinct_rows(state.observations[AGENT, games])
+        firsts, groups = distinct_rows(state.observations[AGENT, games])
+        seen = state.observations[AGENT, games[firsts]]
         actions = _best_tried(copied(state, games), opponent, strategies, seen, groups)
         book.update(zip(map(bytes, seen), actions.tolist(), strict=True))
         state.move(AGENT, games, actions[groups])
-        _reply(state, opponent, games)
+        _let_move(state, opponent, games)
     return book
 
 
@@ -174,18 +179,10 @@ def _best_tried(
     return np.where(wins[rows, usual[0]] == wins.max(axis=1), usual[0], wins.argmax(axis=1))
 
 
-def _reply(state: GuessWhoState, opponent: Actor, games: Ints) -> None:
-    games = games[state.undecided(games)]
-    if len(games):
-        state.move(OPPONENT, games, opponent.act(state.observations[OPPONENT, games], no_draws))
-
-
 def _repeats_itself(setup: GuessWhoSetup, opponent: Actor, strategy: Actor) -> bool:
     if isinstance(opponent.player, RandomAgent):
         return False
     once, again = every_deal(setup), every_deal(setup)
     for state in (once, again):
         play_out(state, [(OPPONENT, opponent), (AGENT, strategy)])
-    return np.array_equal(once.observations, again.observations) and np.array_equal(
-        once.winners, again.winners
-    )
+    return np.array_equal(once.rows, again.rows) and np.array_equal(once.winners, again.winners)

@@ -19,12 +19,11 @@ def as_members(sets: Bits, characters: int) -> Bools:
     return (sets[..., None] & bits).astype(np.bool_)
 
 
-def distinct_rows(flags: Array) -> tuple[Array, Ints]:
-    """The distinct rows of a table of any width, and which of them each row is."""
-    packed = np.packbits(flags, axis=1)
+def distinct_rows(flags: Array) -> tuple[Ints, Ints]:
+    """Where each distinct row of a table of any width first stands, and which of them each is."""
+    packed = np.packbits(flags, axis=1) if flags.size else np.zeros((len(flags), 1), np.uint8)
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]
-    _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
-    return flags[firsts], rows
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 def places_in(sets: Bits, wanted: Bits) -> Ints:

@@ -1,7 +1,7 @@
 """What each move is worth with best play afterwards, alone and against a predictable opponent."""
 
-from contextlib import suppress
 from statistics import fmean
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,11 @@ from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.progress import searching
 from ...agent import Uniform
 from ...solver import Solver, Values, WorstCase
-from ..best_response import BestResponse
-from ..boards import BOARDS_AT_ONCE, by_board, player_on
+from ..best_response import BestResponse, player_on
 from ..exact import ceiling
 from ..simple import Naive
-from ..strategy import baseline_kind
-from .limits import BoardTooHardError
+from ..strategy import baseline_kind, by_board
+from .limits import BOARDS_AT_ONCE, BoardTooHardError
 from .replies import PREDICTABLE, Replies, replies_to
 from .sets import as_sets
 from .trees import shortest_trees
@@ -26,65 +25,53 @@ MOST_BOARDS_IN_A_WORST_CASE = 10
 
 
 class GuessWhoSolver(Solver):
+    """On a fixed board, or board by board."""
+
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
+        self._opponent = baseline_kind(self.setup, engine.opponent, PREDICTABLE)
+        if engine.opponent is not None and self._opponent is None:
+            raise no_optimum(
+                "against this opponent, whose next move does not follow from what both players see",
+                "set opponent to greedy, optimal, equilibrium or None",
+            )
+        if engine.board_count > 1:
+            self.games_at_once = BOARDS_AT_ONCE
         first = engine.batch(1)
         first.deal(np.arange(1), first.case_options(range(1)))
         self.values(first.observations())  # A game that cannot be solved is refused now.
 
     def values(self, observations: Array) -> Values:
-        return _values(self.setup, self.engine.opponent, observations, "board or combine")
+        count, kind = len(observations), self._opponent
+        found = Values(np.empty((count, self.setup.action_count + 1)), np.empty(count, np.bool_))
+        try:
+            with searching("solving for action values"):
+                for board, rows, seen in by_board(self.setup, observations):
+                    values = _racing(replies_to(board, kind), seen) if kind else _alone(board, seen)
+                    found.moves[rows], found.exact[rows] = values
+        except BoardTooHardError as refusal:
+            cure = f"change {self.engine.size_arguments} for a smaller game"
+            raise no_optimum(f"where {refusal.args[0]}", cure) from None
+        return found
 
     def puzzles(self, observations: Array) -> Array:
         """Otherwise one mistake fills a review, once for each character that the player may be."""
-        return self.setup.standing(observations)
+        dealt_board = observations[:, self.setup.position_size :]
+        return np.hstack([self.setup.standing(observations), dealt_board])
 
     def worst_case(self, player: Any) -> WorstCase | None:
-        if self.engine.opponent is not None:
-            with suppress(GuessGymError):  # It has memory or chance, or the board is too large.
-                return self._worst_case(player)
-        return None
+        if self._opponent is None or self.engine.board_count > MOST_BOARDS_IN_A_WORST_CASE:
+            return None
+        boards = self.engine.first_boards(self.engine.board_count)
+        try:
+            cases = [_worst_case(board, player_on(board, player, self.setup)) for board in boards]
+        except GuessGymError:  # It has memory or chance, or a board is too large.
+            return None
+        return WorstCase(fmean(case.value for case in cases), all(case.exact for case in cases))
 
     def game_value(self) -> tuple[float, float] | None:
         """Both seats have the same game, and a coin decides who starts."""
-        return None if self.engine.opponent is None else (0.5, 0.5)
-
-    def _worst_case(self, player: Any) -> WorstCase | None:
-        return _worst_case(self.setup, player)
-
-
-class BoardsSolver(GuessWhoSolver):
-    games_at_once = BOARDS_AT_ONCE
-
-    def values(self, observations: Array) -> Values:
-        count = len(observations)
-        found = Values(np.empty((count, self.setup.action_count + 1)), np.empty(count, np.bool_))
-        for board, rows, seen in by_board(self.setup, observations):
-            opponent, sizes = player_on(board, self.engine.opponent), "boards, characters or traits"
-            found.moves[rows], found.exact[rows] = _values(board, opponent, seen, sizes)
-        return found
-
-    def _worst_case(self, player: Any) -> WorstCase | None:
-        if (count := self.engine.boards.count) > MOST_BOARDS_IN_A_WORST_CASE:
-            return None
-        boards = self.engine.first_boards(count)
-        values, exact = zip(*(_worst_case(on, player_on(on, player)) for on in boards), strict=True)
-        return WorstCase(fmean(values), all(exact))
-
-
-def _values(setup: GuessWhoSetup, opponent: Any, seen: Array, sizes: str) -> Values:
-    """`sizes` are the arguments that make the game smaller."""
-    kind = baseline_kind(setup, opponent, PREDICTABLE)
-    if opponent is not None and kind is None:
-        raise no_optimum(
-            "against this opponent, whose next move does not follow from what both players see",
-            "set opponent to greedy, optimal, equilibrium or None",
-        )
-    try:
-        with searching("solving for action values"):
-            return _racing(replies_to(setup, kind), seen) if kind else _alone(setup, seen)
-    except BoardTooHardError as refusal:
-        raise no_optimum(f"where {refusal.args[0]}", f"change {sizes} for a smaller game") from None
+        return None if self._opponent is None else (0.5, 0.5)
 
 
 def _alone(setup: GuessWhoSetup, observations: Array) -> Values:
@@ -138,7 +125,7 @@ def _moves(setup: GuessWhoSetup, asking: Array, naming: Array, waiting: Array) -
 
 def _worst_case(setup: GuessWhoSetup, player: Any) -> WorstCase:
     if isinstance(player, BestResponse):  # Made for one opponent, it still has a move for any.
-        player = player.method
+        player = SimpleNamespace(predict=player.predict)
     if type(player) is Uniform and not (setup.official or setup.name_questions):
         player = Naive(setup)
     best_reply = ceiling(setup, player)

@@ -12,15 +12,15 @@ import numpy as np
 from ....envs.arrays import Array, Bools, Ints
 from ....envs.core.players import Actor
 from ....envs.guess_who.board import Board
+from ....envs.guess_who.rules import AGENT, UNDECIDED
 from ....envs.guess_who.setup import GuessWhoSetup
 from .limits import Budget, once_a_process, too_hard
-from .matches import no_draws
-from .sets import as_members, as_sets, places_in, reachable_sets
+from .matches import dealt, no_draws
+from .sets import as_members, as_sets, distinct_rows, places_in, reachable_sets
 
 MOST_STEPS = 10_000_000
 MOST_POSITIONS = 20_000_000
 _BATCH = 50_000
-_POSITIONS = "positions in the games against naive"
 
 
 class _Walk(NamedTuple):
@@ -53,27 +53,6 @@ def _walk(board: Board) -> _Walk:
     return _Walk(members, places, secrets, moves.tocsr())
 
 
-class _Numbering:
-    """Numbers the player's standing sets and asked flags, as they are after one turn."""
-
-    def __init__(self, setup: GuessWhoSetup, merge: bool) -> None:
-        self.rows: list[Array] = []
-        self._setup = setup
-        self._merge = merge
-        self._numbers: dict[bytes | int, int] = {}
-
-    def number(self, view: Array) -> int:
-        key: bytes | int = view.tobytes()
-        if self._merge:
-            # Our players heed only how many questions they asked, and sets of three split alike.
-            standing = self._setup.standing(view)
-            key = standing.tobytes() if standing.sum() > 3 else int(standing.sum())
-        if key not in self._numbers:
-            self._numbers[key] = len(self.rows)
-            self.rows.append(view)
-        return self._numbers[key]
-
-
 def beats_naive(
     setup: GuessWhoSetup, player: Actor, my_turn: bool, ours: bool, blind: bool
 ) -> float:
@@ -89,7 +68,7 @@ def beats_naive(
     # The chance of each position and view, for any one secret that the view has standing.
     start = np.arange(positions - size, positions), np.zeros(size, np.int64)
     chances = csr_array((np.full(size, 1 / size**2), start), (positions, 1))
-    budget, won = Budget(MOST_POSITIONS, _POSITIONS), 0.0
+    budget, won = Budget(MOST_POSITIONS, "positions in the games against naive"), 0.0
     for asked in range(traits + 1):
         if my_turn or asked:
             budget.spend(chances.nnz)
@@ -125,14 +104,12 @@ def _moves(
         keys = walk.sets[places] * len(views) + mine
         _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
         return _moves(setup, player, walk, views, places[firsts], mine[firsts], False)[rows]
-    actions = np.empty(len(places), np.int64)
+    actions, characters = np.empty(len(places), np.int64), np.eye(len(setup.board), dtype=np.int8)
     for start in range(0, len(places), _BATCH):
         batch = slice(start, start + _BATCH)
         observations = views[mine[batch]]
         setup.opponent_standing(observations)[:] = walk.members[walk.sets[places[batch]]]
-        setup.own_character(observations)[
-            np.arange(len(observations)), walk.secrets[places[batch]]
-        ] = 1
+        setup.own_character(observations)[:] = characters[walk.secrets[places[batch]]]
         actions[batch] = player.act(observations, no_draws)
     return actions
 
@@ -143,24 +120,18 @@ def _outcomes(
     """For each view and action: the secrets found at once, and the new views that it leads to."""
     from scipy.sparse import csr_array
 
-    found = np.zeros(len(choices))
-    following = _Numbering(setup, merge)
-    sources, targets = [], []
-    for choice, key in enumerate(choices.tolist()):
-        view, action = views[key // setup.action_count], key % setup.action_count
-        if action >= setup.question_count:
-            found[choice] = view[action - setup.question_count]
-            continue
-        for answer in (True, False):
-            after = view.copy()
-            setup.standing(after)[:] &= setup.answers[action] == answer
-            setup.asked(after)[action] = 1
-            left = setup.standing(after).sum()
-            if left == 1 and not setup.official:
-                found[choice] += 1
-            elif left:
-                sources.append(choice)
-                targets.append(following.number(after))
-    shape = len(choices), max(len(following.rows), 1)
-    links = csr_array((np.ones(len(sources)), (sources, targets)), shape)
-    return found, links, np.array(following.rows)
+    mine, actions = np.divmod(choices, setup.action_count)
+    sources, secrets = setup.standing(views)[mine].nonzero()
+    state = dealt(setup, secrets, secrets)
+    state.observations[AGENT] = views[mine[sources]]
+    state.move(AGENT, np.arange(state.count), actions[sources])
+    found, going = np.bincount(sources, state.winners == AGENT), state.winners == UNDECIDED
+    after = state.observations[AGENT, going]
+    standing = setup.standing(after)
+    left = standing.sum(axis=1)
+    # Our players heed only how many questions they asked, and sets of three split alike.
+    keys = np.where(left[:, None] > 3, standing, np.sort(standing)) if merge else after
+    firsts, targets = distinct_rows(keys)
+    # All the secrets that a new view has standing lead to it, and together make one link.
+    links = csr_array((1 / left, (sources[going], targets)), (len(choices), len(firsts)))
+    return found, links, after[firsts]
