@@ -403,7 +403,10 @@ def test_traits_as_pairs_of_key_and_value(tmp_path, key):
 SIDE = "Question,Attribute,Ada,Ben,Cy,Matches\nHair,Red,X,,,1\nHair,Black,,X,X,2\nOther,Hat,,X,,1"
 
 
-@pytest.mark.parametrize("text", [SIDE, SIDE.replace("X,X,2", "X,,1")])
+SIDE_FIRST = "Trait,Matches,Ada,Ben,Cy\nRed,1,X,,\nBlack,1,,X,\nHat,1,,,X"
+
+
+@pytest.mark.parametrize("text", [SIDE, SIDE.replace("X,X,2", "X,,1"), SIDE_FIRST])
 def test_a_side_column_that_counts_the_others_is_left_out(read, text):
     with pytest.warns(GuessGymWarning, match="left out the column 'Matches'"):
         assert read(text).names == ("Ada", "Ben", "Cy")
@@ -413,6 +416,12 @@ def test_a_side_column_that_counts_the_others_is_left_out(read, text):
 def test_any_other_side_column_is_named(read, cell):
     with pytest.raises(GuessGymError, match=r"column 6 \('Matches'\)"):
         read(SIDE.replace("2", cell))
+
+
+def test_a_character_with_a_number_of_its_own_is_no_side_column(read):
+    with pytest.warns(GuessGymWarning, match="columns for characters"):
+        board = read("Trait,Ada,Ben,Cy\nhat,1,0,0\npets (number),0,1,2")
+    assert board.names == ("Ada", "Ben", "Cy")
 
 
 def test_a_board_is_no_dictionary(read):

@@ -57,6 +57,13 @@ def test_an_8_bit_encoding_is_read_and_its_letters_are_listed(tmp_path, encoding
         assert set(load_words(path).words) == set(text.split())
 
 
+@pytest.mark.parametrize(
+    "text", ["otter\xa0\nyak\nmole\n", "\xa0river\r\nstone\r\nice\xa0cream\r\n"]
+)
+def test_a_no_break_space_is_no_letter(tmp_path, text):
+    assert read_text(write(tmp_path / "a", text.encode("cp1252"))).split() == text.split()
+
+
 @pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
 def test_a_stated_encoding_is_obeyed_without_a_notice(tmp_path):
     path = write(tmp_path / "a", "koń\n".encode("cp1250"))

@@ -407,7 +407,7 @@ def test_a_phrase_gives_no_fragment(tmp_path, text):
         assert words_in(write(tmp_path / "a.txt", text)) == {"cat", "emu"}
 
 
-@pytest.mark.parametrize("sign", ["/90 -> ", " -> ", "\t->\t", "/90,", " = ", " – "])
+@pytest.mark.parametrize("sign", ["/90 -> ", "/VB -> ", " -> ", "\t->\t", "/90,", " = ", " – "])
 def test_a_list_of_forms_gives_its_headwords(tmp_path, sign):
     text = f"walk{sign}walked,walks\ngo{sign}went,goes,gone\ncat{sign}cats\n"
     assert words_in(write(tmp_path / "a.txt", text)) == {"walk", "go", "cat"}

@@ -72,6 +72,12 @@ def test_a_word_without_weight_can_be_played():
     assert [env.step(env.unwrapped.alphabet.index(c))[2] for c in "dog"] == [False, False, True]
 
 
+def test_a_mapping_is_spelt_as_its_list_is():
+    weights = {"IŞIK": 1, "kız": 3}
+    engine = engine_of(words=list(weights), word_weights=weights)
+    assert shares_of_cases(engine) == {"ışık": 0.25, "kız": 0.75}
+
+
 def test_setups_differ_by_their_weights_and_share_a_rulebook():
     plain, weighted = engine_of().setup, engine_of(word_weights=WEIGHTS).setup
     other = engine_of(word_weights=WEIGHTS | {"cat": 2}).setup
@@ -124,6 +130,9 @@ def test_bad_weights_say_why(arguments, message):
         "rank,word,count,year\n4,dog,6,1990\n9,cat,2,2001",
         "word,count\ncat,1\nCat,1\nDOG,2\ndog,4\nTotal,8",
         'word,count\ncat,"1,000,000"\ndog,"3,000,000"',
+        'word,count\ncat,"1,000,000"\ndog,"3,000,000"\nTotal,"4,000,000"',
+        "word,share\ncat,25%\ndog,75%\nTotal,100%",
+        "cat/0.5 -> cats\ndog/1.5 -> dogs,dogged",
         "cat;2\u00a0000\ndog;6\u00a0000",
         "cat 2,000,000\ndog 6,000,000",
         "cat/2 -> cats\ndog/6 -> dogs,dogged",

@@ -151,10 +151,6 @@ def _neighbours(words: WordList, side: int) -> tuple[Array, Array, Array]:
     return letter - FIRST_LETTER, near.astype(np.int32), far.astype(np.int32)
 
 
-def _count(contexts: Array, letters: Array, shape: tuple[int, int]) -> Ints:
-    return np.bincount(contexts * shape[1] + letters, minlength=shape[0] * shape[1]).reshape(shape)
-
-
 def _smoothed(counts: Array) -> Floats:
     padded: Floats = counts + _SMOOTHING
     return np.asarray(padded / padded.sum(axis=-1, keepdims=True))
@@ -182,7 +178,7 @@ def _bigram_terms(words: WordList) -> _Terms:
     size = len(words.alphabet)
     codes = FIRST_LETTER + size
     letters, near, _ = _neighbours(words, side=0)
-    counts = _count(near, letters, (codes, size))
+    counts = np.bincount(near * size + letters, minlength=codes * size).reshape(codes, size)
     # A blank neighbour, like a letter that nothing ever follows, falls back on the unigram.
     counts[~counts.any(axis=1)] = counts.sum(axis=0)
     chances = counts / counts.sum(axis=1, keepdims=True)

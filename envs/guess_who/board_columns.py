@@ -1,13 +1,14 @@
-"""Turns one column of a board file into yes/no questions."""
+"""Turns the columns of a board file into yes/no questions."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..errors import GuessGymError, a_few, quoted
 from ..readers.numbers import is_number, readings
-from ..readers.table import MISSING, NO, TICKS, YES, YES_OR_NO
+from ..readers.table import MISSING, NO, TICKS, YES, YES_OR_NO, Row, Table, heading_key
 from .board import check_size
 
 Questions = list[tuple[str, list[bool]]]
@@ -23,11 +24,28 @@ def _value(cell: str) -> str:
     return _PADDED_BIT.sub(r"\1", value.removesuffix(".") or value)
 
 
+class Layout(NamedTuple):
+    """A board with a row for each character, whichever way round the file has it."""
+
+    header: Row
+    body: list[Row]
+    turned_rows: Sequence[int] = ()
+    """Where the file has the characters as columns, its number for each trait's row."""
+
+    @property
+    def lines(self) -> tuple[str, str]:
+        """What the file calls the line of a character, and that of a trait."""
+        return ("column", "row") if self.turned_rows else ("row", "column")
+
+
 class Column:
-    def __init__(self, heading: str, cells: list[str], where: Callable[[int], str]) -> None:
-        """`where` gives a cell's place in the file."""
-        self.heading = heading
-        self._where = where
+    def __init__(self, layout: Layout, index: int) -> None:
+        self._layout = layout
+        turned = layout.turned_rows
+        self.place = f"row {turned[index]}" if turned else f"column {index + 1}"
+        self.heading = heading = layout.header.cell(index)
+        self.key = heading_key(heading)
+        self.cells = cells = [row.cell(index) for row in layout.body]
         declared = _DECLARED.fullmatch(heading)
         self.label = declared[1] if declared else heading
         self.declared = declared[2].lower() if declared else None
@@ -40,18 +58,30 @@ class Column:
         self.values = [spellings[cell] for cell in cells]
         self.counts = Counter(self.values)
         self.blanks = self.counts.pop("", 0)
+        self.only_answers = self.counts.keys() <= YES_OR_NO
+        self.all_differ = len(set(self.values)) == len(cells)
 
     def error(self, value: str, problem: str) -> GuessGymError:
-        return GuessGymError(f"{self._where(self.values.index(value))}: {problem}")
+        line = self._layout.body[self.values.index(value)]
+        if self._layout.turned_rows:
+            where = f"{self.place}, column {line.number} ({quoted(line.cells[0])})"
+        else:
+            where = f"row {line.number}, column {quoted(self.heading)}"
+        return GuessGymError(f"{where}: {problem}")
 
-    @property
-    def only_bits(self) -> bool:
-        return bool(self.counts) and self.counts.keys() <= {"0", "1"}
+
+def questions_of(columns: list[Column], table: Table) -> Questions:
+    bits = any(column.counts and column.counts.keys() <= {"0", "1"} for column in columns)
+    questions: Questions = []
+    for column in columns:
+        if not (made := _questions(column, table.typed, bits, table.notices)):
+            table.notices.append(f"made no question of {quoted(column.heading)}: all are alike")
+        questions += made
+        check_size(0, len(questions))
+    return questions
 
 
-def questions_of(
-    column: Column, typed: bool, bits_elsewhere: bool, notices: list[str]
-) -> Questions:
+def _questions(column: Column, typed: bool, bits_elsewhere: bool, notices: list[str]) -> Questions:
     """`bits_elsewhere`: other columns write yes and no as 1 and 0."""
     counts = column.counts
     for value in filter(_SPREADSHEET_ERROR.fullmatch, counts):
@@ -66,7 +96,7 @@ def questions_of(
     # Where numbers have a type of their own, "011" is a code.
     if _are_initials(column) or (typed and any(re.fullmatch(r"0\d+", value) for value in counts)):
         return _categorical(column)
-    if counts.keys() <= YES_OR_NO:
+    if column.only_answers:
         return _yes_no(column)
     numbers = sum(count for value, count in counts.items() if is_number(value))
     if numbers < counts.total():

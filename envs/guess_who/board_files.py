@@ -2,58 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import GuessGymError, a_few, quoted
 from ..readers.numbers import is_number
-from ..readers.table import (
-    MOST_CELLS,
-    TOTALS,
-    YES,
-    YES_OR_NO,
-    Row,
-    Table,
-    heading_key,
-    tidy,
-    visible,
-)
+from ..readers.table import TOTALS, YES, YES_OR_NO, Row, Table, heading_key, tidy, visible
 from .board import MOST_CHARACTERS, MOST_TRAITS, Board, check_size
-from .board_columns import Column, Questions, questions_of
+from .board_columns import Column, Layout, questions_of
 
 _NAME_HEADING = re.compile(
     r"(what( is|['’]s) )?(your )?(character |first |given |full |student )?names?\??"
     r"|characters?|person|who|student|pupil|vorname|nombre|nom|prénom|nome|naam|όνομα|имя"
 )
 _SURNAME_HEADING = re.compile(r"(your )?(last ?name|family name|surname)|nachname|apellidos?")
-_TRAIT_HEADING = re.compile(r"(trait|question|feature|attribute)s?")
-_GROUP_HEADING = re.compile(r"category|group|type|value|option|answer")
+_TRAIT_HEADINGS = {"trait", "question", "feature", "attribute"}
+_TRAIT_HEADINGS |= {f"{heading}s" for heading in _TRAIT_HEADINGS}
+_GROUP_HEADINGS = {"category", "group", "type", "value", "option", "answer"}
 _INDEX_HEADING = re.compile(r"|#|id|no|nr|index|row|unnamed: 0")
 _REMARK_HEADING = re.compile(
     r"(note|comment|remark)s?|description|e-?mail( address)?|url|link"
     r"|(image|img|photo|picture)( \w+)?|timestamp|(start|completion) time"
 )
 _MOST_TITLE_ROWS = 20
-
-
-class _Places(NamedTuple):
-    """What the file calls the lines of characters and traits, and its numbers for the traits'."""
-
-    character: str = "row"
-    trait: str = "column"
-    numbers: Sequence[int] = range(1, MOST_CELLS)
-
-    def of_trait(self, place: int) -> str:
-        return f"{self.trait} {self.numbers[place]}"
-
-    def of_cell(self, header: Row, body: list[Row], place: int, at: int) -> str:
-        if self.character == "row":
-            return f"row {body[at].number}, column {quoted(header.cell(place))}"
-        return f"{self.of_trait(place)}, column {body[at].number} ({quoted(body[at].cells[0])})"
 
 
 def board_in(table: Table) -> tuple[Board, list[Row]]:
@@ -67,19 +39,18 @@ def board_in(table: Table) -> tuple[Board, list[Row]]:
         body = [row for row in body if row.cells != header.cells]
     if not table.typed:
         _refuse_ragged(header, body)
-    places = _Places()
-    if labels := _label_columns(header, body):
-        (header, *body), places = _transposed([header, *body], labels, table.notices)
-    check_size(len(body), 0)
-    if len(body) < 2:
+    labels = _label_columns(header, body)
+    layout = _turned([header, *body], labels, table.notices) if labels else Layout(header, body)
+    check_size(len(layout.body), 0)
+    if len(layout.body) < 2:
         raise GuessGymError("a board needs a header and at least two characters")
-    width = max(len(row.cells) for row in [header, *body])
-    names_at = _name_column(header, body, width)
-    surnames_at = _headed(header, _SURNAME_HEADING) - {names_at}
-    names = _names(body, names_at, sorted(surnames_at), places)
-    others = set(range(width)) - {names_at} - surnames_at
-    columns = _trait_columns(header, body, others, places, table.notices)
-    questions = _questions(columns, table)
+    width = max(len(row.cells) for row in [layout.header, *layout.body])
+    columns = [Column(layout, place) for place in range(width)]
+    first = _name_column(columns)
+    surnames = [c for c in columns if c is not first and _SURNAME_HEADING.fullmatch(c.key)]
+    names = _names(layout, [first, *surnames])
+    others = [column for column in columns if column is not first and column not in surnames]
+    questions = questions_of(_trait_columns(layout, others, table.notices), table)
     has = np.array([answers for _, answers in questions], np.bool_).reshape(-1, len(names)).T
     return Board(names, [label for label, _ in questions], has), rows[:start]
 
@@ -160,17 +131,17 @@ def _refuse_ragged(header: Row, body: list[Row]) -> None:
 def _label_columns(header: Row, body: list[Row]) -> list[int]:
     """Where characters are columns, the one that names the traits, after any that groups them."""
     first = header.cells.index(header.filled[0])
-    traits, groups = _headed(header, _TRAIT_HEADING), _headed(header, _GROUP_HEADING)
-    if not traits:
-        return []
+    corner, second = (heading_key(header.cell(column)) for column in (first, first + 1))
     rest = {cell for row in body for cell in row.cells[first + 2 :] if cell}
     marked = bool(rest) and all(map(_is_mark, rest))
-    second = {row.cell(first + 1) for row in body} - {""}
-    if first in traits:
+    if corner in _TRAIT_HEADINGS:
         # Whatever their heading, traits' names show by being no marks where all the rest are.
-        named = marked and second and not any(map(_is_mark, second))
-        return [first, first + 1] if named or first + 1 in traits | groups else [first]
-    grouped = first in groups and first + 1 in traits and not _headed(header, _NAME_HEADING)
+        below = {row.cell(first + 1) for row in body} - {""}
+        named = marked and below and not any(map(_is_mark, below))
+        headed = second in _TRAIT_HEADINGS | _GROUP_HEADINGS
+        return [first, first + 1] if named or headed else [first]
+    has_names = any(_NAME_HEADING.fullmatch(heading_key(cell)) for cell in header.cells)
+    grouped = corner in _GROUP_HEADINGS and second in _TRAIT_HEADINGS and not has_names
     return [first, first + 1] if grouped and marked else []
 
 
@@ -178,9 +149,7 @@ def _is_mark(cell: str) -> bool:
     return cell.lower() in YES_OR_NO or cell.isdigit()
 
 
-def _transposed(
-    rows: list[Row], labels: list[int], notices: list[str]
-) -> tuple[list[Row], _Places]:
+def _turned(rows: list[Row], labels: list[int], notices: list[str]) -> Layout:
     notices.append("took the columns for characters")
     # A group holds down its rows, as a merged cell does, and may have a row to itself.
     group, headings = "", {rows[0].number: rows[0].filled[0]}
@@ -189,65 +158,57 @@ def _transposed(
         if any(row.cells[labels[-1] :]):
             headings[row.number] = f"{group} {row.cell(labels[-1])}".strip()
     rows = [row for row in rows if row.number in headings]
-    turned = [Row(labels[-1] + 1, [*headings.values()])]
+    body = []
     for column in range(labels[-1] + 1, max(len(row.cells) for row in rows)):
         cells = [row.cell(column) for row in rows]
         key, marked = heading_key(cells[0]), any(map(_is_mark, cells))
         if key in {*TOTALS, "count"} or (_REMARK_HEADING.fullmatch(key) and not marked):
             notices.append(f"left out the column {quoted(cells[0])}")
         elif any(cells):
-            turned.append(Row(column + 1, cells))
-    _leave_out_tally(turned, notices)
-    return turned, _Places("column", "row", [*headings])
+            body.append(Row(column + 1, cells))
+    header = Row(labels[-1] + 1, [*headings.values()])
+    return Layout(header, _without_tally(body, notices), [*headings])
 
 
-def _leave_out_tally(turned: list[Row], notices: list[str]) -> None:
-    """A last column of numbers beside columns of yes and no is no character."""
-    *others, last = ([cell.lower() for cell in row.cells[1:]] for row in turned[1:] or turned)
-    marks, name = {cell for cells in others for cell in cells}, quoted(turned[-1].cells[0])
-    if not (others and marks <= {"", *YES_OR_NO}) or marks.issuperset(last):
-        return
-    if last == [str(sum(cell in YES for cell in cells)) for cells in zip(*others, strict=True)]:
-        notices.append(f"left out the column {name}, which counts the others")
-        turned.pop()
-    elif all(map(is_number, last)):
-        raise GuessGymError(
-            f"column {turned[-1].number} ({name}) has numbers where the others have yes or no; "
-            "if it is no character, delete it or head it 'Total'"
-        )
+def _without_tally(body: list[Row], notices: list[str]) -> list[Row]:
+    """A first or last column of numbers beside columns of yes and no is no character."""
+    for side, rest in [(body[-1], body[:-1]), (body[0], body[1:])] if len(body) > 1 else ():
+        name, *cells = side.cells
+        others = [[cell.lower() for cell in row.cells[1:]] for row in rest]
+        marks = set().union(*others)
+        if not marks <= {"", *YES_OR_NO} or marks.issuperset(cells):
+            continue
+        if cells == [str(sum(c in YES for c in trait)) for trait in zip(*others, strict=True)]:
+            notices.append(f"left out the column {quoted(name)}, which counts the others")
+            return rest
+        if marks.isdisjoint(cells) and all(map(is_number, cells)):
+            raise GuessGymError(
+                f"column {side.number} ({quoted(name)}) has numbers where the others have yes or "
+                "no; if it is no character, delete it or head it 'Total'"
+            )
+    return body
 
 
-def _name_column(header: Row, body: list[Row], width: int) -> int:
+def _name_column(columns: list[Column]) -> Column:
     """The one headed as such, else the first that is neither a remark nor a count of the rows."""
-    keys = [heading_key(cell) for cell in header.cells]
-    if "name" in keys:
-        return keys.index("name")
-    for column, key in enumerate(keys):
-        # "student" may as well be a trait.
-        if _NAME_HEADING.fullmatch(key) and any(
-            row.cell(column).lower() not in {"", *YES_OR_NO} for row in body
-        ):
-            return column
-    used = [column for column in range(width) if any(row.cell(column) for row in body)]
-    used = sorted(set(used) - _headed(header, _REMARK_HEADING)) or used
-    if len(used) > 1 and all(row.cell(used[0]).isdigit() for row in body):
-        following = {row.cell(used[1]).lower() for row in body}
-        if len(following) == len(body) and not following <= YES_OR_NO:
-            return used[1]
-    return used[0]
+    headed = [column for column in columns if column.key == "name"]
+    # "student" may as well be a trait.
+    headed += [c for c in columns if _NAME_HEADING.fullmatch(c.key) and not c.only_answers]
+    used = [column for column in columns if any(column.cells)]
+    first, *rest = [column for column in used if not _REMARK_HEADING.fullmatch(column.key)] or used
+    numbered = rest and all(map(str.isdigit, first.cells))
+    if numbered and rest[0].all_differ and not rest[0].only_answers:
+        first = rest[0]
+    return headed[0] if headed else first
 
 
-def _headed(header: Row, heading: re.Pattern[str]) -> set[int]:
-    return {at for at, cell in enumerate(header.cells) if heading.fullmatch(heading_key(cell))}
-
-
-def _names(body: list[Row], column: int, surname_columns: list[int], places: _Places) -> list[str]:
-    names = [tidy(" ".join(map(row.cell, [column, *surname_columns]))) for row in body]
+def _names(layout: Layout, parts: list[Column]) -> list[str]:
+    names = [tidy(" ".join(cells)) for cells in zip(*(part.cells for part in parts), strict=True)]
     seen: dict[str, int] = {}
-    line = places.character
-    for row, name in zip(body, names, strict=True):
+    line, _ = layout.lines
+    for row, name in zip(layout.body, names, strict=True):
         if not name:
-            raise GuessGymError(f"{line} {row.number} has no name in {places.of_trait(column)}")
+            raise GuessGymError(f"{line} {row.number} has no name in {parts[0].place}")
         if (first := seen.setdefault(visible(name).casefold(), row.number)) != row.number:
             raise GuessGymError(
                 f"duplicate name {quoted(name)} in {line}s {first} and {row.number}"
@@ -255,43 +216,26 @@ def _names(body: list[Row], column: int, surname_columns: list[int], places: _Pl
     return names
 
 
-def _trait_columns(
-    header: Row, body: list[Row], others: set[int], places: _Places, notices: list[str]
-) -> list[Column]:
+def _trait_columns(layout: Layout, others: list[Column], notices: list[str]) -> list[Column]:
     columns, ignored = [], []
-    for place in sorted(others):
-        where = partial(places.of_cell, header, body, place)
-        column = Column(header.cell(place), [row.cell(place) for row in body], where)
-        key, distinct = heading_key(column.heading), column.counts.keys()
-        counts_rows = len(distinct) == len(body) and all(map(str.isdigit, distinct))
-        answers = bool(distinct) and distinct <= YES_OR_NO
-        if (counts_rows and _INDEX_HEADING.fullmatch(key)) or (
-            not answers and _REMARK_HEADING.fullmatch(key)
-        ):
+    line, across = layout.lines
+    for column in others:
+        counts_rows = column.all_differ and all(map(str.isdigit, column.values))
+        answers = column.counts and column.only_answers
+        remark = _REMARK_HEADING.fullmatch(column.key) and not answers
+        if remark or (counts_rows and _INDEX_HEADING.fullmatch(column.key)):
             ignored.append(column.heading)
         elif column.heading:
             columns.append(column)
-        elif distinct:
-            value, line = next(iter(distinct)), places.character
+        elif column.counts:
+            value = next(iter(column.counts))
             raise GuessGymError(
-                f"{line} {body[column.values.index(value)].number} has {quoted(value)} in "
-                f"{places.of_trait(place)}, which has no heading in {line} {header.number}"
+                f"{line} {layout.body[column.values.index(value)].number} has {quoted(value)} in "
+                f"{column.place}, which has no heading in {line} {layout.header.number}"
             )
     if any(ignored):
         notices.append(f"made no questions of {a_few(filter(None, ignored))}")
     for heading, count in Counter(column.heading.casefold() for column in columns).items():
         if count > 1:
-            raise GuessGymError(f"{count} {places.trait}s are headed {quoted(heading)}")
+            raise GuessGymError(f"{count} {across}s are headed {quoted(heading)}")
     return columns
-
-
-def _questions(columns: list[Column], table: Table) -> Questions:
-    bits = any(column.only_bits for column in columns)
-    questions: Questions = []
-    for column in columns:
-        made = questions_of(column, table.typed, bits, table.notices)
-        if not made:
-            table.notices.append(f"made no question of {quoted(column.heading)}: all are alike")
-        questions += made
-        check_size(0, len(questions))
-    return questions

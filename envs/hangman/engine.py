@@ -1,7 +1,4 @@
-"""A batch of fair Hangman games, and the rules as kernels over it.
-
-`observations` holds each game's observation, `words` its secret, and `hidden` a bit for each blank.
-"""
+"""A batch of fair Hangman games, and the rules as kernels over it."""
 
 from collections.abc import Sequence
 from types import MappingProxyType
@@ -16,10 +13,11 @@ from ..errors import GuessGymError, one_of, probability, quoted
 from ..intrinsics import copy_row, fill_places, places_of
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
+from .spelling import normalize
 from .view import HangmanView
 from .weights import EQUILIBRIUM, WeightSource, load_weights, word_draw
 from .word_files import Column
-from .word_sources import BUNDLED, WordSource, is_name, load_words, normalize
+from .word_sources import BUNDLED, WordSource, is_name, load_words
 from .words import WordList, decode, encode
 
 if TYPE_CHECKING:
@@ -27,6 +25,8 @@ if TYPE_CHECKING:
 
 
 _ALL_PLACES = 2**PLACES - 1
+_State = tuple[Array, Masks, Codes, Ints, Ints, Bools, Bools]
+"""Each game's observation, mask, secret, a bit for each blank, mistakes, end and win."""
 
 
 def _load_list(source: WordSource, arguments: Options) -> WordList:
@@ -71,9 +71,8 @@ class HangmanEngine(Engine[HangmanSetup]):
         lists = given if isinstance(word_weights, str) else read
         weights = None if word_weights is None else load_weights(word_weights, lists | saved)
         self._loaded = read | {"word_weights": weights}
-        splitting = split, split_seed, test_size
         setup = hangman_setup(
-            read["words"], *splitting, lives, length, read["test_words"], alphabet
+            read["words"], split, split_seed, test_size, lives, length, read["test_words"], alphabet
         )
         rate = probability("hard_rate", hard_rate)
         self.draw = word_draw(setup, weights, read["hard_words"], rate)
@@ -83,8 +82,10 @@ class HangmanEngine(Engine[HangmanSetup]):
         self._observations = np.zeros((count, PLACES + letters + 1), np.int16)
         self._masks = np.ones((count, letters), np.int8)
         self._words = np.zeros((count, PLACES), np.uint8)
-        self._hidden = np.zeros(count, np.int64)
         self._mistakes = np.zeros(count, np.int64)
+        hidden = np.zeros(count, np.int64)
+        progress = hidden, self._mistakes, self.terminated, self.won
+        self._state: _State = self._observations, self._masks, self._words, *progress
 
     @classmethod
     def for_scoring(cls, arguments: Options) -> dict[str, Any]:
@@ -100,11 +101,11 @@ class HangmanEngine(Engine[HangmanSetup]):
 
     def deal_codes(self, games: Ints, codes: Codes, rows: Ints) -> None:
         """Start `games[i]` with the coded word `codes[rows[i]]`, which need be in no list."""
-        _deal(games, codes, rows, self.setup.lives, *self._state())
+        _deal(games, codes, rows, self.setup.lives, self._state)
 
     def play(self, actions: Ints) -> Floats:
         rewards = np.empty(self.count)
-        _guess(actions, self.truncated, self._pay_for_winning, *self._state(), rewards)
+        _guess(actions, self.truncated, self._pay_for_winning, self._state, rewards)
         return rewards
 
     def play_moves(self, moves: Sequence[Move]) -> Floats:
@@ -164,10 +165,6 @@ class HangmanEngine(Engine[HangmanSetup]):
     def _word(self, game: int) -> str:
         return decode(self._words[game], self.setup.alphabet)
 
-    def _state(self) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
-        progress = self._hidden, self._mistakes, self.terminated, self.won
-        return self._observations, self._masks, self._words, *progress
-
     def _deal_rows(self, games: Ints, rows: Ints) -> None:
         self.deal_codes(games, self.setup.pool.codes, rows)
 
@@ -186,20 +183,9 @@ class HangmanEngine(Engine[HangmanSetup]):
 
 
 @kernel
-def _deal(
-    games: Ints,
-    codes: Codes,
-    rows: Ints,
-    lives: int,
-    observations: Array,
-    masks: Masks,
-    words: Codes,
-    hidden: Ints,
-    mistakes: Ints,
-    over: Bools,
-    won: Bools,
-) -> None:
+def _deal(games: Ints, codes: Codes, rows: Ints, lives: int, state: _State) -> None:
     """Start `games[i]` with the word `codes[rows[i]]`."""
+    observations, masks, words, hidden, mistakes, over, won = state
     # A loop of its own, so that the waits for memory overlap.
     for index, game in enumerate(games):
         copy_row(words, game, codes, rows[index])
@@ -217,22 +203,13 @@ def _deal(
 
 @kernel
 def _guess(
-    letters: Ints,
-    truncated: Bools,
-    pay_for_winning: bool,
-    observations: Array,
-    masks: Masks,
-    words: Codes,
-    hidden: Ints,
-    mistakes: Ints,
-    over: Bools,
-    won: Bools,
-    rewards: Floats,
+    letters: Ints, truncated: Bools, pay_for_winning: bool, state: _State, rewards: Floats
 ) -> None:
     """Guess a letter, PASS or WAIT in every game that is not over.
 
     Hits and ends are too erratic for a processor to predict, so this is arithmetic, not branches.
     """
+    observations, masks, words, hidden, mistakes, over, won = state
     for game in range(len(letters)):
         letter = max(letters[game], 0)
         live = (letters[game] != WAIT) & (1 - (over[game] | truncated[game]))

@@ -13,8 +13,8 @@ from ..core.engine import Setup, WordLists
 from ..errors import GuessGymError, GuessGymWarning, a_few, one_of, quoted, whole_number
 from . import observation
 from .observation import PLACES
-from .spelling import playable
-from .word_sources import WordSource, load_words, normalize
+from .spelling import normalize, playable
+from .word_sources import WordSource, load_words
 from .words import MOST_LETTERS, WordList, hold_out, with_lengths
 
 Length = int | tuple[int, int] | None

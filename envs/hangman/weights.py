@@ -17,7 +17,7 @@ from ..core.spec import find_game
 from ..core.streams import RandomStreams
 from ..errors import GuessGymError, a_few, did_you_mean, quoted
 from .setup import HangmanSetup, Length, hangman_setup, of_length
-from .spelling import normalize
+from .spelling import spellings
 from .word_sources import load_words, read_counts
 from .words import WordList
 
@@ -71,6 +71,7 @@ def load_weights(source: WeightSource, arguments: Options) -> WordWeights:
 
 def _checked(given: Any) -> WordWeights:
     by_word: dict[str, float] = defaultdict(float)
+    spelt, _ = spellings(word for word, _ in given.items() if isinstance(word, str))
     for word, weight in given.items():
         number: Any = weight if isinstance(weight, Real) else -1
         if not isinstance(word, str) or not 0 <= number <= 1e100:
@@ -78,7 +79,7 @@ def _checked(given: Any) -> WordWeights:
                 f"word_weights gives {quoted(word)} the weight {quoted(weight)}; "
                 "each word needs a number from 0 to 1e100"
             )
-        by_word[normalize(word)] += float(weight)
+        by_word[spelt.get(word, word)] += float(weight)
     if not any(by_word.values()):
         raise GuessGymError("word_weights are all zero; give some word a weight")
     return WordWeights(by_word, hashlib.sha256(repr(sorted(by_word.items())).encode()).hexdigest())

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain, islice, pairwise
 
 from ..errors import GuessGymError, a_few, quoted, unknown
@@ -63,7 +63,7 @@ class WordTable:
         self._table = table
         self._plain_text = plain_text
         self.above: list[Row] = []
-        self._numbers: dict[int, list[str]] = {}
+        self._numbers: dict[int, list[str]] = {}  # The cells of each column of numbers.
         self.entries = _grouped_words(table, column)
         self._sample = [] if self.entries else list(islice(table.rows, _SAMPLE_ROWS))
         if not self._sample:
@@ -71,17 +71,17 @@ class WordTable:
         later = self._sample[len(self._sample) // 2 :]
         self._one_column = most(len(row.filled) < 2 for row in later)
         width = 0 if self._one_column else max(len(row.cells[:_SAMPLE_ROWS]) for row in later)
-        self._numeric = [column for column in range(width) if _holds_numbers(later, column)]
+        self._numbers = {column: [] for column in range(width) if _holds_numbers(later, column)}
         start = self._first_data_row() if table.headed is None else int(table.headed)
         start, asked = (start, None) if column is None else self._find(column, start)
         self.above, body = self._sample[:start], self._sample[start:]
         self._header = self.above[-1] if self.above else Row(0, [])
         self.entries = self._entries(body, asked)
 
-    def counts(self, played: Container[str], name: str) -> list[tuple[str, float]]:
-        """Each entry that is `played`, with its count."""
+    def counts(self, name: str) -> list[tuple[str, float]]:
+        """Each entry that can be played, with its count."""
         cells = zip(self.entries, self._numbers[self._count_column()], strict=False)
-        pairs = [(entry, tidy(cell).rstrip("% ")) for entry, cell in cells if entry in played]
+        pairs = [(entry, _bare(cell)) for entry, cell in cells if _is_word(entry)]
         found = readings({cell for _, cell in pairs}, self._table.typed)
         if not found:
             if odd := [f"{entry} {cell}" for entry, cell in pairs if not is_number(cell)]:
@@ -133,7 +133,7 @@ class WordTable:
 
     def _is_data(self, row: Row) -> bool:
         complete = self._one_column or len(row.filled) > 1
-        counted = all(_NUMBER.fullmatch(row.cell(column)) for column in self._numeric)
+        counted = all(_NUMBER.fullmatch(row.cell(column)) for column in self._numbers)
         return complete and counted and any(map(_is_word, row.filled))
 
     def _is_header(self, index: int) -> bool:
@@ -141,8 +141,8 @@ class WordTable:
         if not _words_in(rest):
             lone_word = self._plain_text and len(row.filled) == 1
             return not lone_word and all(map(_is_heading, row.filled))
-        if self._numeric:
-            over = [row.cell(column) for column in self._numeric]
+        if self._numbers:
+            over = [row.cell(column) for column in self._numbers]
             if any(_NUMBER.fullmatch(cell) for cell in over) or len(row.filled) < 2:
                 return False
             named = any(cell.lower() not in _NO_NUMBER for cell in over)
@@ -164,7 +164,7 @@ class WordTable:
         if self._one_column:  # "Vocabulary" above "word", but not "Word" above "word".
             return heading_key(above.filled[0]).startswith(("vocab", "word list", "wordlist"))
         named_above = any(map(_names_words, above.filled))
-        return self._is_header(index) and (bool(self._numeric) or not named_above)
+        return self._is_header(index) and (bool(self._numbers) or not named_above)
 
     def _heads_plain_list(self, row: Row, rest: list[Row]) -> bool:
         cell = row.filled[0]
@@ -185,7 +185,7 @@ class WordTable:
     def _stands_apart(self, index: int) -> bool:
         """Whether a header is plainly one, though rows above it could pass for data."""
         row, rest = self._sample[index], self._sample[index + 1 :]
-        if self._numeric:
+        if self._numbers:
             return any(map(_names_words, row.filled))
         if index > 3 or any(above.filled[0].islower() for above in self._sample[:index]):
             return False
@@ -240,10 +240,10 @@ class WordTable:
             raise GuessGymError(
                 f"split at spaces, columns {numbers} could be the words; choose one with column="
             )
-        if not (named or self._numeric or table.headed) and (kinds := _categories(header, body)):
+        if not (named or self._numbers or table.headed) and (kinds := _categories(header, body)):
             table.notices.append(f"took the words under {a_few(map(header.cell, kinds))}; {cure}")
             return kinds
-        if len(columns) > (1 if len(body) == 1 else 2) and not (headed or self._numeric):
+        if len(columns) > (1 if len(body) == 1 else 2) and not (headed or self._numbers):
             if len(body) > 1:
                 table.notices.append(f"took every cell for a word; {cure}")
             return []
@@ -252,13 +252,12 @@ class WordTable:
                 f"several columns hold words; took column {columns[0] + 1}; "
                 "to play another, set column="
             )
-        if not (self.above or self._one_column or self._numeric or table.headed is False):
+        if not (self.above or self._one_column or self._numbers or table.headed is False):
             table.notices.append("found no header, so took the first row for words too")
         return columns[:1]
 
     def _column(self, rows: Iterable[Row], column: int, strict: bool) -> list[str]:
         entries = []
-        self._numbers = {number: [] for number in self._numeric}
         for row in rows:
             # Unless the user chose it, a row with nothing in the column is not dropped unseen.
             entries.append(row.cell(column) or ("" if strict else " ".join(row.filled)))
@@ -289,9 +288,15 @@ def _marked_apart(row: Row, rest: list[Row]) -> bool:
     return any(all(map(mark, row.filled)) and not any(map(mark, words)) for mark in marks)
 
 
+def _bare(count: str) -> str:
+    return tidy(count).rstrip("% ")
+
+
 def _sums_up(cells: list[str]) -> bool:
     """Whether the last is the sum of the others."""
-    return cells[-1] == str(sum(int(c) for c in cells[:-1] if c.isdecimal() and len(c) < 20))
+    *parts, total = map(_bare, cells)
+    parts = [part for part in parts if is_number(part)]
+    return any(sum(map(n.__getitem__, parts)) == n[total] for n in readings({*parts, total}, False))
 
 
 def _run(cells: list[str]) -> bool:
@@ -317,10 +322,9 @@ def _categories(header: Row, body: list[Row]) -> list[int]:
     variety = {}
     for column, heading in enumerate(header.cells[:_SAMPLE_ROWS]):
         cells = [row.cell(column) for row in body if row.cell(column)]
-        if heading and most(map(_is_word, cells)):
-            variety[column] = len(set(cells)) / len(cells)
-    # Measured against the best, since a whole table may repeat itself.
-    columns = [column for column, share in variety.items() if 2 * share > max(variety.values())]
+        if heading and cells:
+            variety[column] = len(set(filter(_is_word, cells))) / len(cells)
+    columns = _near_best(variety)
     keys = (key for column in columns for key in heading_key(header.cells[column]).split())
     paired = any(_OTHER_HEADING.fullmatch(key) or _PAIRED_HEADING.fullmatch(key) for key in keys)
     return columns if len(columns) > 1 and not paired else []
@@ -328,11 +332,10 @@ def _categories(header: Row, body: list[Row]) -> list[int]:
 
 def _word_columns(rows: list[Row]) -> list[int]:
     """Those with many different words, which a column of word classes or levels has not."""
-    found = {
-        (column, cell)
-        for row in rows
-        for column, cell in enumerate(row.cells[:_SAMPLE_ROWS])
-        if _is_word(cell)
-    }
-    counts = Counter(column for column, _ in found)
-    return sorted(column for column, count in counts.items() if 2 * count > max(counts.values()))
+    found = {pair for row in rows for pair in enumerate(row.cells[:_SAMPLE_ROWS])}
+    return _near_best(Counter(column for column, cell in found if _is_word(cell)))
+
+
+def _near_best(merits: Mapping[int, float]) -> list[int]:
+    """Columns are measured against the best, since a whole table may repeat itself."""
+    return sorted(column for column, merit in merits.items() if 2 * merit > max(merits.values()))

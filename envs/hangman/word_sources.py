@@ -4,7 +4,7 @@ import os
 import string
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -16,11 +16,9 @@ from ..readers.table import MOST_ROWS, Table
 from ..readers.text import warn_once
 from .corpora import corpus_entries
 from .observation import PLACES
-from .spelling import normalize, spellings, word_list
+from .spelling import spellings, word_list
 from .word_files import Column, WordTable
 from .words import WordList
-
-__all__ = ["BUNDLED", "WordReading", "WordSource", "load_words", "normalize", "read_words"]
 
 WordSource = str | os.PathLike[str] | Iterable[str] | WordList
 
@@ -61,10 +59,11 @@ def read_counts(source: WordSource, encoding: str | None, column: Column) -> dic
             raise GuessGymError("give a file with a column of counts, or a mapping")
         spelt, _ = spellings(table.entries)
         counts: dict[str, float] = defaultdict(float)
-        for entry, count in table.counts(spelt, str(source)):
+        for entry, count in table.counts(str(source)):
             counts[spelt[entry]] += count
     except GuessGymError as error:
-        raise GuessGymError(f"cannot weight {quoted(source)} by counts: {error}") from None
+        shown = quoted(os.fspath(source) if isinstance(source, os.PathLike) else source)
+        raise GuessGymError(f"cannot weight {shown} by counts: {error}") from None
     return counts
 
 
@@ -109,30 +108,27 @@ def _from_corpus(name: str) -> WordReading:
 
 @lru_cache(maxsize=16)
 def _from_sequence(entries: tuple[str, ...]) -> WordReading:
-    return _reading("words", "sequence", list(map(str, entries)), (), [])
+    return _reading("words", "sequence", list(map(str, entries)), [])
 
 
 def _from_table(table: Table, name: str, column: Column) -> WordReading:
     found = WordTable(table, not name.lower().endswith((".csv", ".tsv", ".xlsx")), column)
-    above = tuple(", ".join(row.filled) for row in found.above)
-    return replace(_reading(name, table.form, found.entries, above, table.notices), table=found)
+    return _reading(name, table.form, found.entries, table.notices, found)
 
 
 _from_file = FileReader(_from_table, MOST_FILE_BYTES, dictionary_table)
 
 
 def _reading(
-    name: str, form: str, entries: list[str], above: tuple[str, ...], notices: list[str]
+    name: str, form: str, entries: list[str], notices: list[str], table: WordTable | None = None
 ) -> WordReading:
     if len(entries) > MOST_ROWS:
         raise GuessGymError(f"more than the limit of {MOST_ROWS:,} words")
     words, skipped = word_list(entries)
     if skipped:
         count = "1 entry" if len(skipped) == 1 else f"{len(skipped):,} entries"
-        notices = [
-            f"skipped {count} that cannot be played (only letters, up to {PLACES}): "
-            f"{a_few(skipped)}",
-            *notices,
-        ]
+        reason = f"that cannot be played (only letters, up to {PLACES})"
+        notices.insert(0, f"skipped {count} {reason}: {a_few(skipped)}")
     warn_once(name, notices)
-    return WordReading(words, form, skipped, above, tuple(notices))
+    above = tuple(", ".join(row.filled) for row in table.above) if table else ()
+    return WordReading(words, form, skipped, above, tuple(notices), table)

@@ -12,7 +12,7 @@ from .table import Row, Table, check_size, most
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\t;,]*(?=\n)', re.IGNORECASE)
 # "walk/90 -> walked,walks": a headword, then its count or a sign that its forms follow.
-_HEADWORD = re.compile(r"([^\W\d][^\s/,;|]*)(?:/(\d+)\b|\s*(?:[-=]>|→)| [-–—=] )")
+_HEADWORD = re.compile(r"([^\W\d][^\s/,;|]*)(?:/(\d[\d.,]*)\b|(?:/\w+)?\s*(?:[-=]>|→)| [-–—=] )")
 _STEM = re.compile(r"^[^\s/#](?:\\/|[^/\t\n ]| (?!\w\w:))*+", re.MULTILINE)
 _SAMPLE_CHARACTERS = 2**17
 _SAMPLE_LINES = 200
@@ -43,9 +43,7 @@ def delimited_table(text: str, suffix: str, delimiters: Iterable[str] = _DELIMIT
     delimiter = hint[1] if hint else _delimiter(sample, delimiters)
     if delimiter:
         check_size(0, text.count(delimiter))
-        return Table(
-            f"text, split at {_DELIMITERS[delimiter]}", _records(text.split("\n"), delimiter)
-        )
+        return Table(f"text, split at {_DELIMITERS[delimiter]}", _records(text, delimiter))
     if (width := _spaced_width(sample)) > 1:
         check_size(0, width * text.count("\n"))
         rows = _lines(text, lambda line: cells if len(cells := line.split()) == width else [line])
@@ -72,7 +70,7 @@ def _spaced_width(sample: list[str]) -> int:
 
 def _delimiter(sample: list[str], delimiters: Iterable[str]) -> str | None:
     """The one that splits most lines alike, if it splits at least half of them."""
-    best, most_alike = None, 0
+    alike = {}
     for delimiter in delimiters:
         # A tab before or after a lone entry is a stray space.
         lines = [line for line in sample if delimiter in line.strip()]
@@ -80,15 +78,13 @@ def _delimiter(sample: list[str], delimiters: Iterable[str]) -> str | None:
         split = [width for width in widths if width > 1]
         only_a_title = len(split) == 1 and lines[-1] != sample[-1]
         if split and 2 * len(split) >= len(sample) and not only_a_title:
-            alike = max(Counter(split).values())
-            if alike > most_alike:
-                best, most_alike = delimiter, alike
-    return best
+            alike[delimiter] = max(Counter(split).values())
+    return max(alike, key=alike.__getitem__, default=None)
 
 
-def _records(lines: list[str], delimiter: str) -> Iterator[Row]:
-    ended = (f"{line}\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
+def _records(text: str, delimiter: str) -> Iterator[Row]:
+    lines = text.split("\n")
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     done = 0
     try:
         for record in reader:

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import GuessGymError, a_few, quoted
-from .table import YES_OR_NO, Row, Table, check_size
+from .table import YES_OR_NO, Table, check_size, numbered
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
@@ -21,26 +21,13 @@ class _Number(str):
     __slots__ = ()
 
 
-class _Shape(NamedTuple):
-    rows: Iterable[list[Any]]
-    headed: bool | None
-    """Whether the first row is a header."""
-    lists: Iterable[tuple[str, Any]] = ()
-    """What may be words in groups, by the group's name."""
-
-
 def json_table(text: str) -> Table:
     containers, commas = text.count("{") + text.count("["), text.count(",")
     check_size(commas if containers <= 2 else containers - 2, commas)
-    groups: dict[str, list[str]] = {}
     try:
-        rows, headed, lists = _shape(_parse(text))
-        for name, members in lists:
-            if isinstance(members, list) and _all(members, str):
-                groups.setdefault(name, []).extend(map(_text, members))
+        return _table_in(_parse(text))
     except RecursionError:
         raise GuessGymError("the JSON is nested too deeply") from None
-    return Table("JSON", _as_text(rows, headed), headed, typed=True, groups=groups)
 
 
 def _parse(text: str) -> Any:
@@ -70,49 +57,46 @@ def _all(values: Iterable[Any], kind: Any) -> bool:
     return all(isinstance(value, kind) for value in values)
 
 
-def _shape(content: Any) -> _Shape:
+def _table_in(content: Any) -> Table:
     if isinstance(content, dict):
-        return _object_shape(content)
+        return _table_in_object(content)
     if not isinstance(content, list):
         raise GuessGymError(f"expected a JSON list or object, not {quoted(content)}")
-    if content and _all(content, dict):
-        return _Shape(_records(content), True, _word_lists(content))
+    if _is_records(content):
+        return _table(_records(content), True, _word_lists(content))
     if _all(content, list):
-        return _Shape(content, None)
+        return _table(content, None)
     # In quotes it would be a word; bare, it is kept as something that cannot be played.
     cells = (f"<{_text(value)}>" if isinstance(value, bool) else value for value in content)
-    return _Shape(([cell] for cell in cells), False)
+    return _table(([cell] for cell in cells), False)
 
 
-def _object_shape(content: dict[str, Any]) -> _Shape:
-    nested: dict[str, Any] = {
-        key: value for key, value in content.items() if isinstance(value, list | dict)
-    }
+def _table_in_object(content: dict[str, Any]) -> Table:
+    nested: dict[str, Any] = {k: v for k, v in content.items() if isinstance(v, list | dict)}
     values = list(nested.values())
     if not nested:  # {"apple": 3}
-        return _Shape(map(list, content.items()), False)
+        return _table(map(list, content.items()), False)
     if _all([content.get("columns"), content.get("data")], list) and _all(content["data"], list):
-        return _Shape([content["columns"], *content["data"]], True)
+        return _table([content["columns"], *content["data"]], True)
     if len(nested) > 1 and any(key.lower() in ("name", "names", "word", "words") for key in nested):
-        if _all(values, list) and len(set(map(len, values))) == 1:  # {"name": [], "hat": []}
-            return _Shape([list(nested), *map(list, zip(*values, strict=True))], True)
-        if _all(values, dict) and all(value.keys() == values[0].keys() for value in values):
-            indexed = ([value[index] for value in values] for index in values[0])
-            return _Shape([list(nested), *indexed], True)
+        # {"name": ["Ada"], "hat": [1]}, or as pandas writes it, {"name": {"0": "Ada"}, ...}
+        columns = [value if isinstance(value, dict) else dict(enumerate(value)) for value in values]
+        if all(column.keys() == columns[0].keys() for column in columns):
+            return _table([nested, *([c[row] for c in columns] for row in columns[0])], True)
     wrappers = [key for key in nested if key.lower() in _WRAPPERS or len(nested) == 1]
     wrappers = wrappers or [key for key, value in nested.items() if _is_records(value)]
     if len(wrappers) == 1:  # {"title": "Week 3", "words": []}
-        return _shape(content[wrappers[0]])
+        return _table_in(content[wrappers[0]])
     if all(map(_is_records, values)) and len({frozenset(value[0]) for value in values}) == 1:
-        return _shape([record for value in values for record in value])  # {"pets": [{}], ...}
-    if len(nested) == len(content) and _all(values, dict):  # {"Alex": {"hat": true}}
+        return _table_in([record for value in values for record in value])  # {"pets": [{}], ...}
+    if _all(content.values(), dict):  # {"Alex": {"hat": true}}
         rows = _records([{"name": key, **value} for key, value in nested.items()])
         only_lists = all(_all(value.values(), list) for value in values)
         inner = [pair for value in values for pair in value.items() if only_lists]
-        return _Shape(rows, True, [*inner, *_word_lists(values)])
-    if len(nested) == len(content) and _all(values, list):  # {"Alex": ["hat"]}
+        return _table(rows, True, [*inner, *_word_lists(values)])
+    if _all(content.values(), list):  # {"Alex": ["hat"]}
         rows = _records([{"name": key, "traits": value} for key, value in nested.items()])
-        return _Shape(rows, True, [*nested.items(), *_word_lists(nested)])
+        return _table(rows, True, [*nested.items(), *_word_lists(nested)])
     raise GuessGymError(f"cannot tell which of {a_few(nested)} holds the data; keep only one")
 
 
@@ -140,7 +124,9 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
     for record in records:
         for key, value in record.items():
             if _is_records(value) and all(len(pair) == 2 and "value" in pair for pair in value):
-                record[key] = _object([_key_and_value(**pair) for pair in value])
+                # [{"key": "hat", "value": "yes"}], whatever the first is called.
+                pairs = [(_text(p[k]), p["value"]) for p in value for k in p.keys() - {"value"}]
+                record[key] = _object(pairs)
             elif isinstance(value, list):
                 lists.setdefault(key, []).append(value)
     by_position = {key for key, values in lists.items() if _are_values(values)}
@@ -150,11 +136,6 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
     yield keys
     for record in flat:
         yield [record.get(key) for key in keys]
-
-
-def _key_and_value(value: Any, **key: Any) -> tuple[str, Any]:
-    """{"key": "hat", "value": "yes"}, whatever the first is called."""
-    return _text(*key.values()), value
 
 
 def _are_values(lists: list[list[Any]]) -> bool:
@@ -192,8 +173,13 @@ def _text(value: Any) -> str:
     return value.strip()
 
 
-def _as_text(rows: Iterable[list[Any]], headed: bool | None) -> Iterator[Row]:
-    for number, values in enumerate(rows, 0 if headed else 1):
-        check_size(number)
-        if any(cells := [_text(value) for value in values]):
-            yield Row(number, cells)
+def _table(
+    rows: Iterable[Iterable[Any]], headed: bool | None, lists: Iterable[tuple[str, Any]] = ()
+) -> Table:
+    """`lists` are what may be words in groups, by the group's name."""
+    groups: dict[str, list[str]] = {}
+    for name, members in lists:
+        if _all(members, str):
+            groups.setdefault(name, []).extend(map(_text, members))
+    texts = (list(map(_text, values)) for values in rows)
+    return Table("JSON", numbered(texts, 0 if headed else 1), headed, typed=True, groups=groups)

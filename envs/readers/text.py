@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from ..errors import GuessGymError, GuessGymWarning, printable, quoted
@@ -14,7 +15,8 @@ _UNICODE = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": 
 _UNICODE |= {"utf-16-le": "UTF-16LE", "utf-16-be": "UTF-16BE", "utf-32": "UTF-32"}
 _EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in range(1250, 1255)}
 _EIGHT_BIT |= {f"iso8859-{part}": f"ISO-8859-{part}" for part in (2, 7, 15)}
-_EIGHT_BIT |= {name: name for name in ("koi8-r", "cp850", "cp852", "cp866", "mac-roman")}
+# With cp850 or cp852 among them, a no-break space in Windows-1252 would be read as an á.
+_EIGHT_BIT |= {name: name for name in ("koi8-r", "cp866", "mac-roman")}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SAMPLE = 2**16
 
@@ -54,15 +56,11 @@ def decode(
     import chardet
 
     known = _UNICODE | _EIGHT_BIT
-    codec = (
-        encoding
-        or chardet.detect(
-            content, max_bytes=MOST_BYTES, include_encodings=known, compat_names=False
-        )["encoding"]
-    )
-    shown = encoding or known[codec or "utf-8"]
+    detect = partial(chardet.detect, max_bytes=MOST_BYTES, compat_names=False)
+    codec = encoding or detect(content, include_encodings=known)["encoding"] or "utf-8"
+    shown = encoding or known[codec]
     try:
-        text = content.decode(codec or "utf-8")
+        text = content.decode(codec)
     except LookupError:
         raise GuessGymError(
             f"unknown encoding {quoted(encoding)}; try 'utf-8' or 'cp1250'"
