@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from .experiments.review import review
     from .experiments.runner import run_experiment
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Agent",
