@@ -35,7 +35,7 @@ class CountNetwork(Network[GuessWhoLayout]):
 
     def constants(self) -> dict[str, Array]:
         if isinstance(self.setup, GuessWhoSetup):
-            return {"answers": self.setup.answers[None].astype(np.float32)}
+            return {"answers": self.setup.answers[None].astype(np.int8)}
         return {}
 
     def layer_sizes(self) -> dict[str, tuple[int, int]]:
@@ -49,9 +49,10 @@ class CountNetwork(Network[GuessWhoLayout]):
         }
 
     def forward(self, layers: Layers, observations: Tensor) -> Outputs:
-        setup, seen = self.setup, layers.as_float32(observations)
-        fixed = layers.weights.get("answers")
-        signs = 2 * (setup.answers_in(seen) if fixed is None else fixed) - 1
+        setup, fixed = self.setup, layers.weights.get("answers")
+        answers = setup.answers_in(observations) if fixed is None else fixed
+        signs = layers.as_float32(2 * answers - 1)
+        seen = layers.as_float32(observations[:, : setup.position_size])
         standing, own = setup.standing(seen), setup.own_character(seen)
         mine = standing.sum(axis=1, keepdims=True)
         theirs = _forecast(layers, signs, setup.opponent_standing(seen), own)
@@ -82,7 +83,7 @@ def _forecast(layers: Layers, signs: Tensor, standing: Tensor, sought: Tensor) -
 
 
 def _score_questions(layers: Layers, hidden: Tensor, signs: Tensor, standing: Tensor) -> Tensor:
-    count, total = len(standing), standing.sum(axis=1, keepdims=True)
+    xp, count, total = layers.xp, len(standing), standing.sum(axis=1, keepdims=True)
     margins = _margins(signs, standing)
     evenness = 1 - abs(margins) / total.clip(min=1)
     learned = evenness * layers.as_float32(layers.linear("evenness_out", hidden))
@@ -90,11 +91,13 @@ def _score_questions(layers: Layers, hidden: Tensor, signs: Tensor, standing: Te
     worths = layers.as_float32(worths + layers.linear("size_out", hidden)[..., None]).reshape(-1)
     starts = layers.arange(count)[:, None] * _EXACT_COUNTS * _MISSES
     agreements = (signs * standing[:, None]) @ signs.swapaxes(1, 2)
-    for answer, join in (1, layers.xp.add), (-1, layers.xp.subtract):
+    # These are the largest arrays, and their size decides the speed.
+    agreements, offsets = (xp.asarray(part, dtype=xp.int16) for part in (agreements, margins))
+    for answer in 1, -1:
         # Twice the margin of every next question, among those who give this answer.
-        following = join(agreements, margins[:, None])
+        following = agreements + answer * offsets[:, None]
         sizes = ((total + answer * margins) / 2).clip(max=_EXACT_COUNTS - 1)
-        misses = (layers.xp.amin(abs(following), axis=2) / 4).clip(max=_MISSES - 1)
+        misses = (xp.amin(abs(following), axis=2) // 4).clip(max=_MISSES - 1)
         sides = starts + layers.as_int64(sizes * _MISSES + misses)
         learned = learned + layers.take(worths, sides.reshape(-1)).reshape(count, -1)
     scores = _EVEN_START * evenness + learned * (total <= _LARGEST_COUNT)
