@@ -173,6 +173,13 @@ def test_a_test_list_has_counts_of_its_own(tmp_path):
     assert (engine.setup.weights.tolist(), engine.case_weights().tolist()) == ([1, 3], [7, 9])
 
 
+def test_a_word_in_both_lists_keeps_its_two_counts_apart(tmp_path):
+    words, test = write(tmp_path / "a", "cat 1\ndog 3"), write(tmp_path / "b", "cat 70\nyak 90")
+    with pytest.warns(GuessGymWarning, match="in words too"):
+        engine = engine_of(words=words, test_words=test, split="test", word_weights="counts")
+    assert (engine.setup.weights.tolist(), engine.case_weights().tolist()) == ([1, 3], [70, 90])
+
+
 @pytest.mark.parametrize("weights", ['"counts"', '{ "koń" = 1, "żaba" = 3 }'])
 def test_weights_and_how_a_file_is_read_travel_in_a_config(tmp_path, weights):
     rows = "en;pl;count\nhorse;koń;1\nfrog;żaba;3\nelk;łoś;0"

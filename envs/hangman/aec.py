@@ -12,7 +12,8 @@ from ..arrays import Array, Ints, Masks
 from ..core.engine import Options
 from ..core.two_players import TwoPlayerEnv
 from .cheating import CheatingEngine
-from .observation import FIRST_LETTER, PLACES
+from .observation import PLACES
+from .word_index import families_of
 from .words import WordList
 
 GUESSER, HOST = 0, 1
@@ -21,13 +22,9 @@ GUESSER, HOST = 0, 1
 @lru_cache(maxsize=16)
 def _most_families(pool: WordList) -> int:
     """No guess ever has more answers than some first guess has."""
-    most = 1
-    for length in np.unique(pool.lengths):
-        codes = pool.codes[pool.starts[length] : pool.starts[length + 1]]
-        for letter in range(len(pool.alphabet)):
-            places = np.packbits(codes == FIRST_LETTER + letter).view(np.uint32)
-            most = max(most, len(np.unique(places)))
-    return most
+    groups = (np.flatnonzero(pool.lengths == length) for length in np.unique(pool.lengths))
+    letters = range(len(pool.alphabet))
+    return max(len(families_of(pool, rows, letter)) for rows in groups for letter in letters)
 
 
 class HangmanAECEnv(TwoPlayerEnv[CheatingEngine]):

@@ -31,6 +31,8 @@ class WordWeights:
 
     by_word: Mapping[str, float] = field(compare=False, repr=False)
     digest: str
+    tested: "WordWeights | None" = None
+    """A test list's own counts, which agents are not told even for the words that they know."""
 
     def of(self, words: WordList) -> Floats:
         return np.array([self.by_word.get(word, 0) for word in words.words], np.float64)
@@ -63,10 +65,11 @@ def load_weights(source: WeightSource, arguments: Options) -> WordWeights:
         )
     if source == EQUILIBRIUM:
         return _TO_BE_SOLVED
-    counts = read_counts(words, *saved)
+    weights = _checked(read_counts(words, *saved))
     if test is not None and arguments.get("split") == "test":
-        counts |= read_counts(test, *saved)
-    return _checked(counts)
+        tested = _checked(read_counts(test, *saved))
+        return WordWeights(weights.by_word, _digest(weights.digest, tested.digest), tested)
+    return weights
 
 
 def _checked(given: Any) -> WordWeights:
@@ -82,7 +85,11 @@ def _checked(given: Any) -> WordWeights:
         by_word[spelt.get(word, word)] += float(weight)
     if not any(by_word.values()):
         raise GuessGymError("word_weights are all zero; give some word a weight")
-    return WordWeights(by_word, hashlib.sha256(repr(sorted(by_word.items())).encode()).hexdigest())
+    return WordWeights(by_word, _digest(*sorted(by_word.items())))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()
 
 
 class WordDraw:
@@ -102,7 +109,8 @@ class WordDraw:
         self._hard_rows = np.arange(0) if hard is None else _rows_in_pool(hard, setup)
         self._tables: dict[tuple[int, int], tuple[Floats, Ints]] = {}
         self.weights = weights = _equilibrium(setup) if weights == _TO_BE_SOLVED else weights
-        self._by_row = None if weights is None else weights.of(pool)
+        drawn = weights.tested if weights and weights.tested and setup.split == "test" else weights
+        self._by_row = None if drawn is None else drawn.of(pool)
         if self._by_row is not None and not self._by_row.any():
             raise GuessGymError(
                 f"word_weights gives no weight to any of the {len(pool):,} words in play "

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from ..errors import GuessGymError, a_few, quoted
-from .table import YES_OR_NO, Table, check_size, numbered
+from .table import YES_OR_NO, Row, Table, check_size
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
@@ -181,5 +181,6 @@ def _table(
     for name, members in lists:
         if _all(members, str):
             groups.setdefault(name, []).extend(map(_text, members))
-    texts = (list(map(_text, values)) for values in rows)
-    return Table("JSON", numbered(texts, 0 if headed else 1), headed, typed=True, groups=groups)
+    texts = enumerate((list(map(_text, values)) for values in rows), 0 if headed else 1)
+    filled = (Row(number, cells) for number, cells in texts if any(cells))
+    return Table("JSON", filled, headed, typed=True, groups=groups)

@@ -61,14 +61,6 @@ class Table:
     notices: list[str] = field(default_factory=list)
 
 
-def numbered(rows: Iterable[list[str]], first: int = 1) -> Iterator[Row]:
-    """The rows that are not blank."""
-    for number, cells in enumerate(rows, first):
-        check_size(number)
-        if any(cells):
-            yield Row(number, cells)
-
-
 def visible(text: str) -> str:
     """Without invisible characters, and with accents composed."""
     return text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
