@@ -11,7 +11,7 @@ from ...envs.hangman.words import with_lengths
 from .candidates import Candidates
 from .minimax import Minimax
 from .remembering import RememberingGuesser
-from .solvers.plans import Plan, key_of, opening_plan, plan_for
+from .solvers.plans import GuessPlan, key_of, opening_plan, plan_for
 from .solvers.search import check_host, likely_rows, weights_of
 
 __all__ = ["BestResponse", "Optimal"]
@@ -25,10 +25,10 @@ class Optimal(RememberingGuesser):
     def __init__(self, setup: HangmanSetup) -> None:
         super().__init__(setup)
         self._candidates = Candidates(setup)
-        self._openings: dict[int, Plan] = {}
+        self._openings: dict[int, GuessPlan] = {}
         self._letters: dict[tuple[int, int], int] = {}
 
-    def opening(self, length: int) -> Plan:
+    def opening(self, length: int) -> GuessPlan:
         """Its plan for the known words of this length, from the first guess."""
         if length not in self._openings:
             words = with_lengths(self.setup.known, length, length)

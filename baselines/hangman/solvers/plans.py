@@ -28,7 +28,7 @@ _CACHE_NAMES: dict[type, str] = {
 }
 
 
-class Plan(NamedTuple):
+class GuessPlan(NamedTuple):
     """Mistakes are summed by the words' weights against a fair host, and one game's otherwise."""
 
     lower: int
@@ -55,14 +55,16 @@ def effort_for(count: int, host: Host | None) -> int:
     return min(max(each * count, LEAST_EFFORT), MOST_EFFORT)
 
 
-def plan_for(words: WordList, rows: Ints, host: Host | None, weights: Ints | None = None) -> Plan:
+def plan_for(
+    words: WordList, rows: Ints, host: Host | None, weights: Ints | None = None
+) -> GuessPlan:
     """From these `likely_rows` of a list of one length. A fair host is None."""
     # Only an opening's plan is kept on disk, and somebody may be waiting for a later one.
     effort = min(effort_for(len(rows), host), MOST_EFFORT // 5)
     return _Planner(Search(words, rows, host, weights), rows, effort).plan()
 
 
-def opening_plan(words: WordList, host: Host | None, weights: Ints | None = None) -> Plan:
+def opening_plan(words: WordList, host: Host | None, weights: Ints | None = None) -> GuessPlan:
     """From the first guess at a list of one length."""
     kind: type = type(host)
     if kind in _CACHE_NAMES:
@@ -81,18 +83,18 @@ def each_length(words: WordList, solve: Callable[[WordList], Solved]) -> list[So
 
 
 @lru_cache(maxsize=128)
-def _cached_opening(words: WordList, kind: type, packed_weights: bytes) -> Plan:
+def _cached_opening(words: WordList, kind: type, packed_weights: bytes) -> GuessPlan:
     name, question = _CACHE_NAMES[kind], f"{words.digest} {words.alphabet} {MOST_EFFORT}"
     digest = hashlib.sha256(question.encode() + packed_weights).hexdigest()
     if stored := load_value(name, digest):
-        return Plan(stored[0], stored[1], dict(stored[2]))
+        return GuessPlan(stored[0], stored[1], dict(stored[2]))
     weights = np.frombuffer(packed_weights, np.int64) if packed_weights else None
     plan = _opening(words, kind(), weights)
     save_value(name, digest, [plan.lower, plan.upper, list(plan.letters.items())])
     return plan
 
 
-def _opening(words: WordList, host: Host | None, weights: Ints | None) -> Plan:
+def _opening(words: WordList, host: Host | None, weights: Ints | None) -> GuessPlan:
     rows = likely_rows(np.arange(len(words)), weights)
     return _Planner(Search(words, rows, host, weights), rows, effort_for(len(rows), host)).plan()
 
@@ -110,10 +112,10 @@ class _Planner:
         self._search, self._rows, self._budget = search, rows, effort
         self._steps: dict[int, _Step] = {}
 
-    def plan(self) -> Plan:
+    def plan(self) -> GuessPlan:
         search, rows = self._search, self._rows
         if len(rows) < 2:
-            return Plan(0, 0, {})
+            return GuessPlan(0, 0, {})
         with searching(f"searching {len(rows):,} words, % of the limit") as report:
             search.report = lambda spent: report(min(100 * spent // self._budget, 100), 100)
             # Narrow searches find good lines quickly. The narrowest plays as `candidates` does.
@@ -127,7 +129,9 @@ class _Planner:
             prove = self._prove_fair if search.host is None else self._prove_cheating
             lower = prove(Table.empty(len(search.words.alphabet), len(rows)), root)
         # Where the proof was cut short, it may have bettered some lines.
-        return Plan(lower, self._total(root), {key: s.letter for key, s in self._steps.items()})
+        return GuessPlan(
+            lower, self._total(root), {key: s.letter for key, s in self._steps.items()}
+        )
 
     def _prove_fair(self, table: Table, root: int) -> int:
         """Solve the plan's positions, cheapest first. The rest cost no less than their families."""
