@@ -44,6 +44,12 @@ def test_a_board_scores_the_same_whether_it_is_fixed_or_dealt(untrained):
         np.testing.assert_allclose(scores, dealt.scores(row[None]), atol=1e-3)
 
 
+def test_a_move_does_not_depend_on_the_size_of_the_batch():
+    env = batch(BOARDS, 100, characters=24, traits=21)
+    policy, seen = guessgym.make_agent("any-board", env), positions(env)
+    assert policy.predict(seen)[0].tolist() == [policy.predict(row)[0] for row in seen]
+
+
 def test_the_forecast_is_what_greedy_then_does():
     env = batch(BOARDS, 32, opponent=None, characters=40, traits=20)
     setup, greedy = env.setup, guessgym.make_agent("greedy", env)

@@ -86,20 +86,22 @@ def _score_questions(layers: Layers, hidden: Tensor, signs: Tensor, standing: Te
     xp, count, total = layers.xp, len(standing), standing.sum(axis=1, keepdims=True)
     margins = _margins(signs, standing)
     evenness = 1 - abs(margins) / total.clip(min=1)
-    learned = evenness * layers.as_float32(layers.linear("evenness_out", hidden))
     worths = layers.linear("side_out", hidden).reshape(count, _EXACT_COUNTS, _MISSES)
     worths = layers.as_float32(worths + layers.linear("size_out", hidden)[..., None]).reshape(-1)
     starts = layers.arange(count)[:, None] * _EXACT_COUNTS * _MISSES
     agreements = (signs * standing[:, None]) @ signs.swapaxes(1, 2)
     # These are the largest arrays, and their size decides the speed.
     agreements, offsets = (xp.asarray(part, dtype=xp.int16) for part in (agreements, margins))
+    sides = []
     for answer in 1, -1:
         # Twice the margin of every next question, among those who give this answer.
         following = agreements + answer * offsets[:, None]
         sizes = ((total + answer * margins) / 2).clip(max=_EXACT_COUNTS - 1)
         misses = (xp.amin(abs(following), axis=2) // 4).clip(max=_MISSES - 1)
-        sides = starts + layers.as_int64(sizes * _MISSES + misses)
-        learned = learned + layers.take(worths, sides.reshape(-1)).reshape(count, -1)
+        places = starts + layers.as_int64(sizes * _MISSES + misses)
+        sides.append(layers.take(worths, places.reshape(-1)).reshape(count, -1))
+    # The sides are added first, so that questions with mirrored splits tie exactly.
+    learned = sum(sides) + evenness * layers.as_float32(layers.linear("evenness_out", hidden))
     scores = _EVEN_START * evenness + learned * (total <= _LARGEST_COUNT)
     return scores + _NEVER * (evenness == 0)
 
