@@ -418,10 +418,10 @@ def test_any_other_side_column_is_named(read, cell):
         read(SIDE.replace("2", cell))
 
 
-def test_a_character_with_a_number_of_its_own_is_no_side_column(read):
+@pytest.mark.parametrize("traits", ["hat,1,0", "hat,1,", "hat,1,0\npets (number),0,2"])
+def test_a_character_with_a_number_of_its_own_is_no_side_column(read, traits):
     with pytest.warns(GuessGymWarning, match="columns for characters"):
-        board = read("Trait,Ada,Ben,Cy\nhat,1,0,0\npets (number),0,1,2")
-    assert board.names == ("Ada", "Ben", "Cy")
+        assert read(f"Trait,Ada,Ben\n{traits}").names == ("Ada", "Ben")
 
 
 def test_a_board_is_no_dictionary(read):

@@ -172,11 +172,14 @@ def _turned(rows: list[Row], labels: list[int], notices: list[str]) -> Layout:
 
 def _without_tally(body: list[Row], notices: list[str]) -> list[Row]:
     """A first or last column of numbers beside columns of yes and no is no character."""
-    for side, rest in [(body[-1], body[:-1]), (body[0], body[1:])] if len(body) > 1 else ():
+    if len(body) < 2:
+        return body
+    for side, rest in (body[-1], body[:-1]), (body[0], body[1:]):
         name, *cells = side.cells
         others = [[cell.lower() for cell in row.cells[1:]] for row in rest]
         marks = set().union(*others)
-        if not marks <= {"", *YES_OR_NO} or marks.issuperset(cells):
+        all_bits = marks.union(cells) <= {"", "0", "1"}
+        if all_bits or marks.issuperset(cells) or not marks <= {"", *YES_OR_NO}:
             continue
         if cells == [str(sum(c in YES for c in trait)) for trait in zip(*others, strict=True)]:
             notices.append(f"left out the column {quoted(name)}, which counts the others")
