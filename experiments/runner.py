@@ -15,7 +15,7 @@ from ..agents.loading.consent import consenting
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.storage import write_atomically
 from .config import BUNDLED, load_experiment
-from .reporting.page import Page
+from .reporting.page import ReportPage
 from .reporting.results import Comparison, compare_all
 from .reporting.spreadsheets import Spreadsheets, figures
 from .reporting.tables import masked_notices
@@ -24,7 +24,7 @@ from .running.cluster import connect
 from .running.entrants import Attached, Attachment, Served, Untrained
 from .running.folder import RunFolder
 from .running.manifest import Manifest
-from .running.plan import Plan
+from .running.schedule import Schedule
 from .running.trainings import read_trained, sweep_results
 from .running.workers import Outcome, Task, run_locally
 
@@ -75,17 +75,17 @@ def run_experiment(
         saved = folder.saved_manifest()
         if saved and config in bundled_names(BUNDLED):
             experiment = saved.as_begun(experiment)
-        plan = Plan(experiment.with_model(model) if model else experiment, saved)
+        schedule = Schedule(experiment.with_model(model) if model else experiment, saved)
         execute: Executor = partial(run_locally, jobs=jobs)
         if scheduler is not None:
             execute = stack.enter_context(connect(scheduler)).run
-        manifest = stack.enter_context(folder.claimed(plan))
-        work = _Work(plan, folder, execute, progress)
+        manifest = stack.enter_context(folder.claimed(schedule))
+        work = _Work(schedule, folder, execute, progress)
         reused = work.done
         work.train(keep_checkpoints=scheduler is None)
         work.play()
-        comparisons = compare_all(plan, folder, work.failures)
-        results = _write_outputs(plan, folder, manifest, comparisons, work)
+        comparisons = compare_all(schedule, folder, work.failures)
+        results = _write_outputs(schedule, folder, manifest, comparisons, work)
     for notice in masked_notices(comparisons):
         warnings.warn(notice, GuessGymWarning, stacklevel=2)
     failures = list(dict.fromkeys(work.failures.values()))
@@ -104,10 +104,15 @@ def _job_count(jobs: int, scheduler: str | None) -> int:
 
 class _Work:
     def __init__(
-        self, plan: Plan, folder: RunFolder, execute: Executor, progress: Progress | None
+        self, schedule: Schedule, folder: RunFolder, execute: Executor, progress: Progress | None
     ) -> None:
-        self._plan, self._folder, self._execute, self._progress = plan, folder, execute, progress
-        tasks: list[Task] = [*plan.trainings, *plan.cells]
+        self._schedule, self._folder, self._execute, self._progress = (
+            schedule,
+            folder,
+            execute,
+            progress,
+        )
+        tasks: list[Task] = [*schedule.trainings, *schedule.cells]
         self._missing = {task.key for task in tasks if not folder.has(task.key)}
         self._total = len(tasks)
         self._policies: dict[str, Attached] = {}
@@ -118,7 +123,7 @@ class _Work:
         (folder.path / ERRORS).unlink(missing_ok=True)
 
     def train(self, keep_checkpoints: bool) -> None:
-        folder, trainings = self._folder, self._plan.trainings
+        folder, trainings = self._folder, self._schedule.trainings
         if keep_checkpoints:
             trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
         self._do(trainings, self._execute)
@@ -139,7 +144,7 @@ class _Work:
         folder.drop_checkpoints(training.key for training in trained)
 
     def play(self) -> None:
-        cells = [self._with_policies(cell) for cell in self._plan.cells]
+        cells = [self._with_policies(cell) for cell in self._schedule.cells]
         self._do([cell for cell in cells if not isinstance(cell.agent, Served)], self._execute)
         # Here, one by one: the key stays on this machine, and the limit on requests holds.
         served = [
@@ -181,18 +186,18 @@ class _Work:
 
 
 def _write_outputs(
-    plan: Plan,
+    schedule: Schedule,
     folder: RunFolder,
     manifest: Manifest,
     comparisons: list[Comparison],
     work: _Work,
 ) -> list[dict[str, Any]]:
     """A finished run's files are left as they are, unless they have gone or been cut short."""
-    sheets, failures = Spreadsheets(plan), work.failures
-    page, results = Page(plan, comparisons, folder, failures), sheets.results(comparisons)
+    sheets, failures = Spreadsheets(schedule), work.failures
+    page, results = ReportPage(schedule, comparisons, folder, failures), sheets.results(comparisons)
 
     def wanted(name: str, rows: int | None = None) -> bool:
-        return not manifest.finished or not (failures or _is_whole(folder.path / name, rows))
+        return not manifest.finished or not (failures or _is_intact(folder.path / name, rows))
 
     tables = {"results.csv": results, "differences.csv": list(sheets.differences(comparisons))}
     if_any = {
@@ -218,7 +223,7 @@ def _write_outputs(
     return results
 
 
-def _is_whole(path: Path, rows: int | None) -> bool:
+def _is_intact(path: Path, rows: int | None) -> bool:
     """Whether a table has its rows, or a page or chart its end."""
     if not path.is_file():
         return False

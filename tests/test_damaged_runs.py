@@ -9,17 +9,17 @@ from guessgym import GuessGymError, run_experiment
 def test_outputs_that_were_cut_or_zeroed_are_written_again(tmp_path):
     config = small_config(tmp_path)
     folder = run_experiment(config, tmp_path / "out").folder
-    whole = outputs(folder)
+    intact = outputs(folder)
     for damage in (
         lambda content: content[:-3],
         lambda content: content[: content.rindex(b"\n", 0, -20) + 1],
         lambda content: content[:100] + bytes(64) + content[164:],
     ):
-        for name, content in whole.items():
+        for name, content in intact.items():
             (folder / name).write_bytes(damage(content)[: -12 if name.endswith("html") else None])
         (folder / "cells/.000001.zip.1234.partial").touch()
         assert run_experiment(config, folder).played == 0
-        assert outputs(folder) == whole
+        assert outputs(folder) == intact
         assert not list(folder.rglob("*.partial"))
 
 

@@ -26,7 +26,7 @@ from guessgym.envs.hangman.word_sources import load_words
 from guessgym.experiments.config import BUNDLED, load_experiment
 from guessgym.experiments.reporting import page
 from guessgym.experiments.runner import run_experiment
-from guessgym.experiments.running.plan import Plan
+from guessgym.experiments.running.schedule import Schedule
 
 REAL_DRAW = page.draw
 
@@ -84,8 +84,8 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
     "name", sorted({path.stem for path in BUNDLED.iterdir()} - {"quickstart", "language-model"})
 )
 def test_bundled_configs_pass_the_check(name):
-    plan = Plan(load_experiment(name))
-    assert len({cell.key for cell in plan.cells}) == len(plan.cells) > 10
+    schedule = Schedule(load_experiment(name))
+    assert len({cell.key for cell in schedule.cells}) == len(schedule.cells) > 10
 
 
 def test_the_summary_follows_from_the_episodes(tmp_path):

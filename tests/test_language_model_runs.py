@@ -10,7 +10,7 @@ from model_server import model_server
 from guessgym import GuessGymError, run_experiment
 from guessgym.agents.loading.consent import consenting
 from guessgym.experiments.config import load_experiment
-from guessgym.experiments.running.plan import Plan
+from guessgym.experiments.running.schedule import Schedule
 
 KEY = "made-up-key-for-tests"
 CONFIG = """
@@ -92,10 +92,10 @@ def test_a_server_is_called_only_with_consent(server, tmp_path):
 
 def test_the_bundled_config_repeats_no_game(server):
     with consenting(True, False):
-        plan = Plan(
+        schedule = Schedule(
             load_experiment("language-model").with_model({"model": "a", "base_url": server.url})
         )
-    cells, games = [cell for cell in plan.cells if cell.agent.name == "a"], set()
+    cells, games = [cell for cell in schedule.cells if cell.agent.name == "a"], set()
     for cell in cells:
         match = cell.match()
         cases = match.deal(range(match.episodes)).case_names()

@@ -12,7 +12,7 @@ import pytest
 import guessgym
 from guessgym.envs.core.spec import GAMES
 from guessgym.experiments.config import load_experiment
-from guessgym.experiments.running.plan import Plan
+from guessgym.experiments.running.schedule import Schedule
 
 ROOT = Path(__file__).parents[1]
 
@@ -197,7 +197,7 @@ def test_it_has_a_random_baseline_which_its_own_may_replace_and_no_optimum(copyi
 
 def test_a_worker_learns_of_the_game_and_its_agents(copying):
     study = {"name": "s", "game": "copying", "agents": ["zero"], "episodes": 2}
-    [cell] = Plan(load_experiment({"study": [study]})).cells
+    [cell] = Schedule(load_experiment({"study": [study]})).cells
     sent = pickle.dumps(cell)
     forget(copying)
     assert pickle.loads(sent).match().evaluate().episodes == 2

@@ -20,7 +20,7 @@ from ..config import VARIANT
 from ..intervals import Sample, mean
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
-from ..running.plan import Plan
+from ..running.schedule import Schedule
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
 from .entries import bracketed, place_text, setting_text
@@ -54,10 +54,10 @@ class Chapter(NamedTuple):
     """By their files in the run folder."""
 
 
-class Page:
+class ReportPage:
     def __init__(
         self,
-        plan: Plan,
+        schedule: Schedule,
         comparisons: list[Comparison],
         folder: RunFolder,
         failed: Mapping[str, str],
@@ -65,7 +65,7 @@ class Page:
         self.chapters: list[Chapter] = []
         self.pictures: dict[str, Callable[[], str]] = {}
         """By file, what draws each chart. That is slow, and a finished run has them already."""
-        self.config, self.comparisons, self.failures = plan.config, comparisons, failed
+        self.config, self.comparisons, self.failures = schedule.config, comparisons, failed
         for name, study in by_study(comparisons).items():
             charts = [*list(_grid_charts(study))[:_MOST_GRID_CHARTS], *_curves(study)]
             details = list(map(full_table, study)) if len(study) > 1 else []
@@ -75,7 +75,7 @@ class Page:
             for summary in self.chapters[-1].summaries:
                 drawing = partial(_render, "summary.svg", name=name, summary=summary)
                 self.pictures[self._file(f"ranking {summary.columns[0]}")] = drawing
-        if files := self._filed(list(_learning_charts(plan, folder, failed))):
+        if files := self._filed(list(_learning_charts(schedule, folder, failed))):
             self.chapters.append(Chapter("Learning curves", [], [], [], [], files))
 
     def html(self, manifest: Manifest, sweeps: list[dict[str, Any]]) -> str:
@@ -148,10 +148,10 @@ def _caveat(points: list[Comparison]) -> str:
 
 
 def _learning_charts(
-    plan: Plan, folder: RunFolder, failed: Mapping[str, str]
+    schedule: Schedule, folder: RunFolder, failed: Mapping[str, str]
 ) -> Iterator[tuple[str, Chart]]:
     runs: dict[tuple[str, str], dict[str, list[list[dict[str, str]]]]] = {}
-    for training in plan.trainings:
+    for training in schedule.trainings:
         if training.key not in failed:
             curve = read_curve(folder.cell(training.key))
             measure = headline({name: value for name, value in curve[0].items() if value})

@@ -13,7 +13,7 @@ from ...baselines.scoring import WIN_RATE, Figure
 from ..intervals import Estimate, Sample, difference, mean
 from ..running.cell_files import CellFacts
 from ..running.folder import RunFolder
-from ..running.plan import Plan, Point
+from ..running.schedule import Point, Schedule
 from .charts import Chart, Line
 from .series import Series
 
@@ -106,10 +106,10 @@ class Comparison:
         return gap.estimate.times(-1 if self.higher_is_better(self.measure) else 1) if gap else None
 
 
-def compare_all(plan: Plan, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
+def compare_all(schedule: Schedule, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
     """The first point of each study gets the game's curves."""
-    firsts = {point.study.name: point for point in reversed(plan.points)}
-    return [_compare(p, folder, failed, p is firsts[p.study.name]) for p in plan.points]
+    firsts = {point.study.name: point for point in reversed(schedule.points)}
+    return [_compare(p, folder, failed, p is firsts[p.study.name]) for p in schedule.points]
 
 
 def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:

@@ -10,11 +10,11 @@ from ...envs.arrays import Array, Floats
 from ..intervals import Sample
 from ..running.cell_files import read_played
 from ..running.folder import RunFolder
-from ..running.plan import Point, Row
+from ..running.schedule import AgentRow, Point
 
 
 class Series:
-    def __init__(self, point: Point, row: Row, folder: RunFolder) -> None:
+    def __init__(self, point: Point, row: AgentRow, folder: RunFolder) -> None:
         self.cells = [read_played(folder.cell(cell.key)) for cell in row.cells]
         scoring, study, cell = point.scoring, point.study, row.cells[0]
         self.policies, splits = row.cells[-1].policy + 1, len(study.splits())
@@ -25,8 +25,8 @@ class Series:
         # A single level shows nothing of how levels differ, so it counts as a fixed one.
         unseen = scoring.unseen and (levels is None or bool(np.ptp(levels)))
         self._by_level = unseen and levels is not None
-        whole = len(scoring.alike_cases()) == 1 or (self._exhaustive and not unseen)
-        self._drawn = splits > 1 or cell.stochastic or not whole
+        all_cases = len(scoring.alike_cases()) == 1 or (self._exhaustive and not unseen)
+        self._drawn = splits > 1 or cell.stochastic or not all_cases
         named = self._by_level or (unseen and self._exhaustive)
         columns = "splits" if splits > 1 else scoring.sample_of if named else "episodes"
         seeds = self.policies > 1 or self._seeded

@@ -18,7 +18,7 @@ from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played
 from ..running.entrants import Bound
 from ..running.folder import RunFolder
-from ..running.plan import Plan, Point
+from ..running.schedule import Point, Schedule
 from .entries import setting_text
 from .page import Chapter
 from .results import REGRET, Comparison, Result, inexact_share
@@ -34,18 +34,18 @@ _FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
 
 
 class Spreadsheets:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._ours = any(is_ours(point.scoring.engine.game) for point in plan.points)
-        names = (name for point in plan.points for name in point.study.env | point.place)
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        self._ours = any(is_ours(point.scoring.engine.game) for point in schedule.points)
+        names = (name for point in schedule.points for name in point.study.env | point.place)
         self._settings = [name for name in dict.fromkeys(names) if name != "opponent"]
-        scorings = [point.scoring for point in plan.points]
+        scorings = [point.scoring for point in schedule.points]
         figures = chain(_FIGURES * self._ours, *(scoring.figures() for scoring in scorings))
         scores = chain(_SCORES * self._ours, (scoring.engine.game.score for scoring in scorings))
         self._figures, self._scores = list(dict.fromkeys(figures)), list(dict.fromkeys(scores))
-        self._regret = any(study.regret for study in plan.config.study)
+        self._regret = any(study.regret for study in schedule.config.study)
         texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
-        config = plan.config.model_dump(mode="json")
+        config = schedule.config.model_dump(mode="json")
         self._ascii = json.dumps([texts, config], ensure_ascii=False).isascii()
 
     def results(self, comparisons: Iterable[Comparison]) -> list[Record]:
@@ -70,7 +70,7 @@ class Spreadsheets:
             "seen_test_words": result.seen_test_words,
             **_columns("behind", comparison.behind(result.agent)),
         }
-        if any(agent.model for agent in self._plan.config.agents.values()):
+        if any(agent.model for agent in self._schedule.config.agents.values()):
             used = usage(result.transcripts)
             record |= used if result.transcripts else dict.fromkeys(used)
         record["masked_moves"] = result.masked_moves
@@ -105,14 +105,16 @@ class Spreadsheets:
                     yield self._place(each.point, result.agent) | blunder
 
     def write_records(self, path: Path, records: Sequence[Record]) -> None:
-        header = records[0] if records else self._place(self._plan.points[0], "")
+        header = records[0] if records else self._place(self._schedule.points[0], "")
         rows = [list(header), *([*map(_cell, record.values())] for record in records)]
         _write(path, rows, self._ascii and str(rows).isascii())
 
     def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
-        place = self._place(self._plan.points[0], "")
-        extras = ["weight"] * any(map(_is_weighted, self._plan.points)) + ["regret"] * self._regret
-        splits = self._ours or any(study.split_seeds for study in self._plan.config.study)
+        place = self._place(self._schedule.points[0], "")
+        extras = ["weight"] * any(map(_is_weighted, self._schedule.points)) + [
+            "regret"
+        ] * self._regret
+        splits = self._ours or any(study.split_seeds for study in self._schedule.config.study)
         start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
         header = [*start, "episode", "case", "won", *self._scores, *extras]
         rows = self._episodes(folder, failed, start, [*self._scores, *extras])
@@ -121,7 +123,7 @@ class Spreadsheets:
     def _episodes(
         self, folder: RunFolder, failed: Collection[str], start: list[str], end: list[str]
     ) -> Iterator[list[Any]]:
-        for point in self._plan.points:
+        for point in self._schedule.points:
             given = point.scoring.engine.loaded_arguments()
             for cell in (cell for row in point.rows for cell in row.cells):
                 if cell.key not in failed and not isinstance(cell.agent, Bound):

@@ -108,8 +108,8 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
     rows, has_overall = [], len(measures) == 1
     for row in ranked(points):
         mean = figure_entry(points, row.agent, row.figure, points[0].measure)
-        whole = [mean, gap_entry(points, row.agent, row.behind)] * has_overall
-        rows.append(row.showing(*whole, *(_square(each, row.agent, races) for each in points)))
+        overall = [mean, gap_entry(points, row.agent, row.behind)] * has_overall
+        rows.append(row.showing(*overall, *(_square(each, row.agent, races) for each in points)))
     notes, labels = _notes(points), [setting_text(each.point.place[axis]) for each in points]
     claims = [
         f"{result.agent} {'against' if races else f'at {axis} ='} {label} {claim}"

@@ -67,8 +67,8 @@ class Copies:
                 copy.write_bytes(file.content)
 
     def place(self, path: str | Path) -> Path:
-        whole = Path(os.path.abspath(path))  # noqa: PTH100
-        return Path(self._scratch, quote(whole.drive, safe=""), *whole.parts[1:])
+        absolute = Path(os.path.abspath(path))  # noqa: PTH100
+        return Path(self._scratch, quote(absolute.drive, safe=""), *absolute.parts[1:])
 
     def moved(self, value: Any) -> Any:
         """A value of a config, with each absolute path to one of the files leading to its copy."""

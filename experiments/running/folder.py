@@ -15,7 +15,7 @@ from ...envs.errors import GuessGymError, GuessGymWarning, a_few
 from ...envs.storage import clear_partial_files, write_atomically
 from .cell_files import is_sound
 from .manifest import FORMAT, Manifest
-from .plan import Plan
+from .schedule import Schedule
 
 _MANIFEST = "manifest.json"
 _LOCK = ".lock"
@@ -48,9 +48,9 @@ class RunFolder:
         return validated(Manifest, content, str(self.path / _MANIFEST))
 
     @contextmanager
-    def claimed(self, plan: Plan) -> Iterator[Manifest]:
+    def claimed(self, schedule: Schedule) -> Iterator[Manifest]:
         """Yields the manifest that the folder holds. The lock ends with the process."""
-        manifest = plan.manifest()
+        manifest = schedule.manifest()
         self.saved_manifest()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -69,16 +69,16 @@ class RunFolder:
             elif change := saved.first_change(manifest):
                 raise GuessGymError(f"{self.path} holds another run ({change}); {_ELSEWHERE}")
             elif saved.version == 1:
-                saved = self._migrated(plan, saved, manifest)
+                saved = self._migrated(schedule, saved, manifest)
             clear_partial_files(self.path)
             yield saved or manifest
 
-    def _migrated(self, plan: Plan, saved: Manifest, manifest: Manifest) -> Manifest:
+    def _migrated(self, schedule: Schedule, saved: Manifest, manifest: Manifest) -> Manifest:
         """Release 0.1 dropped a recurrent player's state, and missed changes to what code reads.
 
         The rules and our own players are as they were, so every other cell stands.
         """
-        doubtful = [c for c in plan.cells if any(a.source.kind in _CODE for a in c.attached)]
+        doubtful = [c for c in schedule.cells if any(a.source.kind in _CODE for a in c.attached)]
         if saved.finished:
             if doubtful:
                 notice = "release 0.1 misjudged players that keep a state or whose files changed"

@@ -18,7 +18,7 @@ from ....envs.guess_who.view import GuessWhoView
 from ...play import ONLY_GAME, Session, blaming, counted
 
 
-class Turn(NamedTuple):
+class GuessWhoTurn(NamedTuple):
     mine: bool
     action: int
     yes: bool
@@ -31,7 +31,7 @@ class _RecordingState(GuessWhoState):
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         super().__init__(1, setup)
-        self.turns: list[Turn] = []
+        self.turns: list[GuessWhoTurn] = []
 
     def move(self, seat: int, games: Ints, actions: Ints) -> None:
         super().move(seat, games, actions)
@@ -39,12 +39,12 @@ class _RecordingState(GuessWhoState):
             standing = np.flatnonzero(self.setup.standing(self.observations[seat, 0]))
             asked = action < self.setup.question_count
             yes = self.setup.answers[action, standing[0]] if asked else self.winners[0] == seat
-            self.turns.append(Turn(seat == AGENT, action, bool(yes), len(standing)))
+            self.turns.append(GuessWhoTurn(seat == AGENT, action, bool(yes), len(standing)))
 
 
 class GuessWhoSession(Session[GuessWhoEngine]):
     default_agent = "greedy"
-    turns: list[Turn]
+    turns: list[GuessWhoTurn]
 
     @property
     def view(self) -> GuessWhoView:
@@ -113,7 +113,7 @@ class GuessWhoSession(Session[GuessWhoEngine]):
         answers = self.engine.setup.answers[: self.engine.setup.simple_question_count]
         return [standing[yes].tolist() for yes in answers[:, standing]]
 
-    def told(self, turn: Turn) -> str:
+    def told(self, turn: GuessWhoTurn) -> str:
         said = f"{self.label(turn.action)}? {'Yes' if turn.yes else 'No'}"
         asked = turn.action < self.engine.setup.question_count
         return f"{said}, which leaves {turn.left:,}." if asked else f"{said}."

@@ -6,7 +6,7 @@ from ....envs.core.engine import Options
 from ....envs.hangman.hosts import HOSTS
 from ....envs.hangman.weights import EQUILIBRIUM
 from ...play import Json, Page, choice
-from .session import HangmanSession, Turn, places_in, with_letter
+from .session import HangmanSession, HangmanTurn, places_in, with_letter
 
 _LIVES_ON_OFFER = (6, 8, 10, 12, 16)
 _MOST_FAMILIES = 5
@@ -84,7 +84,7 @@ class HangmanPage(Page[HangmanSession]):
         return {"lives": session.engine.setup.lives, "turns": frames}
 
 
-def _frame(turn: Turn) -> Json:
+def _frame(turn: HangmanTurn) -> Json:
     """Words go as lists of letters, since JavaScript counts a string's length in other units."""
     return {
         "letter": turn.letter,
@@ -96,7 +96,7 @@ def _frame(turn: Turn) -> Json:
     }
 
 
-def _families(turn: Turn, honest: str | None) -> Json:
+def _families(turn: HangmanTurn, honest: str | None) -> Json:
     """The largest few, and always the answer given and the one that was dodged."""
     ranked = sorted(turn.families.items(), key=lambda family: -family[1])
     listed = [

@@ -16,7 +16,7 @@ from ...play import ONLY_GAME, Session, counted
 
 
 @dataclass(frozen=True)
-class Turn:
+class HangmanTurn:
     """The position after a guess; a game's first turn is the deal, and has no letter."""
 
     letter: str
@@ -45,7 +45,7 @@ class Turn:
 class HangmanSession(Session[HangmanEngine]):
     default_agent = "candidates"
     defaults: ClassVar = {"words": "common", "split": "all", "transparent": True}
-    turns: list[Turn]
+    turns: list[HangmanTurn]
 
     @property
     def cheater(self) -> CheatingEngine | None:
@@ -61,7 +61,7 @@ class HangmanSession(Session[HangmanEngine]):
         names = ("cheat", "transparent", "ghost") if self.cheater else ()
         return {name: getattr(self.cheater, name) for name in names}
 
-    def tells_truth(self, turn: Turn) -> bool:
+    def tells_truth(self, turn: HangmanTurn) -> bool:
         """Whether a person may know if the cheater swapped at this turn, and from what."""
         return turn.transparent or (self.over and self.cheater is not None)
 
@@ -96,13 +96,15 @@ class HangmanSession(Session[HangmanEngine]):
         self.engine.play(actions)
         self.turns.append(self._turn(letter, families))
 
-    def _turn(self, letter: str, families: dict[str, int]) -> Turn:
+    def _turn(self, letter: str, families: dict[str, int]) -> HangmanTurn:
         cheater = self.cheater
         given_up = cheater.swapped_from(0) if cheater else None
         fitting = int(cheater.fitting_counts[0]) if cheater else None
         transparent = bool(cheater and cheater.transparent)
         held = self.engine.secrets(0)["word"]
-        return Turn(letter, self.engine.view(0), held, given_up, transparent, fitting, families)
+        return HangmanTurn(
+            letter, self.engine.view(0), held, given_up, transparent, fitting, families
+        )
 
 
 def with_letter(shown: str, letter: str, places: int) -> str:

@@ -25,7 +25,7 @@ MOST_CELLS = 100_000
 
 
 @dataclass(frozen=True)
-class Row:
+class AgentRow:
     """One agent at one point of a grid."""
 
     agent: str
@@ -43,7 +43,7 @@ class Point:
     """On the grid, as the config writes it."""
     opponent: str | None
     scoring: Scoring
-    rows: list[Row]
+    rows: list[AgentRow]
     reference: str
     """Empty where the game names none."""
     shown: bool
@@ -58,7 +58,7 @@ class Point:
         return [f"{agent} vs {self.opponent}", agent] if self.opponent else [agent]
 
 
-class Plan:
+class Schedule:
     def __init__(self, config: ExperimentConfig, saved: Manifest | None = None) -> None:
         """A `saved` run keeps its references and shipped policies."""
         self._saved = saved
@@ -226,7 +226,7 @@ class Plan:
         names = dict.fromkeys([kept, *scoring.references()])
         return [name for name in names if name and name not in self.config.agents]
 
-    def _row(self, name: str, blank: Cell, rivals: list[Any], shown: bool) -> Row:
+    def _row(self, name: str, blank: Cell, rivals: list[Any], shown: bool) -> AgentRow:
         game, study = blank.game, blank.study
         agents = self._entrants(name, blank)
         # Two learned sides meet seed for seed, so that the meetings are independent.
@@ -241,7 +241,7 @@ class Plan:
             _check(cells[-len(splits) * len(study.seeds)])
         cells[0] = replace(cells[0], replayed=shown and name in _replayed(study), reviewed=shown)
         own = self.config.agents.get(name)
-        return Row(name, (own and own.description) or agents[0].describe(game), cells)
+        return AgentRow(name, (own and own.description) or agents[0].describe(game), cells)
 
 
 def _replayed(study: Study) -> list[str]:
