@@ -74,7 +74,7 @@ GUESS_WHO_BOARDS = GameSpec(
     agents="guessgym.baselines.guess_who.exact:BOARDS_AGENTS",
     scoring="guessgym.baselines.guess_who.scoring:BoardsScoring",
     solver="guessgym.baselines.guess_who.solvers.values:GuessWhoSolver",
-    text="guessgym.envs.guess_who.boards_text:BoardsText",
+    text="guessgym.envs.guess_who.text:GuessWhoText",
     learning="guessgym.agents.games.guess_who:BoardsLearning",
 )
 

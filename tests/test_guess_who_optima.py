@@ -89,8 +89,13 @@ def closed_form(mine, theirs):
     return 1 - Fraction(1 << my_level, theirs) + Fraction(2 * 4**my_level + 4, pairs)
 
 
+def table_of(race):
+    """`[mover's class, waiter's class]`."""
+    return race.wins[race.rows].T
+
+
 def test_counts_alone_follow_the_closed_form():
-    wins = solved_race(guess_who_setup(board_of(np.eye(130)), name_questions=True)).wins
+    wins = table_of(solved_race(guess_who_setup(board_of(np.eye(130)), name_questions=True)))
     for mine, theirs in product(range(2, 131), repeat=2):
         assert int(wins[mine - 1, theirs - 1]) == closed_form(mine, theirs) * mine * theirs
 
@@ -115,7 +120,7 @@ def test_equilibrium_takes_the_first_best_action_in_every_position(seed, rules, 
 def test_wasting_a_turn_never_gains_in_the_race(rules, names):
     race = solved_race(guess_who_setup("classic", rules, names))
     pairs = np.outer(race.classes.sizes, race.classes.sizes)
-    assert (race.wins >= pairs - race.wins.T)[1:, 1:].all()
+    assert (table_of(race) >= pairs - table_of(race).T)[1:, 1:].all()
 
 
 @variants

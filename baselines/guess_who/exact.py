@@ -63,7 +63,8 @@ class Ceiling:
 def game_value(setup: GuessWhoSetup) -> float:
     """The first mover's chance of winning when both play `equilibrium`."""
     with solving_for("equilibrium"):
-        return int(solved_race(setup).wins[-1, -1]) / len(setup.board) ** 2
+        race = solved_race(setup)
+    return int(race.wins[race.rows[-1], -1]) / len(setup.board) ** 2
 
 
 def mean_questions(setup: GuessWhoSetup, player: Player | str) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from ..arrays import Array
 from ..core.engine import Move
 from ..core.text import TextForm
 from ..errors import printable
-from .engine import GuessWhoEngine
+from .board import Board
+from .engine import AnyGuessWhoEngine
 from .move_reader import MoveReader
 from .view import GuessWhoView
 
@@ -38,8 +40,10 @@ class GuessWhoText(MoveReader, TextForm):
     request = "Reply with the number of one move in square brackets."
     tools = GuessWhoTools
 
-    def __init__(self, engine: GuessWhoEngine, whole_words: bool = False) -> None:
-        super().__init__(setup := engine.setup_of(0))
+    def __init__(self, engine: AnyGuessWhoEngine[Any], whole_words: bool = False) -> None:
+        # Dealt boards are numbered, so the rules and the moves of the first stand for all.
+        super().__init__(setup := engine.first_boards(1)[0])
+        self._on_board = engine.setup.on_board
         self._solitaire = engine.opponent is None
         # Alone, each question costs 1, and a wrong name as much as all the turns.
         self.lowest_return = -setup.turn_limit * (1 + setup.official) if self._solitaire else -1
@@ -63,15 +67,17 @@ class GuessWhoText(MoveReader, TextForm):
                 f" To ask whether they have any of up to {setup.combine} traits, "
                 "join the traits' numbers, as in [1 or 2]."
             )
-        listed = self._characters(range(len(setup.board))) + self._moves(self._labels)
+        listed = _characters(setup.board, range(len(setup.board))) + self._moves(self._labels)
         self.vocabulary = listed + "".join(map(self.label, setup.trait_actions.tolist()))
+        if engine.setup != setup:  # On another board, a character may have any of the traits.
+            self.vocabulary += ", ".join(setup.action_labels * setup.character_count)
 
     def position(self, observation: Array) -> str:
-        view = GuessWhoView(self.setup, observation)
+        view = GuessWhoView(self._on_board(observation), observation)
         said = "; ".join(f"{label}: {'yes' if yes else 'no'}" for label, yes in view.answers)
         lines = [
             f"Characters standing ({len(view.standing)}), with their traits:",
-            self._characters(view.standing),
+            _characters(view.setup.board, view.standing),
             f"Answers so far: {printable(said) or 'none'}",
         ]
         if not self._solitaire:
@@ -94,7 +100,7 @@ class GuessWhoText(MoveReader, TextForm):
         label = printable(self.label(move))
         if not self.setup.allowed(before)[int(move)]:
             return f"You had already asked {label}, so it cost a turn."
-        answer = dict(GuessWhoView(self.setup, after).answers).get(self.label(move))
+        answer = dict(GuessWhoView(self._on_board(after), after).answers).get(self.label(move))
         # A name has no answer, nor has a question in a game that the opponent had already won.
         return "" if answer is None else f"You asked {label}: {'yes' if answer else 'no'}."
 
@@ -104,17 +110,9 @@ class GuessWhoText(MoveReader, TextForm):
         if move == best or max(int(move), best) >= questions:
             names = min(int(move), best) >= questions
             return float(move == best or (names and standing[int(move) - questions]))
-        yes = self.setup.answers[[int(move), best]][:, standing].sum(axis=1)
+        yes = self._on_board(observation).answers[[int(move), best]][:, standing].sum(axis=1)
         sides = np.minimum(yes, standing.sum() - yes)
         return float(sides.min() / max(1, sides.max()))
-
-    def _characters(self, rows: Iterable[int]) -> str:
-        board = self.setup.board
-        return "\n".join(
-            f"- {printable(board.names[row])}: "
-            + (", ".join(map(printable, compress(board.traits, board.has[row]))) or "none")
-            for row in rows
-        )
 
     def _moves(self, actions: Iterable[int]) -> str:
         questions = self.setup.question_count
@@ -122,3 +120,11 @@ class GuessWhoText(MoveReader, TextForm):
             f"{action + 1}. {self._labels[action]}{'?' * (action < questions)}"
             for action in actions
         )
+
+
+def _characters(board: Board, rows: Iterable[int]) -> str:
+    return "\n".join(
+        f"- {printable(board.names[row])}: "
+        + (", ".join(map(printable, compress(board.traits, board.has[row]))) or "none")
+        for row in rows
+    )

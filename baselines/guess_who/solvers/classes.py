@@ -54,10 +54,9 @@ class Classes(ABC):
     def outcomes(self, standing: Array) -> Outcomes: ...
 
     def best_splits(self, worth: Array) -> Array:
-        """For classes 1 to `len(worth)`, or to the last, the most that two parts are worth."""
-        starts = self.starts[1 : len(worth) + 2]
-        one, two = self.parts[:, : starts[-1]]
-        best: Array = np.maximum.reduceat(worth.take(one) + worth.take(two), starts[:-1])
+        """For each class but the first, the most that its two parts are worth."""
+        one, two = self.parts
+        best: Array = np.maximum.reduceat(worth.take(one) + worth.take(two), self.starts[1:-1])
         return best
 
 
@@ -119,6 +118,7 @@ def trait_classes(board: Board, prune: bool) -> TraitClasses:
     slots = 2 << len(sets).bit_length()
     found = np.zeros(len(sets), np.int64)
     sizes = np.zeros(MOST_CLASSES, np.int64)
+    compared = prune * min(MOST_CLASSES, len(sets))
     starts = np.zeros(MOST_CLASSES + 1, np.int64)
     splits = np.zeros(MOST_SPLITS + len(distinct), np.int64)
     count = _classify(
@@ -127,7 +127,7 @@ def trait_classes(board: Board, prune: bool) -> TraitClasses:
         np.zeros(slots, np.uint64),
         np.zeros(slots, np.int16),
         np.zeros(4 * MOST_CLASSES, np.int64),
-        np.zeros((prune * min(MOST_CLASSES, len(sets)),) * 2, np.bool_),
+        np.zeros((compared, compared // 8 + 1), np.uint8),
         found,
         sizes,
         starts,
@@ -152,15 +152,14 @@ def _slot(keys: Bits, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _covered(split: np.int64, splits: Ints, start: int, stop: int, outdoes: Bools) -> bool:
+def _covered(split: np.int64, splits: Ints, start: int, stop: int, outdoes: Array) -> bool:
     """Whether one of `splits[start:stop]` has parts at least as good as those of `split`."""
     low, high = split >> HALF, split & LOW
     for index in range(start, stop):
         first, second = splits[index] >> HALF, splits[index] & LOW
-        if outdoes[first, low] & outdoes[second, high]:
-            return True
-        if outdoes[first, high] & outdoes[second, low]:
-            return True
+        for one, two in (low, high), (high, low):
+            if outdoes[first, one >> 3] >> (one & 7) & outdoes[second, two >> 3] >> (two & 7) & 1:
+                return True
     return False
 
 
@@ -171,7 +170,7 @@ def _classify(
     keys: Bits,
     values: Array,
     by_hash: Array,
-    outdoes: Bools,
+    outdoes: Array,
     labels: Ints,
     sizes: Ints,
     starts: Ints,
@@ -181,13 +180,13 @@ def _classify(
 
     Class c has `splits[starts[c]:starts[c + 1]]`, and class 0 is the lone characters.
     `keys` and `values` map sets to classes, and `by_hash` finds a class by its splits.
-    `outdoes[a, b]` says that a matches each split of b with parts as good; splits that another
-    covers are left out. Where `outdoes` is empty, all are kept. Every array starts as zeros.
+    Bit b of `outdoes[a]` says that a matches each split of b with parts as good; splits that
+    another covers are left out. Where `outdoes` is empty, all are kept. All arrays start as zeros.
     """
     prune = len(outdoes) > 0
     count = sizes[0] = 1
     if prune:
-        outdoes[0, 0] = True
+        outdoes[0, 0] = 1
     for index in range(len(sets)):
         standing = sets[index]
         start = stop = starts[count]
@@ -243,7 +242,7 @@ def _classify(
                             splits[place], splits, first, last, outdoes
                         ):
                             place += 1
-                        outdoes[better, worse] = place == starts[worse + 1]
+                        outdoes[better, worse >> 3] |= (place == starts[worse + 1]) << (worse & 7)
                     peer -= 1
         entry = _slot(keys, standing)
         keys[entry], values[entry], labels[index] = standing, label, label

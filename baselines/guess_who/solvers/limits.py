@@ -1,19 +1,20 @@
 """How the exact methods share their work, and refuse a board that is too much for them."""
 
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar, cast
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from ....envs.errors import GuessGymError
 from ....envs.guess_who.board import Board
 from ....envs.progress import searching
 
-Arguments = ParamSpec("Arguments")
-Solved = TypeVar("Solved")
+Solve = TypeVar("Solve", bound=Callable[..., Any])
 
 MOST_CHARACTERS = 64
-BOARDS_AT_ONCE = 16
+MOST_KEPT, MOST_BYTES_KEPT = 32, 200_000_000
+BOARDS_AT_ONCE = 8
 """So few that their solutions are all still kept at the next turn."""
 
 
@@ -59,23 +60,27 @@ class Budget:
             raise too_hard(*self._limit)
 
 
-def once_a_process(solve: Callable[Arguments, Solved]) -> Callable[Arguments, Solved]:
+def once_a_process(solve: Solve) -> Solve:
     """Keep the latest results, and refusals too. Agents look their tables up and never hold
     them, so an agent's copies and pickles stay small."""
+    kept: OrderedDict[object, Any] = OrderedDict()
 
-    @lru_cache(maxsize=2 * BOARDS_AT_ONCE)
-    def outcome(*arguments: Any, **keywords: Any) -> Solved | BoardTooHardError:
-        try:
-            return solve(*arguments, **keywords)
-        except BoardTooHardError as refusal:
-            # A new error, as the traceback would keep the abandoned work alive.
-            return BoardTooHardError(*refusal.args)
+    def size() -> int:
+        return sum(getattr(solved, "nbytes", 0) for solved in list(kept.values()))
 
     @wraps(solve)
-    def shared(*arguments: Any, **keywords: Any) -> Solved:
-        solved = outcome(*arguments, **keywords)
+    def shared(*arguments: Any) -> Any:
+        if (solved := kept.get(arguments)) is None:
+            while len(kept) >= MOST_KEPT or size() > MOST_BYTES_KEPT:
+                kept.popitem(last=False)
+            try:
+                solved = solve(*arguments)
+            except BoardTooHardError as refusal:
+                # A new error, as the traceback would keep the abandoned work alive.
+                solved = BoardTooHardError(*refusal.args)
+            kept[arguments] = solved
         if isinstance(solved, BoardTooHardError):
             raise BoardTooHardError(*solved.args)
         return solved
 
-    return cast(Callable[Arguments, Solved], shared)
+    return cast(Solve, shared)

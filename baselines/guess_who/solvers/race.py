@@ -1,49 +1,63 @@
 """The race between two players who see each other's standing characters, solved."""
 
+from hashlib import sha256
+
 import numpy as np
 
 from ....envs.arrays import Array, Bools, Ints
 from ....envs.guess_who.setup import GuessWhoSetup
 from ..strategy import best_actions
 from .classes import classes_of
-from .limits import once_a_process
+from .limits import once_a_process, too_hard
+
+MOST_ENTRIES = 64_000_000
 
 
 class Race:
-    """`wins[a, b]`: of the pairs of secrets that classes a and b allow, how many the holder of a
-    wins when it is to move. Whole numbers, so ties are exact."""
+    """`wins[rows[b], a]`: of the pairs of secrets that classes a and b allow, how many the holder
+    of a wins when it is to move. Whole numbers, so ties are exact.
+
+    Most classes fare just as another does against every rival, and share its row.
+    """
 
     def __init__(self, setup: GuessWhoSetup) -> None:
         self.setup = setup
         self.classes = classes = classes_of(setup)
-        sizes = classes.sizes
-        integer = np.min_scalar_type(-2 * len(setup.board) ** 2 - 1)
-        wins = np.zeros((len(sizes), len(sizes)), integer, order="F")
-        wins[0] = sizes
+        sizes = classes.sizes.astype(np.min_scalar_type(-2 * len(setup.board) ** 2 - 1))
+        self.rows = rows = np.zeros(len(sizes), np.int64)
+        most_rows = min(len(sizes), MOST_ENTRIES // len(sizes))
+        self.wins = wins = np.zeros((most_rows, len(sizes)), sizes.dtype)
+        # Under narrow rules a player with one character left has won, so nobody moves against it.
+        wins[0] = setup.official
         # Naming someone wins one pair for each secret of the opponent's.
         naming = sizes * setup.official
-        # Under narrow rules a player with one character left has won, so nobody moves against it.
-        wins[:, 0] = setup.official
-        for new in range(1, len(sizes)):
-            older, pairs = slice(1, new), sizes[new] * sizes[1 : new + 1]
-            one, two = classes.parts[:, classes.starts[new] : classes.starts[new + 1]]
-            losses = (wins[older, one] + wins[older, two]).min(axis=1)
-            wins[new, older] = np.maximum(pairs[:-1] - losses, naming[older])
-            asking = pairs + classes.best_splits(-wins[new, :new])
-            wins[1 : new + 1, new] = np.maximum(asking, naming[new])
-        self.wins = wins
+        known: dict[tuple[int, bytes], int] = {}
+        for held in range(1, len(sizes)):
+            pairs = sizes[held] * sizes
+            one, two = rows[classes.parts[:, classes.starts[held] : classes.starts[held + 1]]]
+            # What its holder wins by moving against each class settles what each wins against it.
+            moving = np.maximum(pairs - (wins[one] + wins[two]).min(axis=0), naming)
+            moving[0] = setup.official
+            new = len(known) + 1
+            rows[held] = known.setdefault((sizes[held], sha256(moving.data).digest()), new)
+            if rows[held] == most_rows:
+                raise too_hard(MOST_ENTRIES, "entries in the table of the race")
+            if rows[held] == new:
+                wins[new, 0] = sizes[held]
+                wins[new, 1:] = np.maximum(pairs[1:] + classes.best_splits(-moving), naming[held])
+        self.nbytes = len(known) * wins[0].nbytes
 
     def moves(self, standing: Array, rivals: Ints) -> Ints:
         """For rows of flags, each against an opponent who holds a class in `rivals`."""
-        yes, no, useful, rows = self.classes.outcomes(standing)
-        losses = self.wins[rivals[:, None], yes[rows]] + self.wins[rivals[:, None], no[rows]]
-        return self._best(standing, self.classes.sizes[rivals], losses, useful[rows])
+        yes, no, useful, sets = self.classes.outcomes(standing)
+        one, two = (self.wins[self.rows[part][sets], rivals[:, None]] for part in (yes, no))
+        return self._best(standing, self.classes.sizes[rivals], one + two, useful[sets])
 
     def moves_against_each_class(self, standing: Array) -> Ints:
         """For a batch of one row."""
         yes, no, useful, _ = self.classes.outcomes(standing)
-        losses = self.wins[:, yes[0]] + self.wins[:, no[0]]
-        return self._best(standing, self.classes.sizes, losses, useful)
+        losses = self.wins[self.rows[yes[0]]] + self.wins[self.rows[no[0]]]
+        return self._best(standing, self.classes.sizes, losses.T, useful)
 
     def _best(self, standing: Array, rival_sizes: Ints, losses: Array, useful: Bools) -> Ints:
         # Wins less the number of pairs, which is the same for every move.

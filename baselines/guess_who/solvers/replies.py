@@ -20,6 +20,7 @@ from .sets import as_members, as_sets
 PREDICTABLE = (Greedy, Optimal, BinarySearch, Equilibrium)
 MOST_STEPS = 1_000_000_000
 _STEPS_A_POSITION = 10_000
+_BYTES_A_POSITION = 200
 
 
 class Wins(NamedTuple):
@@ -61,6 +62,12 @@ class Replies:
         # Other positions need no more work than these, and a refusal would end a game.
         self._budget.left = math.inf
 
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        rows = len(self._distinct) + len(self._moves)
+        return rows * len(self.classes.sizes) + _BYTES_A_POSITION * len(self._tables)
+
     def chance(self, my_turn: bool, own_character: bool) -> float:
         """Of winning from the start, with or without regard to my own character."""
         size = len(self.setup.board)
@@ -100,13 +107,17 @@ class Replies:
         key = standing, secrets, my_turn
         if key not in self._tables:
             solve = self._before_my_move if my_turn else self._before_their_move
-            table = solve(standing, secrets)
-            self._tables[key] = self._distinct.setdefault(table.tobytes(), table)
+            self._tables[key] = solve(standing, secrets)
         return self._tables[key]
+
+    def _shared(self, table: Array) -> Array:
+        """Equal tables are one object, which is kept and has its key's memory."""
+        content = table.tobytes()
+        return self._distinct.setdefault(content, np.frombuffer(content, table.dtype))
 
     def _before_my_move(self, standing: int, secrets: int) -> Array:
         later, count = self._table(standing, secrets, False), secrets.bit_count()
-        key = count, id(later)  # Equal tables are one object, which is kept.
+        key = count, id(later)
         if key not in self._answered:
             self._budget.spend(self.classes.parts.shape[1])
             wins = later.copy()
@@ -114,12 +125,12 @@ class Replies:
             if not {0, self._everyone} & set(self._answers):
                 wins[-1] = 0
             wins[1:] = np.maximum(wins[1:], self.classes.best_splits(later))
-            self._answered[key] = np.maximum(wins, count * self.setup.official)
+            self._answered[key] = self._shared(np.maximum(wins, count * self.setup.official))
         return self._answered[key]
 
     def _before_their_move(self, standing: int, secrets: int) -> Array:
         setup, sizes = self.setup, self.classes.sizes
-        wins = np.zeros(len(sizes), np.int16)
+        wins = np.zeros(len(sizes), np.int8 if secrets.bit_count() == 1 else np.int16)
         if standing.bit_count() > 1:
             moves, distinct = self._their_moves(standing)
             self._budget.spend(_STEPS_A_POSITION + len(distinct) * len(sizes))
@@ -134,7 +145,7 @@ class Replies:
                         wins += chosen * self._table(part, part & secrets, True)
         if not setup.official:
             wins[0] = secrets.bit_count()
-        return wins
+        return self._shared(wins)
 
     def _their_moves(self, standing: int) -> tuple[Ints, list[int]]:
         """The opponent's move for each class of mine, and the distinct ones."""
@@ -143,7 +154,7 @@ class Replies:
             flags = as_members(np.array([standing], np.uint64), len(setup.board))
             if isinstance(self._opponent, Equilibrium):
                 race = solved_race(setup)
-                self._budget.spend(len(race.wins) * setup.question_count // 4)
+                self._budget.spend(len(race.rows) * setup.question_count // 4)
                 moves = race.moves_against_each_class(flags)[self._seen]
             else:
                 observation = np.zeros((1, *setup.observation_space.shape), np.int8)
