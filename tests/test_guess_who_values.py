@@ -7,8 +7,9 @@ from plain_guess_who_optima import Plain
 import guessgym
 from guessgym.baselines.agent import Uniform
 from guessgym.baselines.guess_who import AGENTS, Greedy, ceiling, mean_questions, win_chance
-from guessgym.baselines.guess_who.solvers import trees
+from guessgym.baselines.guess_who.solvers import limits, race, trees
 from guessgym.envs.core.engine import PASS
+from guessgym.envs.guess_who.setup import guess_who_setup
 from guessgym.games import GUESS_WHO, GUESS_WHO_BOARDS
 
 OPPONENTS = [None, "greedy", "optimal", "equilibrium"]
@@ -141,3 +142,40 @@ def test_the_worst_case_on_a_few_boards_is_their_mean():
     solver = GUESS_WHO_BOARDS.solver_for(engine)
     assert solver.worst_case(engine.opponent) == (pytest.approx(np.mean(each)), True)
     assert solver.worst_case(Stranger(engine.opponent)) == (pytest.approx(np.mean(each)), False)
+
+
+def test_a_review_keeps_like_positions_on_different_boards_apart():
+    # Asking about the first trait costs the same on both boards.
+    has = np.array([[1, 1, 1], [0, 1, 0], [0, 0, 1], [0, 0, 0]])
+    boards = [board_of(has), board_of(has[::-1])]
+    found = guessgym.review(InOrder(), "guess-who-boards", boards=boards, opponent=None)
+    openings = [(move.case[:7], move.times) for move in found.worst_moves if move.turn == 1]
+    assert sorted(openings) == [("board 0", 4), ("board 1", 4)]
+
+
+def test_kept_solutions_are_bounded_by_their_size(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES_KEPT", 250)
+    solve = limits.once_a_process(lambda board: np.zeros(100, np.int8))
+    first, second, third = map(solve, range(3))
+    assert solve(0) is first
+    solve(3)
+    assert (solve(1) is second, solve(2) is third, solve(0) is first) == (True, True, False)
+
+
+def test_the_race_shares_rows_and_refuses_too_many(monkeypatch):
+    setup = guess_who_setup()
+    rows = race.Race(setup).rows
+    assert rows.max() < len(rows) / 5
+    monkeypatch.setattr(race, "MOST_ENTRIES", int(rows.max()) * len(rows))
+    with pytest.raises(limits.BoardTooHardError, match="entries"):
+        race.Race(setup)
+
+
+@pytest.mark.parametrize("opponent", [None, "greedy"])
+@pytest.mark.parametrize("first", ["agent", "opponent"])
+def test_a_replay_shows_a_name_that_is_the_first_move(first, opponent):
+    engine = GUESS_WHO.make_engine(1, {"rules": "official", "opponent": opponent})
+    engine.deal(np.arange(1), {"first": first})
+    engine.play(np.array([21]))
+    turns, _ = GUESS_WHO.part("scoring")(engine).replay(engine, [(21, engine.observations()[0])])
+    assert [turn.action for turn in turns] == [engine.setup.action_labels[21]]

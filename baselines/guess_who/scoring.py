@@ -56,8 +56,10 @@ class GuessWhoScoring(Scoring):
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
         setup, view, moves = ended.setup_of(0), ended.view(0), []
-        # An opponent that won on its first move leaves no turn to take.
-        for action, after in steps if len(view.standing) < len(setup.board) or view.answers else ():
+        # An opponent that ended the game with its first move leaves no turn to take.
+        second = self._race and ended.state.first_movers[0] == OPPONENT
+        too_late = second and not setup.asked(ended.state.observations[OPPONENT]).any()
+        for action, after in steps if view.answers or (setup.official and not too_late) else ():
             standing = setup.standing(after)
             asked = action < setup.question_count
             answer = setup.answers[action, standing.argmax()] if asked else view.won

@@ -13,7 +13,7 @@ from ....envs.progress import searching
 Solve = TypeVar("Solve", bound=Callable[..., Any])
 
 MOST_CHARACTERS = 64
-MOST_KEPT, MOST_BYTES_KEPT = 32, 200_000_000
+MOST_KEPT, MOST_BYTES_KEPT = 32, 150_000_000
 BOARDS_AT_ONCE = 8
 """So few that their solutions are all still kept at the next turn."""
 
