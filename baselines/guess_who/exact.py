@@ -43,7 +43,7 @@ BOARDS_AGENTS = {k: v for k, v in AGENTS.items() if v not in (GreedyStatic, Bina
 """Those that also play where each game has a board of its own."""
 
 # These look neither at the opponent nor at their own character.
-_OBLIVIOUS: tuple[type[object], ...] = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
+_OBLIVIOUS = (Naive, Greedy, GreedyStatic, Optimal, BinarySearch)
 _TOLERANCE = 1e-9
 
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
 from ..agent import Agent
 from .solvers.limits import BOARDS_AT_ONCE, solving_for
 from .solvers.sets import distinct_rows
-
-Kind = TypeVar("Kind")
 
 
 class PureStrategy(Agent[GuessWhoLayout]):
@@ -100,9 +98,7 @@ def best_actions(setup: GuessWhoSetup, standing: Array, asking: Array, naming: A
     return np.where(naming > asking.max(axis=1), names, questions)
 
 
-def baseline_kind(
-    setup: GuessWhoLayout, player: object, kinds: Iterable[type[Kind]]
-) -> type[Kind] | None:
+def baseline_kind(setup: GuessWhoLayout, player: object, kinds: Iterable[type]) -> type[Any] | None:
     """Which of `kinds` the player is. A subclass, or one made for another setup, may differ."""
     if getattr(player, "setup", None) != setup:
         return None

@@ -130,7 +130,7 @@ class Replies:
 
     def _before_their_move(self, standing: int, secrets: int) -> Array:
         setup, sizes = self.setup, self.classes.sizes
-        wins = np.zeros(len(sizes), np.int8 if secrets.bit_count() == 1 else np.int16)
+        wins: Array = np.zeros(len(sizes), np.int8 if secrets.bit_count() == 1 else np.int16)
         if standing.bit_count() > 1:
             moves, distinct = self._their_moves(standing)
             self._budget.spend(_STEPS_A_POSITION + len(distinct) * len(sizes))
