@@ -135,6 +135,7 @@ def test_own_boards_keep_their_names():
         *_, info = env.step(load_board("classic").traits.index(trait))
     assert (info["character"], info["board"]) == ("Anne", 1)
     assert "Won: it was Anne" in env.render()
+    assert env.render().startswith("Board 1\n")
 
 
 def test_the_text_form_speaks_of_each_games_board():

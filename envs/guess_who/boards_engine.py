@@ -150,6 +150,9 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
     def secrets(self, game: int) -> dict[str, Any]:
         return super().secrets(game) | {"board": int(self.board_numbers[game])}
 
+    def text(self, game: int) -> str:
+        return f"Board {self.board_numbers[game]}\n{super().text(game)}"
+
     def loaded_arguments(self) -> dict[str, Any]:
         return {"boards": self.boards, **self.other_side()}
 
