@@ -55,6 +55,11 @@ def mean(sample: Sample) -> Estimate:
     return _estimate(values.mean(axis=0), [sample], sample.least, sample.most)
 
 
+def over_seeds(means: list[float], least: float = -math.inf, most: float = math.inf) -> Estimate:
+    """Of trainings that all met the same validation games, so that only the seeds are a sample."""
+    return mean(Sample(np.array(means)[:, None], False, math.inf, most, least=least))
+
+
 def difference(first: Sample, second: Sample) -> Estimate:
     """`first` less `second`, paired by column. Their training seeds are taken as independent."""
     columns = first.values.mean(axis=0)

@@ -3,7 +3,7 @@
 import csv
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,10 +13,10 @@ from typing import Any
 from ..agents.config_files import bundled_names
 from ..agents.loading.consent import consenting
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
-from ..envs.storage import write_atomically
+from ..envs.progress import Report
 from .config import BUNDLED, load_experiment
-from .reporting.page import ReportPage
-from .reporting.results import Comparison, compare_all
+from .reporting.page import Chapter, ReportPage
+from .reporting.results import compare_all
 from .reporting.spreadsheets import Spreadsheets, figures
 from .reporting.tables import masked_notices
 from .running.cells import Cell
@@ -26,10 +26,7 @@ from .running.folder import RunFolder
 from .running.manifest import Manifest
 from .running.schedule import Schedule
 from .running.trainings import read_trained, sweep_results
-from .running.workers import Outcome, Task, run_locally
-
-Progress = Callable[[int, int], None]
-Executor = Callable[[Sequence[Task]], Iterator[Outcome]]
+from .running.workers import Executor, Task, run_locally
 
 REPORT = "report.html"
 ERRORS = "errors.log"
@@ -49,7 +46,7 @@ class Run:
     reused: int
     """How many cells an earlier run had saved."""
     played: int
-    _comparisons: list[Comparison] = field(repr=False)
+    _chapters: list[Chapter] = field(repr=False)
 
 
 def run_experiment(
@@ -59,7 +56,7 @@ def run_experiment(
     jobs: int = 1,
     scheduler: str | None = None,
     allow_code: bool = False,
-    progress: Progress | None = None,
+    progress: Report | None = None,
     model: Mapping[str, Any] | None = None,
 ) -> Run:
     """Run a config (a bundled one's name, a path or a dictionary) in the folder `out`.
@@ -80,16 +77,18 @@ def run_experiment(
         if scheduler is not None:
             execute = stack.enter_context(connect(scheduler)).run
         manifest = stack.enter_context(folder.claimed(schedule))
-        work = _Work(schedule, folder, execute, progress)
+        work = _Work(schedule, folder, execute, progress or (lambda done, total: None))
         reused = work.done
         work.train(keep_checkpoints=scheduler is None)
         work.play()
-        comparisons = compare_all(schedule, folder, work.failures)
-        results = _write_outputs(schedule, folder, manifest, comparisons, work)
+        comparisons = compare_all(schedule, folder)
+        page = ReportPage(schedule, comparisons, folder, manifest, work.sweeps)
+        sheets = Spreadsheets(schedule, comparisons, folder)
+        _write_outputs(folder, manifest, page, sheets)
     for notice in masked_notices(comparisons):
         warnings.warn(notice, GuessGymWarning, stacklevel=2)
-    failures = list(dict.fromkeys(work.failures.values()))
-    return Run(folder.path, results, failures, reused, work.done - reused, comparisons)
+    failures = list(dict.fromkeys(folder.failures.values()))
+    return Run(folder.path, sheets.results, failures, reused, work.done - reused, page.chapters)
 
 
 def _job_count(jobs: int, scheduler: str | None) -> int:
@@ -104,14 +103,10 @@ def _job_count(jobs: int, scheduler: str | None) -> int:
 
 class _Work:
     def __init__(
-        self, schedule: Schedule, folder: RunFolder, execute: Executor, progress: Progress | None
+        self, schedule: Schedule, folder: RunFolder, execute: Executor, progress: Report
     ) -> None:
-        self._schedule, self._folder, self._execute, self._progress = (
-            schedule,
-            folder,
-            execute,
-            progress,
-        )
+        self._schedule, self._folder = schedule, folder
+        self._execute, self._progress = execute, progress
         tasks: list[Task] = [*schedule.trainings, *schedule.cells]
         self._missing = {task.key for task in tasks if not folder.has(task.key)}
         self._total = len(tasks)
@@ -119,7 +114,6 @@ class _Work:
         self._notices: set[str] = set()
         self.done = self._total - len(self._missing)
         self.sweeps: list[dict[str, Any]] = []
-        self.failures: dict[str, str] = {}
         (folder.path / ERRORS).unlink(missing_ok=True)
 
     def train(self, keep_checkpoints: bool) -> None:
@@ -127,16 +121,15 @@ class _Work:
         if keep_checkpoints:
             trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
         self._do(trainings, self._execute)
-        trained = [training for training in trainings if training.key not in self.failures]
+        trained = [training for training in trainings if training.key not in folder.failures]
         # A sweep that lost a training has nothing fair to choose from.
-        waiting = {t.contender for t in trainings if t.swept and t.key in self.failures}
+        waiting = {t.contender for t in trainings if t.swept and t.key in folder.failures}
         sweeps = [t for t in trained if t.swept and t.contender not in waiting]
         self.sweeps = sweep_results(sweeps, folder.cell)
         chosen = {row["setting"] for row in self.sweeps if row["chosen"]}
         for training in trained:
             content, path = read_trained(folder.cell(training.key)), folder.policy(training.key)
-            if not path.is_file() or path.read_bytes() != content:
-                folder.save(path, content)
+            folder.save(path, content)
             if not training.swept or training.label in chosen:
                 file = Attachment.of(str(path.absolute()), content)
                 policy = Attached(file.path, (file,))
@@ -164,7 +157,7 @@ class _Work:
         missing = {task.key: task for task in tasks if task.key in self._missing}
         if not missing:
             return
-        self._report()
+        self._progress(self.done, self._total)
         errors = {}
         for outcome in execute(list(missing.values())):
             if outcome.content is None:
@@ -177,50 +170,38 @@ class _Work:
                 self._notices.add(notice)
                 warnings.warn(f"{missing[outcome.key].title}: {notice}", GuessGymWarning, 4)
             self.done += 1
-            self._report()
-        self.failures |= dict(sorted(errors.items()))
-
-    def _report(self) -> None:
-        if self._progress:
             self._progress(self.done, self._total)
+        self._folder.failures |= dict(sorted(errors.items()))
 
 
 def _write_outputs(
-    schedule: Schedule,
-    folder: RunFolder,
-    manifest: Manifest,
-    comparisons: list[Comparison],
-    work: _Work,
-) -> list[dict[str, Any]]:
+    folder: RunFolder, manifest: Manifest, page: ReportPage, sheets: Spreadsheets
+) -> None:
     """A finished run's files are left as they are, unless they have gone or been cut short."""
-    sheets, failures = Spreadsheets(schedule), work.failures
-    page, results = ReportPage(schedule, comparisons, folder, failures), sheets.results(comparisons)
+    kept = manifest.finished and bool(folder.failures)  # They hold more than could be written now.
 
     def wanted(name: str, rows: int | None = None) -> bool:
-        return not manifest.finished or not (failures or _is_intact(folder.path / name, rows))
+        return not manifest.finished or not (kept or _is_intact(folder.path / name, rows))
 
-    tables = {"results.csv": results, "differences.csv": list(sheets.differences(comparisons))}
+    tables = {"results.csv": sheets.results, "differences.csv": list(sheets.differences())}
     if_any = {
         "figures.csv": list(figures(page.chapters)),
-        "blunders.csv": list(sheets.blunders(comparisons)),
-        "sweeps.csv": work.sweeps,
+        "blunders.csv": list(sheets.blunders()),
+        "sweeps.csv": page.sweeps,
     }
     for name, records in (tables | {n: rows for n, rows in if_any.items() if rows}).items():
         if wanted(name, len(records)):
-            sheets.write_records(folder.path / name, records)
-    if wanted("episodes.csv", sum(row["episodes"] for row in results)):
-        sheets.write_episodes(folder.path / "episodes.csv", folder, failures)
-    for name, text in (page.pictures | {REPORT: partial(page.html, manifest, work.sweeps)}).items():
+            sheets.write_records(name, records)
+    if wanted("episodes.csv", sum(row["episodes"] for row in sheets.results)):
+        sheets.write_episodes("episodes.csv")
+    for name, text in (page.pictures | {REPORT: page.html}).items():
         if wanted(name):
             folder.save(folder.path / name, text().encode())
-    chats, path = b"".join(sheets.transcripts(comparisons)), folder.path / "transcripts.jsonl"
-    if chats and not (
-        path.is_file() and (path.read_bytes() == chats or (manifest.finished and failures))
-    ):
-        write_atomically(path, chats)
-    if not manifest.finished and not failures:
+    chats, path = b"".join(sheets.transcripts()), folder.path / "transcripts.jsonl"
+    if chats and not (kept and path.is_file()):
+        folder.save(path, chats)
+    if not manifest.finished and not folder.failures:
         folder.write_manifest(manifest.model_copy(update={"finished": True}))
-    return results
 
 
 def _is_intact(path: Path, rows: int | None) -> bool:

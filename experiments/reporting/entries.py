@@ -51,7 +51,9 @@ def place_text(place: dict[str, Any]) -> str:
 def setting_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(end, int) for end in value):
         return " to ".join(map(str, value))
-    if isinstance(value, list | dict):
+    if isinstance(value, dict):
+        value = [f"{key} = {inner}" for key, inner in value.items()]
+    if isinstance(value, list):
         return a_few(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 

@@ -4,12 +4,11 @@ import base64
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...agents.training.curve import headline
@@ -17,7 +16,7 @@ from ...baselines.scoring import WIN_RATE
 from ...envs.core.spec import GAMES
 from ...envs.errors import printable
 from ..config import VARIANT
-from ..intervals import Sample, mean
+from ..intervals import over_seeds
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.schedule import Schedule
@@ -29,9 +28,9 @@ from .results import FEWEST_FOR_A_CURVE, UPPER_BOUND, Comparison
 from .summary import bar, summaries
 from .tables import (
     ResultTable,
-    by_study,
     descriptions,
     full_table,
+    grouped,
     is_round_robin,
     slices,
     study_tables,
@@ -39,7 +38,6 @@ from .tables import (
 )
 
 _MOST_GRID_CHARTS = 12
-_LOSING, _EVEN, _WINNING = np.array([(230, 140, 90), (248, 248, 246), (96, 158, 208)])
 
 
 class Chapter(NamedTuple):
@@ -60,13 +58,15 @@ class ReportPage:
         schedule: Schedule,
         comparisons: list[Comparison],
         folder: RunFolder,
-        failed: Mapping[str, str],
+        manifest: Manifest,
+        sweeps: list[dict[str, Any]],
     ) -> None:
         self.chapters: list[Chapter] = []
         self.pictures: dict[str, Callable[[], str]] = {}
         """By file, what draws each chart. That is slow, and a finished run has them already."""
-        self.config, self.comparisons, self.failures = schedule.config, comparisons, failed
-        for name, study in by_study(comparisons).items():
+        self.config, self.comparisons, self.failures = schedule.config, comparisons, folder.failures
+        self.manifest, self.sweeps = manifest, sweeps
+        for name, study in grouped(comparisons, lambda each: each.point.study.name).items():
             charts = [*list(_grid_charts(study))[:_MOST_GRID_CHARTS], *_curves(study)]
             details = list(map(full_table, study)) if len(study) > 1 else []
             tables, game = list(study_tables(study)), study[0].point.study.game
@@ -75,11 +75,11 @@ class ReportPage:
             for summary in self.chapters[-1].summaries:
                 drawing = partial(_render, "summary.svg", name=name, summary=summary)
                 self.pictures[self._file(f"ranking {summary.columns[0]}")] = drawing
-        if files := self._filed(list(_learning_charts(schedule, folder, failed))):
+        if files := self._filed(list(_learning_charts(schedule, folder))):
             self.chapters.append(Chapter("Learning curves", [], [], [], [], files))
 
-    def html(self, manifest: Manifest, sweeps: list[dict[str, Any]]) -> str:
-        return _render("report.html", **vars(self), manifest=manifest, sweeps=sweeps)
+    def html(self) -> str:
+        return _render("report.html", **vars(self))
 
     def _filed(self, charts: list[tuple[str, Chart]]) -> dict[str, Chart]:
         """Those of the coming chapter, each with its game."""
@@ -108,13 +108,9 @@ def _render(template: str, **context: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        "heat": _heat,
-        "base64": lambda t: base64.b64encode(t.encode()).decode(),
-    }
-    helpers = {
-        f.__name__: f for f in (bar, bracketed, descriptions, json.dumps, place_text, printable)
-    }
+    environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
+    functions = bar, bracketed, descriptions, json.dumps, place_text, printable
+    helpers = {function.__name__: function for function in functions}
     return environment.get_template(template).render(helpers | context, fewest=FEWEST_FOR_A_CURVE)
 
 
@@ -147,12 +143,10 @@ def _caveat(points: list[Comparison]) -> str:
     return f"; the {bounded[0]} is only a bound" if bounded else ""
 
 
-def _learning_charts(
-    schedule: Schedule, folder: RunFolder, failed: Mapping[str, str]
-) -> Iterator[tuple[str, Chart]]:
+def _learning_charts(schedule: Schedule, folder: RunFolder) -> Iterator[tuple[str, Chart]]:
     runs: dict[tuple[str, str], dict[str, list[list[dict[str, str]]]]] = {}
     for training in schedule.trainings:
-        if training.key not in failed:
+        if training.key not in folder.failures:
             curve = read_curve(folder.cell(training.key))
             measure = headline({name: value for name, value in curve[0].items() if value})
             agents = runs.setdefault((training.config.game, measure), {})
@@ -164,14 +158,7 @@ def _learning_charts(
 
 
 def _mean_curve(agent: str, curves: list[list[dict[str, str]]], measure: str) -> Line:
-    """Every seed meets the same validation games, so only the seeds are a sample."""
-    values = np.array([[float(row[measure]) for row in curve] for curve in curves])
-    most = 1 if measure == WIN_RATE else math.inf
-    samples = (Sample(column[:, None], False, math.inf, most) for column in values.T)
-    steps = (int(row["steps"]) for row in curves[0])
-    return Line(agent, dict(zip(steps, map(mean, samples), strict=True)))
-
-
-def _heat(win_rate: float) -> str:
-    end, strength = _WINNING if win_rate > 0.5 else _LOSING, abs(2 * win_rate - 1) ** 0.75
-    return "#{:02x}{:02x}{:02x}".format(*np.rint(_EVEN + strength * (end - _EVEN)).astype(int))
+    most, points = 1 if measure == WIN_RATE else math.inf, {}
+    for rows in zip(*curves, strict=True):
+        points[int(rows[0]["steps"])] = over_seeds([float(row[measure]) for row in rows], 0, most)
+    return Line(agent, points)

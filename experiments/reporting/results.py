@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -106,15 +106,15 @@ class Comparison:
         return gap.estimate.times(-1 if self.higher_is_better(self.measure) else 1) if gap else None
 
 
-def compare_all(schedule: Schedule, folder: RunFolder, failed: Collection[str]) -> list[Comparison]:
+def compare_all(schedule: Schedule, folder: RunFolder) -> list[Comparison]:
     """The first point of each study gets the game's curves."""
     firsts = {point.study.name: point for point in reversed(schedule.points)}
-    return [_compare(p, folder, failed, p is firsts[p.study.name]) for p in schedule.points]
+    return [_compare(p, folder, p is firsts[p.study.name]) for p in schedule.points]
 
 
-def _compare(point: Point, folder: RunFolder, failed: Collection[str], curves: bool) -> Comparison:
+def _compare(point: Point, folder: RunFolder, curves: bool) -> Comparison:
     comparison = Comparison(point, point.study.measure or point.scoring.measure)
-    rows = [row for row in point.rows if not any(cell.key in failed for cell in row.cells)]
+    rows = [row for row in point.rows if not any(cell.key in folder.failures for cell in row.cells)]
     every = {row.agent: Series(point, row, folder) for row in rows}
     published = point.study.published.figures if point.study.published else {}
     scores, regrets = dict[str, Sample](), dict[str, Sample]()

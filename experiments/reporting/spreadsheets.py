@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain, combinations
 from pathlib import Path
@@ -34,8 +34,11 @@ _FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
 
 
 class Spreadsheets:
-    def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+    def __init__(
+        self, schedule: Schedule, comparisons: list[Comparison], folder: RunFolder
+    ) -> None:
+        self._points, self._comparisons, self._folder = schedule.points, comparisons, folder
+        self._players = [(each, result) for each in comparisons for result in each.players]
         self._ours = any(is_ours(point.scoring.engine.game) for point in schedule.points)
         names = (name for point in schedule.points for name in point.study.env | point.place)
         self._settings = [name for name in dict.fromkeys(names) if name != "opponent"]
@@ -44,12 +47,11 @@ class Spreadsheets:
         scores = chain(_SCORES * self._ours, (scoring.engine.game.score for scoring in scorings))
         self._figures, self._scores = list(dict.fromkeys(figures)), list(dict.fromkeys(scores))
         self._regret = any(study.regret for study in schedule.config.study)
+        self._served = any(agent.model for agent in schedule.config.agents.values())
         texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
         config = schedule.config.model_dump(mode="json")
         self._ascii = json.dumps([texts, config], ensure_ascii=False).isascii()
-
-    def results(self, comparisons: Iterable[Comparison]) -> list[Record]:
-        return [self._result(each, result) for each in comparisons for result in each.players]
+        self.results = [self._result(each, result) for each, result in self._players]
 
     def _result(self, comparison: Comparison, result: Result) -> Record:
         reference, gap = comparison.reference, comparison.gap(result.agent)
@@ -70,7 +72,7 @@ class Spreadsheets:
             "seen_test_words": result.seen_test_words,
             **_columns("behind", comparison.behind(result.agent)),
         }
-        if any(agent.model for agent in self._schedule.config.agents.values()):
+        if self._served:
             used = usage(result.transcripts)
             record |= used if result.transcripts else dict.fromkeys(used)
         record["masked_moves"] = result.masked_moves
@@ -80,58 +82,52 @@ class Spreadsheets:
             record["gap_by_regret"] = gap and gap.by_regret
         return record
 
-    def transcripts(self, comparisons: Iterable[Comparison]) -> Iterator[bytes]:
+    def transcripts(self) -> Iterator[bytes]:
         """JSON Lines, a language model's game a line, in the order of episodes.csv."""
-        for comparison in comparisons:
-            for result in comparison.players:
-                place = self._place(comparison.point, result.agent)
-                for game in result.transcripts:
-                    turns = [exchange._asdict() for exchange in game]
-                    yield json.dumps(place | {"turns": turns}).encode() + b"\n"
+        for each, result in self._players:
+            for game in result.transcripts:
+                turns = {"turns": [exchange._asdict() for exchange in game]}
+                yield json.dumps(self._place(each.point, result.agent) | turns).encode() + b"\n"
 
-    def differences(self, comparisons: Iterable[Comparison]) -> Iterator[Record]:
-        for each in comparisons:
+    def differences(self) -> Iterator[Record]:
+        for each in self._comparisons:
             for one, other in combinations([result.agent for result in each.players], 2):
                 estimate, by_regret = each.differences[one, other]
                 record = self._place(each.point, one) | {"other": other, "measure": each.measure}
                 record |= {"exact": estimate.exact, **_columns("difference", estimate)}
                 yield record | ({"by_regret": by_regret} if self._regret else {})
 
-    def blunders(self, comparisons: Iterable[Comparison]) -> Iterator[Record]:
-        for each in comparisons:
-            for result in each.players:
-                for blunder in map(asdict, result.cells[0].blunders):
-                    del blunder["picture"]
-                    yield self._place(each.point, result.agent) | blunder
+    def blunders(self) -> Iterator[Record]:
+        for each, result in self._players:
+            for blunder in map(asdict, result.cells[0].blunders):
+                del blunder["picture"]
+                yield self._place(each.point, result.agent) | blunder
 
-    def write_records(self, path: Path, records: Sequence[Record]) -> None:
-        header = records[0] if records else self._place(self._schedule.points[0], "")
+    def write_records(self, name: str, records: Sequence[Record]) -> None:
+        header = records[0] if records else self._place(self._points[0], "")
         rows = [list(header), *([*map(_cell, record.values())] for record in records)]
-        _write(path, rows, self._ascii and str(rows).isascii())
+        _write(self._folder.path / name, rows, self._ascii and str(rows).isascii())
 
-    def write_episodes(self, path: Path, folder: RunFolder, failed: Collection[str]) -> None:
-        place = self._place(self._schedule.points[0], "")
-        extras = ["weight"] * any(map(_is_weighted, self._schedule.points)) + [
-            "regret"
-        ] * self._regret
-        splits = self._ours or any(study.split_seeds for study in self._schedule.config.study)
+    def write_episodes(self, name: str) -> None:
+        _write(self._folder.path / name, self._episodes(), self._ascii)
+
+    def _episodes(self) -> Iterator[list[Any]]:
+        """The header comes first."""
+        place = self._place(self._points[0], "")
+        splits = self._ours or any(point.study.split_seeds for point in self._points)
         start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
-        header = [*start, "episode", "case", "won", *self._scores, *extras]
-        rows = self._episodes(folder, failed, start, [*self._scores, *extras])
-        _write(path, chain([header], rows), self._ascii)
-
-    def _episodes(
-        self, folder: RunFolder, failed: Collection[str], start: list[str], end: list[str]
-    ) -> Iterator[list[Any]]:
-        for point in self._schedule.points:
+        weighted = any(map(_is_weighted, self._points))
+        end = [*self._scores, *["weight"] * weighted, *["regret"] * self._regret]
+        yield [*start, "episode", "case", "won", *end]
+        for point in self._points:
             given = point.scoring.engine.loaded_arguments()
             for cell in (cell for row in point.rows for cell in row.cells):
-                if cell.key not in failed and not isinstance(cell.agent, Bound):
+                if cell.key not in self._folder.failures and not isinstance(cell.agent, Bound):
                     split = split_of({**given, **cell.arguments})
                     repeat = {"policy": cell.policy, "split_seed": split, "seed": cell.seed}
                     known = self._place(point, cell.name) | repeat
                     first = [_cell(known[name]) for name in start]
-                    yield from _episode_rows(first, folder.cell(cell.key), end)
+                    yield from _episode_rows(first, self._folder.cell(cell.key), end)
 
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place

@@ -21,6 +21,7 @@ from .results import (
     inexact_share,
 )
 
+Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 KINDS = {
@@ -41,17 +42,11 @@ class ResultTable(NamedTuple):
     notes: list[str]
 
 
-def grouped(
-    comparisons: Iterable[Comparison], key: Callable[[Comparison], Key]
-) -> dict[Key, list[Comparison]]:
-    groups: dict[Key, list[Comparison]] = {}
-    for comparison in comparisons:
-        groups.setdefault(key(comparison), []).append(comparison)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
     return groups
-
-
-def by_study(comparisons: Iterable[Comparison]) -> dict[str, list[Comparison]]:
-    return grouped(comparisons, lambda each: each.point.study.name)
 
 
 def varied(points: list[Comparison]) -> list[str]:
@@ -126,11 +121,8 @@ def _square(comparison: Comparison, agent: str, races: bool) -> Entry:
     result, measure, points = comparison.results.get(agent), comparison.measure, [comparison]
     if result is None:
         return Entry("failed" if agent in agents_of(points) else "")
-    gap = (
-        Entry()
-        if comparison.is_bound(agent)
-        else gap_entry(points, agent, comparison.behind(agent))
-    )
+    gap = gap_entry(points, agent, comparison.behind(agent))
+    gap = Entry() if comparison.is_bound(agent) else gap
     entry = figure_entry(points, agent, result.figures[measure], measure)
     heat = races and measure == WIN_RATE
     return entry._replace(gap=f"gap {gap}" if gap.estimate else gap.text, heat=heat)
@@ -185,15 +177,14 @@ def kinds_text(points: list[Comparison]) -> str:
 def _notes(points: list[Comparison]) -> list[str]:
     notes = [f"Gap: how far behind {kinds_text(points)}; a negative gap is a lead."]
     notes *= any(each.point.reference for each in points)
-    bases: dict[str, dict[str, None]] = {}
-    for result in (result for each in points for result in each.players if result.basis):
-        bases.setdefault(result.basis, {})[result.agent] = None
+    sampled = (result for each in points for result in each.players if result.basis)
+    bases = grouped(sampled, lambda result: result.basis)
     covered = [
-        basis if len(bases) == 1 else f"{basis} for {', '.join(agents)}"
-        for basis, agents in bases.items()
+        f"{basis} for {', '.join(dict.fromkeys(result.agent for result in results))}"
+        for basis, results in bases.items()
     ]
     if covered:
-        notes.append(f"95% intervals cover {'; '.join(covered)}.")
+        notes.append(f"95% intervals cover {'; '.join(covered if len(bases) > 1 else bases)}.")
     return notes + player_notes(points)
 
 

@@ -52,7 +52,7 @@ class Cell(CarriesGame):
     @property
     def stochastic(self) -> bool:
         """Whether playing a case again may end otherwise."""
-        return any(side and side.may_be_random(self.game) for side in (self.agent, self.rival))
+        return any(side and side.stochastic for side in (self.agent, self.rival))
 
     @property
     def attached(self) -> list[Attached]:
@@ -94,9 +94,8 @@ class Cell(CarriesGame):
         scoring: Scoring = self.game.part("scoring")(match.engine)
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
-            return pack(
-                facts, _bounded(match, scoring, self.agent.name, facts), scoring, match.weights
-            )
+            bounds = _bounded(match, scoring, self.agent.name, facts)
+            return pack(facts, bounds, scoring, match.weights)
         measure = self.study.measure or scoring.measure
         facts.proven = measure in scoring.optimal_in(match.agent)
         metadata = getattr(bare(match.agent), "metadata", None)

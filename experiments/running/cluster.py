@@ -1,6 +1,5 @@
 """Doing tasks on the workers of a Dask scheduler."""
 
-import platform
 import secrets
 import time
 import warnings
@@ -12,7 +11,7 @@ from typing import Any
 
 from ...envs.errors import GuessGymError, GuessGymWarning, quoted, require_extra
 from .manifest import package_versions
-from .workers import Outcome, Task, attempt, crashed
+from .workers import Outcome, Task, attempt, despite_crashes
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30
@@ -36,23 +35,19 @@ class Cluster:
 
     def run(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         """Outcomes as they come. A task whose worker dies goes to another."""
-        # Dask also blames the tasks that only waited on a dying worker, so each is tried alone.
-        suspects: list[Task] = []
-        yield from self._run(tasks, suspects)
-        for task in suspects:
-            yield from list(self._run([task], [])) or [crashed(task)]
+        return despite_crashes(self._run, tasks, len(tasks))
 
-    def _run(self, tasks: Sequence[Task], suspects: list[Task]) -> Iterator[Outcome]:
+    def _run(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         from distributed import KilledWorker, wait
 
         waiting = iter(tasks)
-        running: dict[Any, Task] = {}
+        running = set()
         try:
             while True:
                 # A few at a time, since each carries its data.
                 for task in islice(waiting, max(0, 2 * self._threads - len(running))):
                     key = f"guessgym-{task.key}-{secrets.token_hex(4)}"
-                    running[self._client.submit(attempt, task, key=key)] = task
+                    running.add(self._client.submit(attempt, task, key=key))
                 if not running:
                     return
                 self._await_workers(_PATIENCE_SECONDS, ClusterLostError)
@@ -60,14 +55,12 @@ class Cluster:
                     wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
                 for future in [future for future in running if future.done()]:
                     try:
-                        outcome = future.result(_POLL_SECONDS)
+                        yield future.result(_POLL_SECONDS)
                     except TimeoutError:
                         continue  # Its worker died with the result, which is being made again.
                     except KilledWorker:
-                        suspects.append(running.pop(future))
-                        continue
-                    del running[future]
-                    yield outcome
+                        pass  # Dask also blames the tasks that only waited on that worker.
+                    running.remove(future)
         except ClusterLostError:
             raise
         except (OSError, CancelledError, RuntimeError) as error:
@@ -102,10 +95,9 @@ def check_versions(worker: str, theirs: dict[str, str | None]) -> None:
                 f"the worker {worker} has {found}, but this machine has {name} {ours[name]}; "
                 "install the same versions everywhere"
             )
-    release = str(theirs.get("python")).split(".")[:2]
-    if release != list(platform.python_version_tuple()[:2]):
+    if str(theirs.get("python")).split(".")[:2] != ours["python"].split(".")[:2]:
         raise GuessGymError(
-            f"the worker {worker} runs Python {'.'.join(release)}, "
+            f"the worker {worker} runs Python {theirs.get('python')}, "
             f"but this machine runs {ours['python']}; use the same everywhere"
         )
 

@@ -7,8 +7,8 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, contextmanager, nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -20,7 +20,6 @@ from ...agents.loading.consent import Consent, consent_given
 from ...agents.loading.players import build_agent, load_wrapper
 from ...agents.loading.source import Source
 from ...agents.policies.archive import MOST_BYTES
-from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Engine
 from ...envs.core.spec import GameSpec
 from ...envs.core.text import Dialogue
@@ -99,18 +98,13 @@ class Entrant:
     """An agent by its name."""
 
     name: str
+    _: KW_ONLY
+    description: str = ""
+    stochastic: bool = False
+    """Whether it may play otherwise in the same position."""
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         return self.name
-
-    def describe(self, game: GameSpec) -> str:
-        return game.describe(self.name)
-
-    def may_be_random(self, game: GameSpec) -> bool:
-        """Only our own kind of agent is known to be deterministic."""
-        factory = game.baselines().get(self.name, Agent) if type(self) is Entrant else Agent
-        ours = isinstance(factory, type) and issubclass(factory, Agent)
-        return not ours or issubclass(factory, RandomAgent)
 
 
 @dataclass(frozen=True)
@@ -138,21 +132,14 @@ class Attached(Entrant):
     files: tuple[Attachment, ...] = ()
     wrappers: tuple[str, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
-    description: str = ""
     follows_seed: bool = False
     """Whether the study's seed makes it, so that another seed may make a better player."""
     workdir: str | None = None
     """Where the code ran when it opened files by their relative paths."""
 
-    @cached_property
+    @property
     def source(self) -> Source:
         return Source.of(self.name)
-
-    def describe(self, game: GameSpec) -> str:
-        return self.description
-
-    def may_be_random(self, game: GameSpec) -> bool:
-        return self.source.kind == "code"
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         with self.unpacked() as moved:
@@ -188,12 +175,6 @@ class Served(Entrant):
 
     agent: OwnAgent
     replies: Path | None = None
-
-    def describe(self, game: GameSpec) -> str:
-        return f"The language model {self.name}."
-
-    def may_be_random(self, game: GameSpec) -> bool:
-        return True
 
     def player(self, engine: Engine[Any], seed: int) -> Any:
         agent = self.agent

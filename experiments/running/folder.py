@@ -27,6 +27,8 @@ _CODE = ("code", "model")
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.failures: dict[str, str] = {}
+        """By key, a line for each task that this run could not save here."""
 
     def saved_manifest(self) -> Manifest | None:
         """None where the folder is free; an error where it holds anything but a run."""
@@ -113,5 +115,7 @@ class RunFolder:
         return is_sound(self.cell(key))
 
     def save(self, path: Path, content: bytes) -> None:
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, content)
+        """A file that holds this already is not touched."""
+        if not path.is_file() or path.read_bytes() != content:
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, content)

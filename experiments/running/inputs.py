@@ -14,6 +14,7 @@ from ...agents.loading.consent import require_consent
 from ...agents.loading.game_files import GAME_FILES
 from ...agents.loading.source import Source, kind_of
 from ...agents.policies.archive import read_policy
+from ...baselines.agent import Agent, RandomAgent
 from ...envs.core.engine import Options
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError
@@ -45,9 +46,9 @@ class Inputs:
             if source is not None:
                 data = kind.load(source, given)
                 if isinstance(source, str):
-                    self.note(f"{name} {self.relative(source)}", data.digest)
+                    self.digests[f"{name} {self.relative(source)}"] = data.digest
                 elif isinstance(source, list) and kind.lists_files:
-                    self.note(f"{name} {', '.join(map(self.relative, source))}", data.digest)
+                    self.digests[f"{name} {', '.join(map(self.relative, source))}"] = data.digest
                 if not (isinstance(source, str) and source in kind.bundled):
                     arguments[name] = data
         return arguments
@@ -61,14 +62,19 @@ class Inputs:
             label = f"weights {name} {game.name}"
             if saved := self._saved and self._saved.digests.get(label):
                 name = next((n for n, p in game.policies.items() if _weights(p) == saved), name)
-            self.note(label, _weights(game.policies[name]))
-        return Entrant(name)
+            self.digests[label] = _weights(game.policies[name])
+        # Only our own kind of agent is known to be deterministic.
+        factory = game.baselines().get(name, Agent)
+        ours = isinstance(factory, type) and issubclass(factory, Agent)
+        stochastic = not ours or issubclass(factory, RandomAgent)
+        return Entrant(name, description=game.describe(name), stochastic=stochastic)
 
     def served(self, agent: OwnAgent) -> Served:
         if not (agent.model and agent.base_url):
             raise GuessGymError("give a model and a base_url, or --model and --base-url")
         require_consent(f"config sends prompts and any key to {agent.base_url}")
-        return Served(agent.model, agent)
+        description = f"The language model {agent.model}."
+        return Served(agent.model, agent, description=description, stochastic=True)
 
     def attached(
         self, source: str, wrappers: Sequence[str] = (), options: Options | None = None
@@ -92,7 +98,8 @@ class Inputs:
         name = attach(source)
         wrapped = tuple(each if kind_of(each) == "name" else attach(each) for each in wrappers)
         options = {key: rewritten(value, resolve) for key, value in (options or {}).items()}
-        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options)
+        has_code = "code" in map(kind_of, [name, *wrapped])
+        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options, stochastic=has_code)
 
     def with_files(self, entrant: Attached, paths: Iterable[Path | str]) -> Attached:
         """With the files that its code was seen to read, or is said to."""
@@ -114,9 +121,6 @@ class Inputs:
             if path.is_file() and (path.suffix == ".py" or not self._is_output(path))
         ]
 
-    def note(self, what: str, digest: str) -> None:
-        self.digests[what] = digest
-
     def relative(self, path: str) -> str:
         """As the config would write it, so that moving both changes no run's identity."""
         inside = Path(path).is_relative_to(self.folder)
@@ -136,7 +140,7 @@ class Inputs:
         place = str(self._place(path))
         if place not in self._files:
             self._files[place] = Attachment.of(place)
-            self.note(f"{kind} {self.relative(place)}", self._files[place].digest)
+            self.digests[f"{kind} {self.relative(place)}"] = self._files[place].digest
         return self._files[place]
 
 

@@ -227,8 +227,7 @@ class Schedule:
         return [name for name in names if name and name not in self.config.agents]
 
     def _row(self, name: str, blank: Cell, rivals: list[Any], shown: bool) -> AgentRow:
-        game, study = blank.game, blank.study
-        agents = self._entrants(name, blank)
+        study, agents = blank.study, self._entrants(name, blank)
         # Two learned sides meet seed for seed, so that the meetings are independent.
         single = min(len(agents), len(rivals)) == 1
         pairs = itertools.product(agents, rivals) if single else zip(agents, rivals, strict=False)
@@ -241,7 +240,7 @@ class Schedule:
             _check(cells[-len(splits) * len(study.seeds)])
         cells[0] = replace(cells[0], replayed=shown and name in _replayed(study), reviewed=shown)
         own = self.config.agents.get(name)
-        return AgentRow(name, (own and own.description) or agents[0].describe(game), cells)
+        return AgentRow(name, (own and own.description) or agents[0].description, cells)
 
 
 def _replayed(study: Study) -> list[str]:

@@ -3,15 +3,12 @@
 import csv
 import io
 import itertools
-import math
 import tempfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ...agents.config_files import find_config, overridden, validated
 from ...agents.loading.code import files_read
@@ -20,7 +17,7 @@ from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
 from ...agents.training.run import check_training, run_training
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec
 from ..config import OwnAgent, labelled
-from ..intervals import Sample, mean
+from ..intervals import over_seeds
 from .entrants import Attached, rewritten
 from .inputs import Inputs
 
@@ -83,11 +80,10 @@ def plan_trainings(
         config = validated(TrainConfig, table, "grid", inputs.folder) if changes else base
         entrants = [inputs.agent(player, game) for player in config.players()]
         attached = tuple(f for e in entrants if isinstance(e, Attached) for f in e.files)
-        named = Attached("", attached)
         config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
         with files_read() as paths:
             check = check_training(config)
-        files = inputs.with_files(named, paths)
+        files = inputs.with_files(Attached("", attached), paths)
         for seed in agent.seeds:
             key = f"training-{number + len(trainings):03}"
             who = name, labelled(name, env), seed
@@ -100,8 +96,7 @@ def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> lis
     rows: list[dict[str, Any]] = []
     for (agent, label), group in itertools.groupby(trainings, lambda t: (t.contender, t.label)):
         curves = [read_curve(cell(training.key)) for training in group]
-        rewards = [[max(float(row["mean_reward"]) for row in curve)] for curve in curves]
-        found = mean(Sample(np.array(rewards), False, math.inf, math.inf, least=-math.inf))
+        found = over_seeds([max(float(row["mean_reward"]) for row in curve) for curve in curves])
         reward, low, high = (round(number, 4) for number in found[:3])
         rows.append(
             {"agent": agent, "setting": label, "seeds": len(curves)}
@@ -115,10 +110,8 @@ def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> lis
 
 
 def read_trained(path: Path) -> bytes:
-    with zipfile.ZipFile(path) as archive:
-        return archive.read(_POLICY)
+    return zipfile.Path(path, _POLICY).read_bytes()
 
 
 def read_curve(path: Path) -> list[dict[str, str]]:
-    with zipfile.ZipFile(path) as archive:
-        return list(csv.DictReader(archive.read(_CURVE).decode().splitlines()))
+    return list(csv.DictReader(zipfile.Path(path, _CURVE).read_text("utf-8").splitlines()))

@@ -6,9 +6,10 @@ import tempfile
 import threading
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -20,6 +21,7 @@ from ...envs.errors import GuessGymWarning
 
 # Solvers' tables and torch's seed belong to the process, and a cluster's workers have threads.
 _ONE_AT_A_TIME = threading.Lock()
+_CRASHED = "its worker process died; it may have run out of memory"
 
 
 class Task(Protocol):
@@ -45,6 +47,9 @@ class Outcome(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
+Executor = Callable[[Sequence[Task]], Iterator[Outcome]]
+
+
 def attempt(task: Task) -> Outcome:
     with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GuessGymWarning)
@@ -56,36 +61,33 @@ def attempt(task: Task) -> Outcome:
     return Outcome(task.key, content, notices=tuple(str(notice.message) for notice in caught))
 
 
-def crashed(task: Task) -> Outcome:
-    return Outcome(task.key, None, "its worker process died; it may have run out of memory")
-
-
 def run_locally(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
     """Outcomes as they come."""
     if jobs == 1:
-        yield from map(attempt, tasks)
-        return
+        return map(attempt, tasks)
+    return despite_crashes(partial(_in_processes, jobs=jobs), tasks, jobs)
+
+
+def despite_crashes(execute: Executor, tasks: Sequence[Task], at_once: int) -> Iterator[Outcome]:
+    """A dying worker takes other tasks with it, and `execute` gives no outcome for any of them.
+
+    The first `at_once` of those were under way, so they go one by one to find the culprit.
+    """
     left = {task.key: task for task in tasks}
     while left:
-        try:
-            for outcome in _in_processes(list(left.values()), jobs):
-                del left[outcome.key]
-                yield outcome
-        except BrokenExecutor:
-            # A dead worker takes the pool with it. Those that were running now go one by one.
-            for task in list(left.values())[:jobs]:
-                del left[task.key]
-                try:
-                    yield from _in_processes([task], jobs)
-                except BrokenExecutor:
-                    yield crashed(task)
+        for outcome in execute(list(left.values())):
+            del left[outcome.key]
+            yield outcome
+        for key in list(left)[:at_once]:
+            yield from list(execute([left.pop(key)])) or [Outcome(key, None, _CRASHED)]
 
 
-def _in_processes(tasks: list[Task], jobs: int) -> Iterator[Outcome]:
+def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
     from joblib import Parallel, delayed
 
     pool = Parallel(jobs, backend="loky", return_as="generator_unordered", batch_size=1)
-    yield from pool(delayed(_attempt_for)(os.getpid(), _lifeline()[0], task) for task in tasks)
+    with suppress(BrokenExecutor):
+        yield from pool(delayed(_attempt_for)(os.getpid(), _lifeline()[0], task) for task in tasks)
 
 
 def _attempt_for(runner: int, lifeline: str, task: Task) -> Outcome:
