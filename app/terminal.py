@@ -166,9 +166,10 @@ class Secret(ABC):
         """Take the answer to the latest question, or an undo."""
 
         def take(text: str) -> None:
-            self.undo() if text.lower() == "undo" else self.answer(
-                self._asked[-1], understand(text)
-            )
+            if text.lower() == "undo":
+                self.undo()
+            else:
+                self.answer(self._asked[-1], understand(text))
 
         ask(prompt, take)
 

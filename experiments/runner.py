@@ -19,6 +19,7 @@ from .reporting.page import Chapter, ReportPage
 from .reporting.results import compare_all
 from .reporting.spreadsheets import Spreadsheets, figures
 from .reporting.tables import masked_notices
+from .running.cell_files import is_sound
 from .running.cells import Cell
 from .running.cluster import connect
 from .running.entrants import Attached, Attachment, Served, Untrained
@@ -108,7 +109,8 @@ class _Work:
         self._schedule, self._folder = schedule, folder
         self._execute, self._progress = execute, progress
         tasks: list[Task] = [*schedule.trainings, *schedule.cells]
-        self._missing = {task.key for task in tasks if not folder.has(task.key)}
+        # A damaged cell counts as missing, and is played again.
+        self._missing = {task.key for task in tasks if not is_sound(folder.cell(task.key))}
         self._total = len(tasks)
         self._policies: dict[str, Attached] = {}
         self._notices: set[str] = set()

@@ -10,6 +10,7 @@ from scipy import stats
 
 import guessgym
 from guessgym.baselines.hangman.solvers.values import HangmanSolver
+from guessgym.envs.core.spec import GAMES
 from guessgym.experiments.reporting import page
 from guessgym.experiments.running.entrants import Attachment, Copies
 
@@ -214,3 +215,27 @@ def test_a_training_for_each_point_is_played_in_each_variant(run, tmp_path, monk
     charts = list((tmp_path / "out/charts").iterdir())
     assert len(charts) == report(tmp_path).count("image/svg") + len(variants)
     assert all(ET.parse(path).getroot().tag.endswith("svg") for path in charts)
+
+
+def test_points_that_differ_only_in_their_weights_are_told_apart(tmp_path):
+    weights = [{"cat": 1, "dog": 9}, {"cat": 9, "dog": 1}]
+    study = {"name": "s", "game": "hangman", "agents": ["unigram"], "reference": "unigram"}
+    study |= {"env": {"words": ["cat", "dog"], "split": "all"}, "grid": {"word_weights": weights}}
+    first, second = guessgym.run_experiment({"study": [study]}, tmp_path / "out").results
+    assert first["word_weights"] != second["word_weights"]
+
+
+def test_a_policy_under_a_wrapper_of_the_users_own_is_not_called_exact(tmp_path):
+    (tmp_path / "noise.py").write_text(
+        "import gymnasium\n"
+        "class Forgetful(gymnasium.ObservationWrapper):\n"
+        "    def observation(self, seen):\n"
+        "        return seen * (self.np_random.random() < 0.9)\n"
+    )
+    policy = str(GAMES["hangman"].policies["pretrained"])
+    agent = {"policy": policy, "wrappers": [f"{tmp_path / 'noise.py'}:Forgetful"]}
+    study = {"name": "s", "game": "hangman", "agents": ["own"], "reference": "own"}
+    study["env"] = {"words": ["cat", "dog", "bird"], "split": "all"}
+    config = {"agents": {"own": agent}, "study": [study]}
+    [row] = guessgym.run_experiment(config, tmp_path / "out", allow_code=True).results
+    assert (row["exact"], row["interval_over"]) == (False, "episodes")

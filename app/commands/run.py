@@ -93,20 +93,21 @@ def _show(run: "Run", tables: bool) -> None:
     from ...experiments.reporting.summary import bar
     from ...experiments.reporting.tables import descriptions
 
-    for name, points, summaries, full_tables, *_ in run._chapters:
-        for summary in summaries:
+    for chapter in run._chapters:
+        name = chapter.name
+        for summary in chapter.summaries:
             chart = (
                 [*_name(row), *row.entries[:2], "#" * round(_BAR_WIDTH * bar(summary, row)[0])]
                 for row in summary.rows
             )
             columns = ["", "agent", "", "gap", summary.title]
             print_table(f"{name}: {' '.join(summary.notes)}", columns, chart, labels=5)
-        for table in full_tables if tables else ():
+        for table in chapter.tables if tables else ():
             rows = ([*_name(r), *(f"{e}\n{e.gap}".strip() for e in r.entries)] for r in table.rows)
             print_table(table.title or name, ["", "agent", *table.columns], rows, labels=2)
             say("\n".join([*table.notes, ""]))
-        if tables and points:
-            print_table("Players", ["agent", ""], descriptions(points).items(), labels=2)
+        if tables and chapter.points:
+            print_table("Players", ["agent", ""], descriptions(chapter.points).items(), labels=2)
     say("A gap is how far a player is behind the reference: the optimum, or the best known.")
     say("± is the longer side of a 95% interval, and a figure with no mark is exact.")
     if not tables:

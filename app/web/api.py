@@ -61,15 +61,11 @@ def routes(lobby: Lobby) -> Blueprint:
     @api.post("/api/games/<key>/moves")
     def move(key: str) -> Json:
         session, body = find(key), _read(_MoveRequest)
+        if (body.action is None) == (body.text is None):
+            raise GuessGymError("a move has either an action or a text")
         with session.lock:
-            if body.action is not None and body.text is None:
-                session.move(
-                    session.joined(body.action) if isinstance(body.action, list) else body.action
-                )
-            elif body.text is not None and body.action is None:
-                session.move(session.action_for(body.text))
-            else:
-                raise GuessGymError("a move has either an action or a text")
+            action = session.action_for(body.text or "") if body.action is None else body.action
+            session.move(session.joined(action) if isinstance(action, list) else action)
             return lobby.state(key, session)
 
     @api.post("/api/games/<key>/switches")

@@ -35,9 +35,8 @@ class Lobby:
         for name in settings or ():
             one_of("argument", name, known)
         self._menus = menus = {name: page.menu() for name, page in self.pages.items()}
-        self._first = (
-            first.name if first else max(menus, key=lambda g: menus[g].get("first", False))
-        )
+        keenest = max(menus, key=lambda game: menus[game].get("first", False))
+        self._first = first.name if first else keenest
         self._advisers = {game.name: {name: name for name in game.agent_names()} for game in games}
         self._default_advisers = {name: p.sample.default_agent for name, p in self.pages.items()}
         if adviser is not None:

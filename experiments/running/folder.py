@@ -13,7 +13,6 @@ from filelock import FileLock, Timeout
 from ...agents.config_files import validated
 from ...envs.errors import GuessGymError, GuessGymWarning, a_few
 from ...envs.storage import clear_partial_files, write_atomically
-from .cell_files import is_sound
 from .manifest import FORMAT, Manifest
 from .schedule import Schedule
 
@@ -53,7 +52,6 @@ class RunFolder:
     def claimed(self, schedule: Schedule) -> Iterator[Manifest]:
         """Yields the manifest that the folder holds. The lock ends with the process."""
         manifest = schedule.manifest()
-        self.saved_manifest()
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except (NotADirectoryError, FileExistsError, PermissionError) as error:
@@ -109,10 +107,6 @@ class RunFolder:
             shutil.rmtree(workspace, ignore_errors=True)
             with suppress(OSError):  # Unfinished trainings still have theirs.
                 workspace.parent.rmdir()
-
-    def has(self, key: str) -> bool:
-        """A damaged cell counts as missing, and is played again."""
-        return is_sound(self.cell(key))
 
     def save(self, path: Path, content: bytes) -> None:
         """A file that holds this already is not touched."""

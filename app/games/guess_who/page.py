@@ -28,10 +28,8 @@ class GuessWhoPage(Page[GuessWhoSession]):
         game, board = sample.game, sample.engine.setup.board
         given = sample.engine.arguments.get("opponent", sample.engine.default_of("opponent"))
         self._opponent = "nobody" if given is None else Path(given).name
-        self._opponents = {name: name for name in game.agent_names() if can_oppose(game, name)} | {
-            "nobody": None,
-            self._opponent: given,
-        }
+        named = {name: name for name in game.agent_names() if can_oppose(game, name)}
+        self._opponents = named | {"nobody": None, self._opponent: given}
         self._portraits = [f"{board.digest}-{row}.png" for row in range(len(board))]
 
     def menu(self) -> Json:

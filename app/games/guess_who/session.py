@@ -17,6 +17,8 @@ from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.guess_who.view import GuessWhoView
 from ...play import ONLY_GAME, Session, blaming, counted
 
+_IS_IT = re.compile("^(is it|it is) ", re.IGNORECASE)
+
 
 class GuessWhoTurn(NamedTuple):
     mine: bool
@@ -81,9 +83,7 @@ class GuessWhoSession(Session[GuessWhoEngine]):
         try:
             parts = MoveReader(setup).parts(text, labels)
         except GuessGymError:
-            name = (
-                text if find(text, names) is not None else re.sub("(?i)^(is it|it is) ", "", text)
-            )
+            name = text if find(text, names) is not None else _IS_IT.sub("", text)
             if (character := find(name, names)) is None:
                 raise
         else:
@@ -98,8 +98,7 @@ class GuessWhoSession(Session[GuessWhoEngine]):
 
     def character_for(self, text: str) -> int:
         names = self.engine.setup.board.names
-        character = find(text, names)
-        if character is None:
+        if (character := find(text, names)) is None:
             raise unknown("character", text, names)
         return character
 

@@ -73,9 +73,8 @@ class HangmanPage(Page[HangmanSession]):
                 frame["given_up"] = list(turn.given_up)
                 places = places_in(turn.given_up, turn.letter)
                 honest = with_letter(before.view.shown, turn.letter, places)
-            frame |= {"answer": turn.answer, "open": session.tells_truth(turn)} | _families(
-                turn, honest
-            )
+            frame |= {"answer": turn.answer, "open": session.tells_truth(turn)}
+            frame |= _families(turn, honest)
         if session.over:
             for turn, frame in zip(turns, frames, strict=True):
                 frame["held"] = list(turn.held)

@@ -37,10 +37,6 @@ class HangmanTurn:
             return f"No “{self.letter}”."
         return f"Yes, “{self.letter}” is in {counted(found, 'place')}."
 
-    @property
-    def confession(self) -> str:
-        return f"I was holding “{self.given_up}”, and swapped it."
-
 
 class HangmanSession(Session[HangmanEngine]):
     default_agent = "candidates"
@@ -101,10 +97,8 @@ class HangmanSession(Session[HangmanEngine]):
         given_up = cheater.swapped_from(0) if cheater else None
         fitting = int(cheater.fitting_counts[0]) if cheater else None
         transparent = bool(cheater and cheater.transparent)
-        held = self.engine.secrets(0)["word"]
-        return HangmanTurn(
-            letter, self.engine.view(0), held, given_up, transparent, fitting, families
-        )
+        view, held = self.engine.view(0), self.engine.secrets(0)["word"]
+        return HangmanTurn(letter, view, held, given_up, transparent, fitting, families)
 
 
 def with_letter(shown: str, letter: str, places: int) -> str:

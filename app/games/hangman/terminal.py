@@ -34,8 +34,8 @@ class HangmanNarrator(Narrator[HangmanSession]):
         if turn.letter:
             if self.watched:
                 say(f"{self.watched} guesses “{turn.letter}”.")
-            swapped = turn.given_up and session.tells_truth(turn)
-            say(f"{turn.answer} {turn.confession}" if swapped else turn.answer)
+            confession = f" I was holding “{turn.given_up}”, and swapped it."
+            say(turn.answer + (confession if turn.given_up and session.tells_truth(turn) else ""))
         say(session.engine.text(0))
         if turn.fitting is not None and not session.over:
             say(f"Words that still fit: {turn.fitting:,} in {session.list_name}")
