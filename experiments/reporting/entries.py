@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from ...baselines.scoring import WIN_RATE
 from ...envs.errors import a_few
 from ..intervals import Estimate
+from ..running.schedule import Point
 
 
 class Entry(NamedTuple):
@@ -44,16 +45,23 @@ def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> En
     )
 
 
-def place_text(place: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {setting_text(value)}" for name, value in place.items())
+def place_text(point: Point, *left_out: str) -> str:
+    axes = (axis for axis in point.place if axis not in left_out)
+    return ", ".join(f"{axis} = {argument_text(point, axis)}" for axis in axes)
+
+
+def argument_text(point: Point, name: str) -> str:
+    """Long lists are cut and weights left out, so values that then read alike are numbered."""
+    value, values = (point.study.env | point.place)[name], point.study.grid.get(name, [])
+    text = setting_text(value)
+    alike = isinstance(value, list | dict) and list(map(setting_text, values)).count(text) > 1
+    return f"{text} (value {values.index(value) + 1})" if alike else text
 
 
 def setting_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(end, int) for end in value):
         return " to ".join(map(str, value))
-    if isinstance(value, dict):
-        value = [f"{key} = {inner}" for key, inner in value.items()]
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         return a_few(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 

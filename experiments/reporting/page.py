@@ -22,7 +22,7 @@ from ..running.manifest import Manifest
 from ..running.schedule import Schedule
 from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
-from .entries import bracketed, place_text, setting_text
+from .entries import argument_text, bracketed, place_text, setting_text
 from .ranking import agents_of
 from .results import FEWEST_FOR_A_CURVE, UPPER_BOUND, Comparison
 from .summary import bar, summaries
@@ -109,7 +109,7 @@ def _render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    functions = bar, bracketed, descriptions, json.dumps, place_text, printable
+    functions = bar, bracketed, descriptions, json.dumps, place_text, printable, setting_text
     helpers = {function.__name__: function for function in functions}
     return environment.get_template(template).render(helpers | context, fewest=FEWEST_FOR_A_CURVE)
 
@@ -122,10 +122,10 @@ def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
         numeric = all(type(each.point.place[axis]) in (int, float) for each in points)
         lines: dict[tuple[str, str], dict[Any, Any]] = {}
         for each in points:
-            x, variant = each.point.place[axis], each.point.place.get(VARIANT, "")
+            x = each.point.place[axis] if numeric else argument_text(each.point, axis)
+            variant = each.point.place.get(VARIANT, "")
             for agent, result in each.results.items():
-                line = lines.setdefault((agent, variant), {})
-                line[x if numeric else setting_text(x)] = result.figures[each.measure]
+                lines.setdefault((agent, variant), {})[x] = result.figures[each.measure]
         heading, percent = points[0].heading(points[0].measure), points[0].measure == WIN_RATE
         caption = f"{heading.capitalize()} by {axis}{bracketed(shared)}{_caveat(points)}"
         drawn = [Line(agent, line, variant) for (agent, variant), line in lines.items()]
@@ -134,7 +134,7 @@ def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
 
 def _curves(study: list[Comparison]) -> Iterator[Chart]:
     for each in study:
-        where = bracketed(place_text(each.point.place)) + _caveat([each])
+        where = bracketed(place_text(each.point)) + _caveat([each])
         yield from (chart._replace(caption=chart.caption + where) for chart in each.charts)
 
 

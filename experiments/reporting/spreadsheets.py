@@ -19,7 +19,7 @@ from ..running.cell_files import read_cases, read_played
 from ..running.entrants import Bound
 from ..running.folder import RunFolder
 from ..running.schedule import Point, Schedule
-from .entries import setting_text
+from .entries import argument_text
 from .page import Chapter
 from .results import REGRET, Comparison, Result, inexact_share
 
@@ -132,9 +132,11 @@ class Spreadsheets:
     def _place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
         settings = {name: given.get(name) for name in self._settings}
-        texts = {k: setting_text(v) for k, v in settings.items() if isinstance(v, list | dict)}
+        for name, value in settings.items():
+            if isinstance(value, list | dict):
+                settings[name] = argument_text(point, name)
         who = {"study": point.study.name, "game": point.study.game, "agent": agent}
-        return who | {"opponent": point.opponent} | settings | texts
+        return who | {"opponent": point.opponent} | settings
 
 
 def _write(path: Path, rows: Iterable[Iterable[Any]], is_ascii: bool) -> None:

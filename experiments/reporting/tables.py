@@ -7,7 +7,7 @@ from ...agents.language.model import usage_note
 from ...baselines.scoring import WIN_RATE
 from ..evaluation import masked_notice
 from ..intervals import Estimate
-from .entries import Entry, bracketed, entry_of, place_text, setting_text
+from .entries import Entry, argument_text, bracketed, entry_of, place_text
 from .ranking import Standing, agents_of, ranked
 from .results import (
     BEST_KNOWN,
@@ -57,9 +57,7 @@ def varied(points: list[Comparison]) -> list[str]:
 
 def slices(study: list[Comparison], *axes: str) -> dict[str, list[Comparison]]:
     """The points that differ along these axes alone, by the text of what they share."""
-    return grouped(
-        study, lambda each: place_text({k: v for k, v in each.point.place.items() if k not in axes})
-    )
+    return grouped(study, lambda each: place_text(each.point, *axes))
 
 
 def is_round_robin(points: list[Comparison], axis: str) -> bool:
@@ -93,7 +91,7 @@ def full_table(comparison: Comparison) -> ResultTable:
     notes = _notes(points)
     if published and point.study.published:
         notes.append(f"Published: {point.study.published.source}.")
-    return ResultTable(place_text(point.place), columns, rows, notes)
+    return ResultTable(place_text(point), columns, rows, notes)
 
 
 def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable:
@@ -105,7 +103,7 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
         mean = figure_entry(points, row.agent, row.figure, points[0].measure)
         overall = [mean, gap_entry(points, row.agent, row.behind)] * has_overall
         rows.append(row.showing(*overall, *(_square(each, row.agent, races) for each in points)))
-    notes, labels = _notes(points), [setting_text(each.point.place[axis]) for each in points]
+    notes, labels = _notes(points), [argument_text(each.point, axis) for each in points]
     claims = [
         f"{result.agent} {'against' if races else f'at {axis} ='} {label} {claim}"
         for label, each in zip(labels, points, strict=True)
