@@ -219,9 +219,9 @@ def test_settings_reach_the_games_that_take_them_and_files_are_read_once(tmp_pat
 
 
 def test_the_command_line_picks_the_first_game_and_the_adviser():
-    menu = client_of(GUESS_WHO, adviser="equilibrium").get("/api/menu").json
+    menu = client_of(GUESS_WHO, adviser="greedy-static").get("/api/menu").json
     assert menu["first"] == "guess-who"
-    assert menu["games"]["guess-who"]["hints"]["default"] == "equilibrium"
+    assert menu["games"]["guess-who"]["hints"]["default"] == "greedy-static"
     assert menu["games"]["hangman"]["hints"]["default"] == "candidates"
 
 

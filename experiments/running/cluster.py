@@ -41,7 +41,7 @@ class Cluster:
         from distributed import KilledWorker, wait
 
         waiting = iter(tasks)
-        running = set()
+        running: set[Any] = set()
         try:
             while True:
                 # A few at a time, since each carries its data.
