@@ -17,6 +17,7 @@ CONFIGS = {
     (CHEATER, "pretrained"): "adversarial-hangman-hosts",
     (CHEATER, "pretrained-v1"): CHEATER,
     ("guess-who", "pretrained"): "guess-who",
+    ("guess-who-boards", "any-board"): "guess-who-boards",
 }
 
 
@@ -27,7 +28,7 @@ def test_it_came_from_its_bundled_config_and_is_small(game, name):
     assert find_game(game).policies[name].stat().st_size < 5e6
 
 
-@pytest.mark.parametrize(("game", "name"), list(CONFIGS)[:-1])
+@pytest.mark.parametrize(("game", "name"), list(CONFIGS)[:-2])
 def test_it_was_given_no_test_word(game, name):
     test, train = hangman_setup(split="test"), hangman_setup(split="train")
     policy = load_policy(name, test, game)
@@ -69,3 +70,26 @@ def test_hangman_on_words_that_brown_lacks():
 def test_guess_who_against_optimal():
     result = guessgym.evaluate("pretrained", "guess-who", opponent="optimal")
     assert result.win_rate == pytest.approx(0.669, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "published"),
+    [
+        ({}, 0.658),
+        ({"opponent": "optimal"}, 0.658),
+        ({"opponent": "equilibrium"}, 0.514),
+        ({"rules": "official"}, 0.709),
+        ({"name_questions": True}, 0.661),
+        ({"combine": 2}, 0.667),
+    ],
+)
+def test_any_board_on_the_classic_board(arguments, published):
+    result = guessgym.evaluate("any-board", "guess-who", **arguments)
+    assert result.win_rate == pytest.approx(published, abs=0.001)
+
+
+@pytest.mark.parametrize(("characters", "family"), [(12, "lifelike"), (40, "random")])
+def test_any_board_beats_greedy_at_other_sizes(characters, family):
+    size = {"characters": characters, "traits": 16, "family": family}
+    result = guessgym.evaluate("any-board", "guess-who-boards", split="test", boards=3, **size)
+    assert result.win_rate > 0.56
