@@ -15,6 +15,7 @@ from ..envs.core.engine import PASS, Engine
 from ..envs.errors import GuessGymError
 
 _BLUNDERS = 10
+_MOST_MOVES = 100_000
 _PICTURE_SIZE = (640, 640)
 # Sums in another order differ in their last digits, and a tie must cost nothing.
 _DIGITS = 10
@@ -82,6 +83,11 @@ class Ledger:
         rows, allowed = np.arange(len(games)), self._engine.setup.allowed(seen)
         self._tallies.moves[games] += 1
         self._tallies.masked[games] += ~allowed[rows, actions] & (actions != PASS) & allowed.any(1)
+        if self._tallies.moves[games].max(initial=0) > _MOST_MOVES:
+            raise GuessGymError(
+                f"a game has not ended after {_MOST_MOVES:,} moves; the player may be repeating "
+                "itself, and the game needs a limit on turns that sets truncated"
+            )
         if self._solver and len(games):
             values = self._solver.values_for(seen, actions)
             regrets = values.moves.max(axis=1) - values.moves[rows, actions]

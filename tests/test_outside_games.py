@@ -186,6 +186,17 @@ def test_a_game_that_would_be_scored_wrongly_is_not_scored(engine):
         forget(spec)
 
 
+def test_a_game_that_never_ends_is_stopped(monkeypatch):
+    monkeypatch.setattr("guessgym.experiments.checker._MOST_TURNS", 20)
+    monkeypatch.setattr("guessgym.experiments.ledger._MOST_MOVES", 20)
+    guessgym.register_game(spec := described(Endless))
+    try:
+        with pytest.raises(guessgym.GuessGymError, match="not ended after 20 moves"):
+            guessgym.evaluate("random", "other", episodes=2)
+    finally:
+        forget(spec)
+
+
 def test_it_has_a_random_baseline_which_its_own_may_replace_and_no_optimum(copying):
     result = guessgym.evaluate("random", "copying", episodes=2000)
     assert result.win_rate == pytest.approx(0.25, abs=0.03)
