@@ -30,7 +30,7 @@ class Curve(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Turn:
+class ReplayStep:
     """One move of a replay, and what came of it."""
 
     action: str
@@ -112,8 +112,8 @@ class Scoring:
         """Charts for the first point of each study."""
         yield from ()
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         """The moves and the ending of a batch of one, from each action and what was seen next."""
-        moves = [Turn(self.setup.action_labels[action], True, "") for action, _ in steps]
+        moves = [ReplayStep(self.setup.action_labels[action], True, "") for action, _ in steps]
         outcome = "Won" if ended.won[0] else "Lost"
         return moves, f"{outcome} with {ended.scores()[0]} {ended.game.score}"

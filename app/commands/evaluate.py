@@ -127,7 +127,7 @@ def _difference(result: Any, other: Any, regret: bool, race: bool) -> dict[str, 
     def sample(each: Any) -> Sample:
         games, weights = each.per_episode, each.tallies.weights
         values = each.tallies.regrets if regret else games.won if race else games.scores
-        return Sample((values * weights / weights.mean())[None], True, each.episodes, math.inf)
+        return Sample(values[None], True, each.episodes, math.inf, weights=weights)
 
     measure = "mean_regret" if regret else "win_rate" if race else f"mean_{result.score_name}"
     found = difference(sample(result), sample(other))

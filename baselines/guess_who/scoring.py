@@ -6,7 +6,7 @@ from typing import Any
 
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
-from ..scoring import WIN_RATE, Figure, Scoring, Turn, wins
+from ..scoring import WIN_RATE, Figure, ReplayStep, Scoring, wins
 from . import AGENTS, BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, ceiling
 from .best_response import player_on
 from .strategy import PureStrategy
@@ -54,7 +54,7 @@ class GuessWhoScoring(Scoring):
     def columns(self) -> list[str]:
         return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         setup, view, moves = ended.setup_of(0), ended.view(0), []
         # An opponent that ended the game with its first move leaves no turn to take.
         second = self._race and ended.state.first_movers[0] == OPPONENT
@@ -65,7 +65,7 @@ class GuessWhoScoring(Scoring):
             answer = setup.answers[action, standing.argmax()] if asked else view.won
             theirs = f", opponent {setup.opponent_standing(after).sum()}" * self._race
             position = f"{standing.sum()} left{theirs}"
-            moves.append(Turn(setup.action_labels[action], bool(answer), position))
+            moves.append(ReplayStep(setup.action_labels[action], bool(answer), position))
         return moves, view.verdict
 
 

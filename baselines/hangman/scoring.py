@@ -13,7 +13,7 @@ from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
 from ...envs.hangman.view import HangmanView
 from ...envs.hangman.words import with_lengths
-from ..scoring import WIN_RATE, Curve, Figure, Scoring, Turn
+from ..scoring import WIN_RATE, Curve, Figure, ReplayStep, Scoring
 from .minimax import Minimax
 from .optimal import BestResponse, Optimal
 from .solvers.plans import opening_plan
@@ -111,10 +111,10 @@ class HangmanScoring(Scoring):
             by_lives = {lives: _wins_with(lives) for lives in range(1, self.setup.lives + 1)}
             yield Curve("Wins by lives", "lives", "wins", by_lives)
 
-    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[Turn], str]:
+    def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         moves, view = [], ended.view(0)
         for action, after in steps:
             shown, letter = HangmanView.of(after, self.setup).shown, self.setup.alphabet[action]
-            moves.append(Turn(letter, letter in shown, shown))
+            moves.append(ReplayStep(letter, letter in shown, shown))
         mistakes = f"{view.mistakes} mistake{'s' * (view.mistakes != 1)}"
         return moves, f"{'Found' if view.won else 'Missed'} “{view.faint}” with {mistakes}"

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from ...baselines.scoring import Scoring, Turn
+from ...baselines.scoring import ReplayStep, Scoring
 from ...envs.arrays import Array, Ints
 from ...envs.core.players import play_out
 from ..evaluation import Match
@@ -12,7 +12,7 @@ _MOST_MOVES = 40
 
 
 class Replay(BaseModel):
-    moves: list[Turn]
+    moves: list[ReplayStep]
     moves_left_out: int
     ending: str
     picture: str
