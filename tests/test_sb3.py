@@ -15,7 +15,6 @@ from tiny_policies import SMALL, batch, positions
 
 import guessgym
 from guessgym import GuessGymError
-from guessgym.agents.loading.sb3_zip import load_sb3_zip
 from guessgym.agents.models import export_policy, make_model
 from guessgym.agents.vec_env import BatchVecEnv
 from guessgym.envs.core.spec import GAMES
@@ -122,7 +121,7 @@ def test_a_zip_loads_only_on_request(tmp_path, algorithm):
     assert export_policy(loaded, tmp_path / "p.npz").exists()
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(GuessGymError, match="not a whole"):
-        load_sb3_zip(path)
+        guessgym.make_agent(path, env, allow_pickle=True)
 
 
 def test_a_zip_is_an_opponent_on_request_if_it_fits_the_game(tmp_path):
