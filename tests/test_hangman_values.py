@@ -102,7 +102,7 @@ def test_optimal_is_exact_under_weights_and_finishes_words_of_none(seed):
 
 def test_a_search_cut_short_is_marked_and_starts_from_optimals_plan(monkeypatch):
     monkeypatch.setattr(plans, "MOST_EFFORT", 30_000)
-    monkeypatch.setattr(costs, "_EFFORT_A_WORD", 1)
+    monkeypatch.setattr(costs, "_OWN_EFFORT", 1)
     words = tuple(sorted(random_words(random.Random(3), "abcdefghi", 3, 400)))
     engine = fair_engine(words)
     engine.deal(np.arange(1))

@@ -13,8 +13,7 @@ from .kernel import NO_LIMIT, PAUSED
 from .plans import effort_for, key_of, opening_plan
 from .search import Search, Table, likely_rows
 
-_EFFORT_A_WORD = 20_000
-_NARROW = 2
+_OWN_EFFORT = 200_000
 
 
 class Cost(NamedTuple):
@@ -26,22 +25,25 @@ class Cost(NamedTuple):
     """The best guess, where the search tells it."""
 
 
-def tables_for(words: WordList) -> tuple[Table, Table]:
-    """A full and a narrow one, for all the lengths of a list to share."""
-    return Table.empty(len(words.alphabet), len(words)), Table.empty(_NARROW, len(words))
+def tables_for(words: WordList) -> list[Table]:
+    """A full one and two narrow ones, for all the lengths of a list to share."""
+    return [Table.empty(width, len(words)) for width in (len(words.alphabet), 2, 1)]
 
 
 class SearchedCosts:
-    """Each set gets a little effort of its own, and may use half of what is left in a store."""
+    """Each set gets the widest search that it can afford.
+
+    It has a little effort of its own, and may use half of what is left in each width's store.
+    """
 
     def __init__(
-        self, words: WordList, host: Host | None, weights: Ints | None, tables: tuple[Table, Table]
+        self, words: WordList, host: Host | None, weights: Ints | None, tables: list[Table]
     ) -> None:
-        self.words, self._weights, (self._full, self._narrow) = words, weights, tables
+        self.words, self._weights, self._tables = words, weights, tables
         everything = np.arange(len(words))
         self._search = Search(words, everything, host, weights)
         self._opening = self._search.key(likely_rows(everything, weights))
-        self._store = 2 * effort_for(len(words), host)
+        self._stores = [share * effort_for(len(words), host) for share in (2, 0.25, np.inf)]
         self._found: dict[int, tuple[int, bool, int | None]] = {}
 
     def of(self, rows: Ints) -> Cost:
@@ -67,14 +69,15 @@ class SearchedCosts:
         return self._found[key]
 
     def _solve(self, rows: Ints) -> tuple[int, bool, int]:
-        search = self._search
-        own = search.effort + _EFFORT_A_WORD * len(rows)
-        total = search.cost(self._full, rows, NO_LIMIT, own + self._store // 2)
-        self._store -= min(max(search.effort - own, 0), self._store)
-        if total != PAUSED:
-            return total, True, search.letter
-        if search.key(rows) != self._opening:
-            return search.cost(self._narrow, rows), False, search.letter
+        search, own = self._search, self._search.effort + _OWN_EFFORT
+        for at, table in enumerate(self._tables):
+            paid_from = max(own, search.effort)
+            total = search.cost(table, rows, NO_LIMIT, paid_from + self._stores[at] / 2)
+            self._stores[at] = max(self._stores[at] - max(search.effort - paid_from, 0), 0)
+            if total != PAUSED:
+                break
+        if at == 0 or search.key(rows) != self._opening:
+            return total, at == 0, search.letter
         # From the first guess, the mark is what `optimal` or `best-response` makes.
         plan = opening_plan(self.words, search.host, self._weights)
         return plan.upper, plan.lower == plan.upper, plan.letters[key_of(self.words, rows)]
