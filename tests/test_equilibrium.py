@@ -93,8 +93,11 @@ def test_a_host_that_must_keep_to_fewer_words_still_proves_its_bound(monkeypatch
     monkeypatch.setattr(duel, "_EFFORT_A_LINK", 0)
     words = tuple(sorted(random_words(random.Random(0), "abcdefghijk", 2, 45)))
     found = equilibrium_of(hangman_setup(words, "all").known)
-    assert np.count_nonzero(found.weights) < len(words) / 2
-    assert found.upper / 2 < found.lower < found.upper
+    lower, weights, _, _ = duel.prove(found.words, 400_000, lambda done, total: None)
+    assert np.count_nonzero(weights) < len(words) / 2
+    # Here the even draw has the better proof, and is the host that is kept.
+    assert found.upper / 2 < lower < found.lower < found.upper
+    check_proofs(words, lower, weights.tolist(), found.upper)
     check_proofs(words, found.lower, found.weights, found.upper)
 
 

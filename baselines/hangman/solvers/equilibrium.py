@@ -16,7 +16,7 @@ from ....envs.hangman.words import WordList
 from ....envs.progress import searching
 from .duel import prove
 from .graph import CHOICE, Graph
-from .plans import each_length
+from .plans import each_length, opening_plan
 
 _EFFORT_A_WORD, _LEAST_EFFORT, _MOST_EFFORT = 1_000_000, 300_000_000, 10_000_000_000
 SHIPPED = Path(__file__).parent / "data"
@@ -93,6 +93,10 @@ def solve(words: WordList, times: int = 1) -> list[Any]:
     effort = times * min(max(_EFFORT_A_WORD * len(words), _LEAST_EFFORT), _MOST_EFFORT)
     with searching(f"the equilibrium for {words.lengths[0]} letters, % of the limit") as report:
         lower, weights, upper, choices = prove(words, effort, report)
+    # On a few hundred very short words, the even draw can have the better proof.
+    if upper > 1.25 * lower and len(words) < 500:
+        even = opening_plan(words, None).lower / len(words)
+        lower, weights = (even, np.ones_like(weights)) if even > lower else (lower, weights)
     reached = Graph.of(words, choices).choices
     begins = np.diff(reached["key"], prepend=~reached["key"][0]) != 0
     columns = np.array([begins, reached["letter"], reached["played"]], np.int64)
