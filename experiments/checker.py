@@ -24,9 +24,9 @@ def check_game(game: str | GameSpec, *, allow_code: bool = False) -> None:
 
     `game` is a name, a `GameSpec`, or with `allow_code` a "FILE.py:NAME".
     """
+    names, ids = set(GAMES), set(gym.registry)
     with consenting(allow_code):
         spec = game if isinstance(game, GameSpec) else load_game(game)
-    is_new, has_new_id = spec.name not in GAMES, spec.env_id not in gym.registry
     register_game(spec)
     try:
         engine = spec.make_engine(1, {})
@@ -35,9 +35,9 @@ def check_game(game: str | GameSpec, *, allow_code: bool = False) -> None:
         _check_independence(engine)
         _check_gymnasium(spec)
     finally:
-        if is_new:
+        if spec.name not in names:
             del GAMES[spec.name]
-        if has_new_id:
+        if spec.env_id not in ids:
             del gym.registry[spec.env_id]
 
 
@@ -73,7 +73,9 @@ def _check_interface(engine: Engine[Any]) -> None:
             break
         rewards = games.play(_any_moves(games))
         _require(games, np.shape(rewards) == (_GAMES,), "play must give a reward for each game")
-    _require(games, games.over.all(), f"a game must end within {_MOST_TURNS:,} random moves")
+    _require(
+        games, games.over.all(), f"a game must end, by setting terminated, in {_MOST_TURNS:,} moves"
+    )
 
 
 def _check_cases(engine: Engine[Any]) -> None:
@@ -93,8 +95,8 @@ def _check_cases(engine: Engine[Any]) -> None:
 
 def _check_independence(engine: Engine[Any]) -> None:
     """A game depends on its own seed alone, and not on its batch or on earlier games."""
-    whole, used = _dealt(engine, _GAMES, 0), _dealt(engine, _GAMES, _GAMES)
-    course, even = _course(whole), np.arange(0, _GAMES, 2)
+    batch, used = _dealt(engine, _GAMES, 0), _dealt(engine, _GAMES, _GAMES)
+    course, even = _course(batch), np.arange(0, _GAMES, 2)
     same = np.array_equal(course, _course(_dealt(engine, _GAMES, 0)))
     _require(engine, same, "all chance must come from streams, so that a seed gives one game")
     alone = np.array_equal(course[-1:], _course(_dealt(engine, 1, _GAMES - 1)))

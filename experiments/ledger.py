@@ -131,13 +131,15 @@ class Ledger:
 
         def drawn(key: bytes) -> Blunder:
             row, game = met[key], int(games[met[key]])
+            allowed = np.append(self._engine.setup.allowed(seen[row]), False)
+            best = np.lexsort((~allowed, -values.moves[row].round(_DIGITS)))[0]
             return Blunder(
                 regret=kept[key],
                 times=1,
                 turn=int(self._tallies.moves[game]),
                 case=self.cases[game],
                 played=labels[actions[row]],
-                best=labels[values.moves[row].argmax()],
+                best=labels[best] if allowed[best] else f"{labels[best]} again, to pass",
                 exact=bool(values.exact[row]),
                 position=_text_of(self._engine, game, seen[row]),
                 picture=picture_of(self._engine, game) if losses.pictures else "",

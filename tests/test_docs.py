@@ -11,8 +11,10 @@ import re
 import shlex
 import sys
 import types
+from functools import partial
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 
 from guessgym.envs.core.spec import GAMES
@@ -41,6 +43,11 @@ def check_lines(stated, printed):
             assert any(re.fullmatch(pattern, found) for found in lines), f"{line}\n{printed}"
 
 
+def keep_only(register, names):
+    for name in register.keys() - names:
+        del register[name]
+
+
 def test_a_wrong_figure_is_noticed():
     check_figures("print(mean)  # 8.71, on 1,000 words", "8.7149 1000\n")
     check_lines("wins  ...\n...\nmistakes 8.7", "wins 23%\nwords 9\nmistakes   8.7")
@@ -51,11 +58,13 @@ def test_a_wrong_figure_is_noticed():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_snippets_run(page, cli, capsys, tmp_path, monkeypatch):
+def test_the_snippets_run(page, cli, capsys, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     for game in GAMES.values():  # A page may register agents.
         monkeypatch.setitem(vars(game), "added_agents", {})
+    for register in (GAMES, gym.registry):  # Or a game.
+        request.addfinalizer(partial(keep_only, register, set(register)))
     module = types.ModuleType("snippets")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     printed = ""

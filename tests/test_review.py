@@ -138,6 +138,12 @@ def test_the_costliest_positions_are_those_of_a_plain_loop():
     assert (list(parts), sum(parts.values())) == (["3", "4"], pytest.approx(found.mean_regret))
 
 
+def test_a_best_move_that_is_masked_is_called_a_pass():
+    found = review("greedy", "guess-who", opponent="equilibrium")
+    for move in found.worst_moves:
+        assert (f"{move.best.split()[0]}: " in move.position) == move.best.endswith("to pass")
+
+
 def worst_words(score):
     return np.mean([max(score(w) for w in WORDS if len(w) == len(word)) for word in WORDS])
 

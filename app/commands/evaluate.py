@@ -65,6 +65,8 @@ def evaluate_agents(
     from ...agents.language.server import ChatServer
     from ...agents.loading.consent import consenting
     from ...agents.loading.game_files import load_game
+    from ...baselines.agent import RandomAgent
+    from ...envs.core.players import bare
     from ...experiments.evaluation import Match, open_engine
 
     agents, models = agents or [], models or [""] * bool(base_url)
@@ -90,6 +92,9 @@ def evaluate_agents(
         fields = {name: getattr(result, name) for name in names}
         if result.inexact_share:
             notify(f"note: {agent}'s regret is not exact on {result.inexact_share:.1%} of moves")
+        sides = bare(match.agent), engine.opponent
+        if match.exhaustive and any(isinstance(side, RandomAgent) for side in sides):
+            notify(f"note: chance has a part in {agent}'s figures; --episodes plays more games")
         flag = {"seen_test_words": result.seen_test_words} if result.seen_test_words else {}
         results.append({"agent": agent} | fields | flag)
         if result.transcripts:

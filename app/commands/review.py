@@ -73,11 +73,11 @@ def _headlines(found: "Review") -> list[tuple[str, ...]]:
         ("mean regret", f"{found.mean_regret:.3f}", note),
     ]
     if found.worst_case is not None:
-        note = "what an opponent who knows this player can force"
-        note += "" if found.worst_case_exact else "; not exact, it may be worse"
+        note = "its result against an opponent who knows how it plays"
+        note += "" if found.worst_case_exact else "; may be worse"
         rows.append(("worst case", shown(found.worst_case), note))
     if found.game_value and found.exploitability is not None:
         value = " to ".join(dict.fromkeys(map(shown, found.game_value)))
-        note = f"the worst case against the best that any player has, {value}"
+        note = f"how far that is from the best possible worst case, {value}"
         rows.append(("exploitability", shown(found.exploitability), note))
     return rows
