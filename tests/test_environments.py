@@ -31,8 +31,8 @@ def trace(env, steps=60):
     return seen
 
 
-def test_three_ids_are_registered():
-    assert len(IDS) == 3
+def test_four_ids_are_registered():
+    assert len(IDS) == 4
 
 
 @pytest.mark.parametrize(("env_id", "arguments"), SWEEP)
