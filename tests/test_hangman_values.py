@@ -8,7 +8,7 @@ from test_ceilings import CHEATERS, Fickle, cache_folder, fewest, some_words  # 
 from test_minimax import families, random_words, value
 
 from guessgym.baselines.hangman.optimal import Optimal
-from guessgym.baselines.hangman.solvers import costs, plans
+from guessgym.baselines.hangman.solvers import costs, kernel, plans, search
 from guessgym.baselines.hangman.solvers.values import hangman_solver
 from guessgym.envs.core.engine import PASS
 from guessgym.envs.errors import GuessGymError
@@ -124,6 +124,13 @@ def test_a_search_cut_short_is_marked_and_starts_from_optimals_plan(monkeypatch)
 def test_games_with_no_known_optimum_are_refused(game, arguments, named):
     with pytest.raises(GuessGymError, match=f"no optimum is known.*{named}"):
         hangman_solver(game.make_engine(1, {"words": some_words(2), **arguments}))
+
+
+def test_a_search_with_less_than_one_unit_of_effort_left_pauses():
+    words = fair_engine(some_words(2)).setup.pool
+    rows = np.arange(len(words))
+    table = search.Table.empty(2, len(words))
+    assert search.Search(words, rows, None).cost(table, rows, last=0.5) == kernel.PAUSED
 
 
 def test_a_word_outside_the_list_is_refused():

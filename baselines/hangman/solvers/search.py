@@ -114,6 +114,7 @@ class Search:
         where = 0, NO_LIMIT, 0, len(self._tallies) - 1, 0
         asked = len(rows), self.key(rows), int(self.weights[rows].sum())
         state["width"] = table.width
+        last = np.floor(last)  # The kernel counts whole units, and would never reach a fraction.
         while cost == PAUSED and state["effort"] < last:
             # Pauses let Ctrl-C through.
             state["pause_at"] = min(last, state["effort"] + _EFFORT_BETWEEN_PAUSES)
