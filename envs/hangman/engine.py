@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, Bools, Codes, Floats, Ints, Masks, frozen
 from ..compiled import kernel
 from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
-from ..errors import GuessGymError, one_of, probability, quoted
+from ..errors import GuessGymError, probability, quoted
 from ..intrinsics import copy_row, fill_places, places_of
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
@@ -72,12 +72,20 @@ class HangmanEngine(Engine[HangmanSetup]):
         weights = None if word_weights is None else load_weights(word_weights, lists | saved)
         self._loaded = read | {"word_weights": weights}
         setup = hangman_setup(
-            read["words"], split, split_seed, test_size, lives, length, read["test_words"], alphabet
+            words=read["words"],
+            split=split,
+            split_seed=split_seed,
+            test_size=test_size,
+            lives=lives,
+            length=length,
+            test_words=read["test_words"],
+            alphabet=alphabet,
+            reward=reward,
         )
         rate = probability("hard_rate", hard_rate)
         self.draw = word_draw(setup, weights, read["hard_words"], rate)
         super().__init__(count, self.draw.setup)
-        self._pay_for_winning = one_of("reward", reward, ("mistakes", "win")) == "win"
+        self._pay_for_winning = reward == "win"
         letters = self.setup.action_count
         self._observations = np.zeros((count, PLACES + letters + 1), np.int16)
         self._masks = np.ones((count, letters), np.int8)

@@ -37,6 +37,8 @@ class HangmanSetup(Setup):
     lives: int
     test_words: WordList | None = None
     """A test list that was given apart."""
+    reward: str = "mistakes"
+    """What the guesser is paid for: "mistakes" or "win"."""
     weights: Floats | None = field(default=None, compare=False, repr=False)
     """For each row of `known`, in proportion to its chance of being drawn; None where all alike."""
     weights_digest: str = field(default="", init=False)
@@ -99,7 +101,9 @@ def hangman_setup(
     length: Length = None,
     test_words: WordSource | None = None,
     alphabet: str | None = None,
+    reward: str = "mistakes",
 ) -> HangmanSetup:
+    one_of("reward", reward, ("mistakes", "win"))
     one_of("split", split, ("train", "test", "all"))
     split_seed = whole_number("split_seed", split_seed, 0)
     listed, apart = _over(load_words(words), alphabet), None
@@ -132,7 +136,7 @@ def hangman_setup(
     most_lives = max(letters, DEFAULT_LIVES)
     lives = letters if lives is None else min(whole_number("lives", lives, 1, most_lives), letters)
     pool = of_length(pool, length)
-    return HangmanSetup(listed, known, pool, split, split_seed, test_size, lives, apart)
+    return HangmanSetup(listed, known, pool, split, split_seed, test_size, lives, apart, reward)
 
 
 @lru_cache(maxsize=16)
