@@ -117,7 +117,7 @@ def test_results_are_never_overwritten(tmp_path):
     checkpoint.write_bytes(checkpoint.read_bytes()[:1000])
     with pytest.raises(GuessGymError, match="damaged"):
         train(settings, tmp_path)
-    torch.save({"version": 3}, checkpoint)
+    torch.save({"version": 99}, checkpoint)
     with pytest.raises(GuessGymError, match="newer"):
         train(settings, tmp_path)
     checkpoint.unlink()

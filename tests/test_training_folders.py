@@ -15,6 +15,8 @@ from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.policies.policy import read_source
 from guessgym.agents.training import curve
 from guessgym.agents.training.config import load_train_config
+from guessgym.agents.training.rounds import kept_rounds
+from guessgym.agents.training.run import run_training
 
 STORED = Path(__file__).with_name("stored") / "v1"
 
@@ -70,6 +72,16 @@ def test_a_first_checkpoint_keeps_the_policy_that_was_pretrained_then(tmp_path):
     for _ in range(2):  # The second time, from the migrated checkpoint.
         (tmp_path / "old/policy.npz").unlink()
         assert read_policy(train(begun, tmp_path / "old")).metadata.network.kind == "convolution"
+
+
+def test_twenty_rounds_are_kept_and_score_as_they_were_validated(tmp_path):
+    settings = config(rl=NATIVE_RL | {"steps": 40 * 32, "rounds": 40, "learning_rate": 0.03})
+    run_training(settings, tmp_path, keep_rounds=True)
+    kept, rows = kept_rounds(tmp_path), curve_of(tmp_path)[2::2]
+    assert [each[:2] for each in kept] == [(int(r["steps"]), float(r["cpu_seconds"])) for r in rows]
+    for each, row in zip(kept[::9], rows[::9], strict=True):
+        result = evaluate(each.path, "hangman", **settings.env)
+        assert result.mean_mistakes == pytest.approx(float(row["mean_mistakes"]), abs=1e-3)
 
 
 def test_damage_is_mended_or_named(tmp_path):

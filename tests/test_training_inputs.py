@@ -15,8 +15,10 @@ from guessgym.agents.training import curve
 from guessgym.agents.training.environments import Environments
 from guessgym.agents.training.trainer import Trainer
 from guessgym.envs.hangman.engine import HangmanEngine
+from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.words import decode
 
+LETTERS = hangman_setup(WORDS).alphabet
 CODE = """
 import numpy as np
 from torch import nn
@@ -104,7 +106,7 @@ def test_hosts_get_their_shares_of_the_games():
     assert shares == [("largest-family", 12), ("dodge", 4)]
 
 
-def test_a_student_inherits_the_words_that_its_teacher_saw(tmp_path):
+def test_a_student_inherits_the_words_of_a_policy_that_teaches_it(tmp_path):
     def student(teacher, name, **env):
         warm_start = BRIEF_WARM_START | {"steps": 16, "teacher": teacher}
         settings = config(env={"split": "all"} | env, warm_start=warm_start)
@@ -112,8 +114,24 @@ def test_a_student_inherits_the_words_that_its_teacher_saw(tmp_path):
 
     first = student("candidates", "first", words=[*WORDS, "longer"], length=6)
     second = student(str(first), "second", words=["other", "words"])
-    seen = np.load(second)["seen"]
-    assert set(seen) == set(fingerprints([*WORDS, "longer", "other", "words"]))
+    assert set(np.load(second)["seen"]) == set(fingerprints(["longer", "other", "words"]))
+
+
+@pytest.mark.parametrize(("split", "trained", "judged"), [("all", 48, 48), ("train", 40, 4)])
+def test_known_words_are_all_trained_on_and_seen_lists_those_met(
+    monkeypatch, tmp_path, split, trained, judged
+):
+    env = {"words": WORDS, "split": split}
+    settings = config(env=env, validation={}, warm_start=BRIEF_WARM_START | {"batch_size": 64})
+    policy = train(settings, tmp_path)
+    met = set(words_dealt(monkeypatch, settings))
+    assert len(met) == trained
+    assert set(np.load(policy)["seen"]) == set(fingerprints(met))
+    words = hangman_setup(**env).pool.words
+    validated = [word for word in words if split == "all" or word not in met]
+    result = guessgym.evaluate(policy, "hangman", words=validated, split="all", alphabet=LETTERS)
+    best = min(float(row["mean_mistakes"]) for row in curve_of(tmp_path)[1:])
+    assert (result.episodes, result.mean_mistakes) == (judged, pytest.approx(best, abs=1e-3))
 
 
 def words_dealt(monkeypatch, settings):

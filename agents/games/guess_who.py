@@ -71,7 +71,7 @@ class BoardsLearning(Learning):
             return setup
         return super().trained_setup(metadata, setup, origin)
 
-    def hold_out(self, engine: BoardsEngine, size: int | None) -> HeldOut:
+    def hold_out(self, engine: BoardsEngine, size: int) -> HeldOut:
         """A user's own list is trained on whole, and so also judged on."""
         nothing = super().hold_out(engine, size)
         unseen = HeldOut(validation={"split": "validation", "boards": None})

@@ -48,12 +48,15 @@ class HangmanLearning(Learning):
             raise GuessGymError("every word is in test_words, so none is left to train on")
         return {"words": WordList(rest, known.alphabet)}
 
-    def hold_out(self, engine: HangmanEngine, size: int | None) -> HeldOut:
+    def validation_words(self, engine: HangmanEngine, old_rules: bool) -> int:
+        """None where the guesser is meant to know every word that it will be scored on."""
+        cheats = engine.player_argument is not None
+        if cheats or (engine.setup.split == "all" and not old_rules):
+            return 0
+        return min(len(engine.setup.pool) // 10, _MOST_DEFAULT_VALIDATION_WORDS)
+
+    def hold_out(self, engine: HangmanEngine, size: int) -> HeldOut:
         pool = engine.setup.pool
-        if size is None:
-            # A cheater's answers depend on its whole list, which the guesser is meant to know.
-            fair = engine.player_argument is None
-            size = fair * min(len(pool) // 10, _MOST_DEFAULT_VALIDATION_WORDS)
         if not whole_number("validation.words", size, 0, len(pool) - 1):
             return HeldOut()
         rest, held_out = hold_out(pool, "validation", size)

@@ -56,8 +56,12 @@ class Learning:
         """Changes to the arguments that keep what is listed for testing out of a training."""
         return {}
 
-    def hold_out(self, engine: Any, size: int | None) -> HeldOut:
-        """`size` is the config's number of validation words."""
+    def validation_words(self, engine: Any, old_rules: bool) -> int:
+        """How many to hold out where the config does not say; see `Checkpoint.old_rules`."""
+        return 0
+
+    def hold_out(self, engine: Any, size: int) -> HeldOut:
+        """`size` is the number of validation words."""
         if size:
             raise GuessGymError(f"{engine.game.name} has no words to hold out")
         return HeldOut()

@@ -14,7 +14,7 @@ from ...envs.storage import write_atomically
 from ..policies.archive import DAMAGE
 from .curve import Row
 
-_VERSION = 2
+_VERSION = 3
 
 
 @dataclass
@@ -29,6 +29,8 @@ class Checkpoint:
     """The portable config. Version 1 left that to the policy files beside it."""
     pinned: dict[str, str] = field(default_factory=dict)
     """Today's names of the shipped policies that the training began with."""
+    old_rules: bool = False
+    """Whether it began before version 3. It then keeps the games that it began with."""
 
     def write(self, path: Path) -> None:
         content = io.BytesIO()
@@ -47,6 +49,8 @@ def open_checkpoint(path: Path) -> Checkpoint:
         content = dict(torch.load(path, "cpu", weights_only=True))
         if (version := content.pop("version")) == 1:
             content["pinned"] = {"pretrained": "pretrained-v1"}
+        if version < 3:
+            content["old_rules"] = True
         checkpoint = Checkpoint(**content) if version <= _VERSION else None
     except (*DAMAGE, LookupError, TypeError, pickle.PickleError):
         raise GuessGymError(f"{path} is damaged; train into another folder") from None

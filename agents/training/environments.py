@@ -17,6 +17,7 @@ from ...envs.storage import looks_like_a_path
 from ..loading.code import files_read
 from ..loading.players import build_agent
 from ..policies.learning import learning_of
+from ..policies.metadata import seen_in
 from .config import SELF, TrainConfig
 
 _NONE: Mapping[str, str] = MappingProxyType({})
@@ -50,7 +51,9 @@ class Batch:
 
 
 class Environments:
-    def __init__(self, config: TrainConfig, pinned: Mapping[str, str] = _NONE) -> None:
+    def __init__(
+        self, config: TrainConfig, pinned: Mapping[str, str] = _NONE, old_rules: bool = False
+    ) -> None:
         """`pinned` renames shipped policies to those that a training began with."""
         self._config, self._pinned = config, pinned
         self.code_files: set[Path] = set()
@@ -69,8 +72,12 @@ class Environments:
             raise GuessGymError(f"in {game.name} a policy cannot play against itself")
         self.setup = stated.setup
         """As the config states it, with the validation words still among the training words."""
-        held_out = self.learning.hold_out(stated, config.validation.words)
+        if (size := config.validation.words) is None:
+            size = self.learning.validation_words(stated, old_rules)
+        held_out = self.learning.hold_out(stated, size)
         self._arguments = {**arguments, **held_out.training}
+        self.seen = seen_in(game.make_engine(1, self._arguments).setup)
+        """The fingerprints of the words that it trains on."""
         # Opponents are built once, since some of them first solve the game.
         named = [name for name in opponents if name != SELF or not config.opponents]
         self._opponents = [(self._facing(name), opponents[name]) for name in named]

@@ -35,8 +35,12 @@ def train(
 
 
 def run_training(
-    config: TrainConfig, folder: Path, progress: Callable[[int, int], None] | None = None
+    config: TrainConfig,
+    folder: Path,
+    progress: Callable[[int, int], None] | None = None,
+    keep_rounds: bool = False,
 ) -> Path:
+    """With `keep_rounds`, it also leaves the policies that `kept_rounds` lists."""
     require_extra("train", *_NEEDED)
     from .checkpoint import open_checkpoint
     from .trainer import CHECKPOINT, Trainer, private_globals
@@ -47,12 +51,13 @@ def run_training(
     if has_results and not (folder / CHECKPOINT).exists():
         raise GuessGymError(f"{folder} holds results but no checkpoint; choose another folder")
     with private_globals(config.threads, config.device):
-        trainer = Trainer(config, open_checkpoint(folder / CHECKPOINT).pinned)
+        checkpoint = open_checkpoint(folder / CHECKPOINT)
+        trainer = Trainer(config, checkpoint.pinned, checkpoint.old_rules)
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(folder / ".lock", blocking=False):
                 clear_partial_files(folder)
-                return trainer.run(folder, progress or (lambda done, total: None))
+                return trainer.run(folder, progress or (lambda done, total: None), keep_rounds)
         except Timeout:
             raise GuessGymError(f"another training is running in {folder}") from None
 

@@ -21,7 +21,7 @@ from ...envs.storage import looks_like_a_path
 from ..loading.game_files import GAME_FILES
 from ..loading.source import Source
 from ..policies.archive import MOST_BYTES, SavedPolicy, read_policy, write_policy
-from ..policies.metadata import Architecture, Metadata, seen_in
+from ..policies.metadata import Architecture, Metadata
 from ..policies.network import Network
 from ..policies.policy import Policy, read_source
 from . import curve
@@ -31,6 +31,7 @@ from .environments import Environments
 from .phase import Phase
 from .ppo import NativePPO
 from .reinforcement import RLPhase
+from .rounds import is_kept, keep_round
 from .torch_network import PolicyModule, find_device, has_bfloat16, module_of, require_finite
 from .warm_start import Imitate
 
@@ -45,18 +46,20 @@ _SECONDS_BETWEEN_PICTURES = 30
 class Trainer:
     """Building one checks all that can be checked, before any file is written."""
 
-    def __init__(self, config: TrainConfig, pinned: Mapping[str, str]) -> None:
+    def __init__(
+        self, config: TrainConfig, pinned: Mapping[str, str], old_rules: bool = False
+    ) -> None:
         self._clock = time.process_time()
         self._config = config
         self._start: SavedPolicy | None = None
         torch.manual_seed(self._seed(0))
-        self._envs = Environments(config, pinned)
+        self._envs = Environments(config, pinned, old_rules)
         self._module = self._first_module(pinned)
         self.phases = self._plan()
         inherited = [source.seen for source in (self._start, *self.phases) if source]
-        self._seen = np.concatenate([seen_in(self._envs.setup), *inherited])
+        self._seen = np.concatenate([self._envs.seen, *inherited])
 
-    def run(self, out: Path, progress: Progress) -> Path:
+    def run(self, out: Path, progress: Progress, keep_rounds: bool = False) -> Path:
         checkpoint = self._resumed(out)
         rows = checkpoint.curve
         if rows:
@@ -65,7 +68,7 @@ class Trainer:
             rows.append(self._validate("start", 0, self._module))
             checkpoint.write(out / CHECKPOINT)
         if rows[-1]["steps"] < sum(phase.steps for phase in self.phases):
-            self._train(out, checkpoint, progress)
+            self._train(out, checkpoint, progress, keep_rounds)
         self._write_best(out, rows)
         curve.write_table(out / "curve.csv", rows)
         curve.write_picture(out / "curve.png", rows, self._config.game)
@@ -76,9 +79,12 @@ class Trainer:
         learning, metadata = self._envs.learning, self._metadata(self.phases, {})
         return partial(learning.trained_setup, metadata, origin="the policy to be trained")
 
-    def _train(self, out: Path, checkpoint: Checkpoint, progress: Progress) -> None:
+    def _train(
+        self, out: Path, checkpoint: Checkpoint, progress: Progress, keep_rounds: bool
+    ) -> None:
         rows, drawn = checkpoint.curve, time.monotonic()
         total, before = sum(phase.steps for phase in self.phases), 0
+        round_count = sum(len(phase.round_ends) for phase in self.phases)
         with curve.events(out / "tensorboard", rows[-1]["steps"]) as log:
             log(rows[-1])
             for number, phase in enumerate(self.phases, 1):
@@ -91,8 +97,10 @@ class Trainer:
                     tick = lambda done: progress(before + done, total)  # noqa: B023, E731
                     figures = phase.run_round(start, end, seed, tick)
                     rows.append(self._validate(phase.name, before + end, phase.module) | figures)
+                    saved = self._saved(phase.module.arrays(), self.phases[:number], rows[-1])
+                    if keep_rounds and is_kept(len(rows) - 1, round_count):
+                        keep_round(out, saved)
                     if _best([row for row in rows if row["phase"] == phase.name]) is rows[-1]:
-                        saved = self._saved(phase.module.arrays(), self.phases[:number], rows[-1])
                         write_policy(out / f"{phase.name}.npz", saved)
                     log(rows[-1])
                     checkpoint.states[phase.name] = phase.state()

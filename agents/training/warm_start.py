@@ -16,7 +16,6 @@ from torch import Tensor
 
 from ...envs.arrays import Array, Bools, Ints
 from ...envs.core.players import Actor
-from ..policies.metadata import fingerprints
 from ..policies.policy import Policy
 from .config import WarmStart
 from .environments import Batch, Environments
@@ -73,8 +72,8 @@ class Imitate(Supervised):
         self._teachers = [envs.player(teacher, env.engine, "teacher") for env in self._batches]
         first, setup = self._teachers[0], self._batches[0].setup
         Actor(first, setup, "teacher")
-        known = setup.word_lists().known
-        self.seen = first.seen if isinstance(first, Policy) else fingerprints(known)
+        if isinstance(first, Policy):
+            self.seen = first.seen
 
     def _losses(self, seed: int) -> Iterator[Tensor]:
         games, module = Batch(self._batches, seed), self.module
