@@ -7,18 +7,18 @@ SOURCES := $(shell find *.py envs baselines agents experiments app -name __pycac
 	-o -type f ! -name '.*' ! -name '*~' -print | sort | cksum | cut -d ' ' -f 1)
 LISTING := build/sources-$(SOURCES)
 
-.PHONY: demo test test-mastermind libraries lower-bounds lint typecheck
+.PHONY: demo test test-mastermind libraries lower-bounds newest-python lint typecheck
 
 # Run again, it finishes or shows the same run; `make demo OUT=...` starts another.
 OUT ?= runs/quickstart
-demo: $(VENV)/.installed
+demo: $(VENV)/.installed build/kernels
 	$(BIN)/guessgym run quickstart --out $(OUT)
 
-test: $(VENV)/.installed-dev
+test: $(VENV)/.installed-dev build/kernels
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # Installed apart, so that the other tests see only our own games.
-test-mastermind: $(VENV)/.installed-dev
+test-mastermind: $(VENV)/.installed-dev build/kernels
 	rm -rf build/mastermind examples/mastermind/build
 	$(BIN)/pip install --quiet --no-deps --target build/mastermind ./examples/mastermind
 	PYTHONPATH="$(CURDIR)/build/mastermind" $(BIN)/pytest examples/mastermind/tests
@@ -30,17 +30,23 @@ NEEDS_rllib := "ray[rllib]==2.61.*"
 NEEDS_fine_tuning := "datasets>=4" "openenv>=0.10" "trl>=1.20"
 libraries: library-torchrl library-minari library-rllib library-fine_tuning
 
-library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev
+library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev build/kernels
 	$< install --quiet --no-compile --constraint constraints.txt $(NEEDS_$*)
 	$(<D)/python -P -m pytest tests/libraries/test_$*.py
 
 # Every "name>=version" of the dependencies and of the extras that the tests use, as "name==version".
 # The newer versions underneath bring pytest plugins that the old ones lack.
 TESTS ?= -n 2 --dist loadfile
-lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev
+lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev build/kernels
 	sed -n '/^dependencies/,/^llm =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
 		| xargs $< install --quiet --constraint constraints.txt
 	$(<D)/python -P -m pytest --disable-plugin-autoload -p xdist $(TESTS)
+
+NEWEST ?= python3.15
+newest-python: build/kernels
+	$(NEWEST) -m venv $(VENV)-newest
+	$(VENV)-newest/bin/pip install --quiet --no-compile --constraint constraints.txt ".[dev]"
+	$(VENV)-newest/bin/pytest $(TESTS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -62,6 +68,12 @@ $(VENV)-%/bin/pip: | $(BIN)/pip
 	$(PYTHON) -m venv $(VENV)-$*
 	cd $(VENV)-$*/lib/*/site-packages && "$(abspath $(BIN))/python" > development.pth \
 		-c 'import site; print(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")'
+
+# numba notices an edit to a kernel's own file, but not to the helpers and constants that it imports.
+build/kernels: $(shell find envs baselines -name '*.py')
+	mkdir -p build
+	find build envs baselines agents -name '*.nb[ic]' -delete
+	touch $@
 
 $(LISTING):
 	mkdir -p build && rm -f build/sources-* && touch $@

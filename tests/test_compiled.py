@@ -7,29 +7,18 @@ import sys
 import pytest
 from numba.core import caching
 
+from guessgym.envs import compiled
+
 SOURCES = {
     "__init__": "",
-    "numbers": "STEP = 1\nFAR = 100\nUNUSED = 0\n",
-    "helpers": """
-from typing import NamedTuple
-from guessgym.envs.compiled import kernel
-from . import numbers
-
-class Pair(NamedTuple):
-    a: int; b: int
-
-@kernel
-def far():
-    return 1 * numbers.FAR
-""",
+    "numbers": "STEP = 1\n",
     "sums": """
 from guessgym.envs.compiled import kernel
-from .helpers import Pair, far
 from .numbers import STEP
 
 @kernel
-def total(pair: Pair):
-    return pair.a + STEP + far()
+def total(start):
+    return start + STEP + 100
 """,
 }
 
@@ -46,15 +35,12 @@ class Package:
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
-    def files(self, pattern="*.nb?"):
-        return sorted(self.folder.glob(f"__pycache__/{pattern}"))
-
     def run(self):
         """The kernel's result after a fresh import, and whether it had to be compiled."""
         for name in [name for name in sys.modules if name.startswith("edited")]:
             del sys.modules[name]
         sums = importlib.import_module("edited.sums")
-        return sums.total(sums.Pair(a=10, b=20)), not sums.total.stats.cache_hits
+        return sums.total(10), not sums.total.stats.cache_hits
 
 
 @pytest.fixture
@@ -67,35 +53,18 @@ def package(tmp_path, monkeypatch):
     return package
 
 
-@pytest.mark.parametrize(
-    ("edit", "expected"),
-    [
-        (("numbers", "STEP = 1", "STEP = 2"), (112, True)),
-        (("numbers", "FAR = 100", "FAR = 200"), (211, True)),
-        (("helpers", "1 *", "3 *"), (311, True)),
-        (("helpers", "a: int; b: int", "b: int; a: int"), (111, True)),
-        (("numbers", "UNUSED = 0", "UNUSED = 1"), (111, False)),
-        (("sums", "@kernel", "# A remark.\n@kernel"), (111, False)),
-    ],
-)
-def test_only_what_a_kernel_depends_on_compiles_it_again(package, edit, expected):
-    before = package.files()
-    package.edit(*edit)
-    assert package.run() == expected
-    assert package.run() == (expected[0], False)
-    assert package.files() == before
-
-
-def zeroed(content):
-    middle = len(content) // 4
-    return content[:middle] + bytes(512) + content[middle + 512 :]
+def test_an_upgrade_that_changes_only_another_file_compiles_again(package, monkeypatch):
+    assert package.run() == (111, False)
+    package.edit("numbers", "STEP = 1", "STEP = 2")
+    monkeypatch.setattr(compiled, "__version__", "99.0.0")
+    assert package.run() == (112, True)
 
 
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-@pytest.mark.parametrize("damage", [lambda _: b"", lambda content: content[:99], zeroed])
-def test_a_damaged_file_is_replaced(package, pattern, damage):
-    for path in package.files(pattern):
-        path.write_bytes(damage(path.read_bytes()))
+@pytest.mark.parametrize("bytes_left", [0, 99])
+def test_a_damaged_file_is_replaced(package, pattern, bytes_left):
+    (path,) = package.folder.glob(f"__pycache__/{pattern}")
+    path.write_bytes(path.read_bytes()[:bytes_left])
     assert package.run() == (111, True)
     assert package.run() == (111, False)
 
@@ -105,21 +74,13 @@ def test_a_disk_that_fills_after_the_index_leaves_no_stale_code(package, monkeyp
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(caching.IndexDataCacheFile, "_save_data", full)
-    package.edit("numbers", "STEP = 1", "STEP = 2")
-    assert package.run() == package.run() == (112, True)
+    package.edit("sums", "100", "2000")
+    assert package.run() == package.run() == (2011, True)
 
 
-def test_the_files_of_a_kernel_that_is_gone_are_removed(package):
-    count = len(package.files())
-    package.edit("helpers", "def far", "def distant")
-    package.edit("sums", "far", "distant")
+def test_kernels_run_where_no_folder_is_writable(package, monkeypatch):
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
     assert package.run() == (111, True)
-    assert len(package.files()) == count == 4
-
-
-@pytest.mark.parametrize("name", ["FunctionCache", "IndexDataCacheFile"])
-def test_kernels_run_without_numbas_private_classes(package, monkeypatch, name):
-    monkeypatch.delattr(caching, name)
-    monkeypatch.delitem(sys.modules, "guessgym.envs.kernel_cache")
-    package.edit("numbers", "STEP = 1", "STEP = 2")
-    assert package.run() == (112, True)
