@@ -14,8 +14,9 @@ OUT ?= runs/quickstart
 demo: $(VENV)/.installed build/kernels
 	$(BIN)/guessgym run quickstart --out $(OUT)
 
+TESTS ?= -n 2 --dist loadfile
 test: $(VENV)/.installed-dev build/kernels
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest $(TESTS)
 
 # Installed apart, so that the other tests see only our own games.
 test-mastermind: $(VENV)/.installed-dev build/kernels
@@ -36,17 +37,14 @@ library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev build/kernels
 
 # Every "name>=version" of the dependencies and of the extras that the tests use, as "name==version".
 # The newer versions underneath bring pytest plugins that the old ones lack.
-TESTS ?= -n 2 --dist loadfile
 lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev build/kernels
 	sed -n '/^dependencies/,/^llm =/p' pyproject.toml | grep -o '[^"]*>=[0-9.]*' | sed 's/>=/==/' \
 		| xargs $< install --quiet --constraint constraints.txt
 	$(<D)/python -P -m pytest --disable-plugin-autoload -p xdist $(TESTS)
 
 NEWEST ?= python3.15
-newest-python: build/kernels
-	$(NEWEST) -m venv $(VENV)-newest
-	$(VENV)-newest/bin/pip install --quiet --no-compile --constraint constraints.txt ".[dev]"
-	$(VENV)-newest/bin/pytest $(TESTS)
+newest-python:
+	$(MAKE) test PYTHON=$(NEWEST) VENV=$(VENV)-newest
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -72,7 +70,7 @@ $(VENV)-%/bin/pip: | $(BIN)/pip
 # numba notices an edit to a kernel's own file, but not to the helpers and constants that it imports.
 build/kernels: $(shell find envs baselines -name '*.py')
 	mkdir -p build
-	find build envs baselines agents -name '*.nb[ic]' -delete
+	find build envs baselines -name '*.nb[ic]' -delete
 	touch $@
 
 $(LISTING):
