@@ -47,6 +47,7 @@ def fine_tune(model: Any, tokenizer: Any, chats: str, steps: int, seed: int) -> 
     model.model.layers[-TRAINED_LAYERS:].requires_grad_(True)
     settings = SFTConfig(
         max_steps=steps,
+        max_length=None,
         per_device_train_batch_size=4,
         learning_rate=5e-4,
         warmup_steps=10,

@@ -6,10 +6,13 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+MARKUP = "<script>alert(1)</script> =1+1"
+
 
 def first_move(prompt):
     """The first letter or move that the prompt lists."""
-    return "[{}]".format(re.search(r"(?:not yet guessed: |Moves:\n)(\w+)", prompt)[1])
+    listed = re.search(r"(?:not yet guessed: |Moves:\n)(\w+)", prompt)
+    return f"[{listed[1]}]" if listed else "yes"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -24,19 +27,20 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "stall":
             server.closing.wait(30)
             return
-        text = {"empty": "", "null": None, "markup": "<script>alert(1)</script> =1+1"}.get(
+        text = {"empty": "", "null": None, "prose": "Hmm.", "markup": MARKUP}.get(
             str(fault), first_move(request["messages"][0]["content"])
         )
         choice = {"message": {"content": text}, "finish_reason": fault or "stop"}
         choice = fault if isinstance(fault, dict) else choice
         answer = {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 3}}
+        answer["model"] = server.only_model or request["model"]
         if fault == "no choices":
             answer["choices"] = []
         if fault == "huge":
             choice["message"]["content"] = "x" * 5_000_000
         if isinstance(fault, int) or fault == "error in 200":
             answer = {"error": {"message": f"refused {self.headers['Authorization']}"}}
-        body = b"<html>" if fault == "html" else json.dumps(answer).encode()
+        body = {"html": b"<html>", "blank": b" \n"}.get(str(fault), json.dumps(answer).encode())
         with suppress(ConnectionError):
             self.send_response(fault if isinstance(fault, int) else 200)
             self.send_header("Content-Type", "application/json")
@@ -63,6 +67,7 @@ def model_server():
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.requests, server.keys, server.fault = [], set(), lambda number: None
         server.retry_after = {"Retry-After-Ms": "1"}
+        server.only_model = None
         server.lock, server.closing = threading.Lock(), threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:

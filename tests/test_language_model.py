@@ -19,7 +19,7 @@ from model_server import first_move, model_server
 import guessgym
 from guessgym import ChatServer, GuessGymError, GuessGymWarning, LanguageModel
 from guessgym.agents.language import server as servers
-from guessgym.agents.language.server import Reply
+from guessgym.agents.language.server import Reply, refuse_aliases
 from guessgym.envs.wrappers import TextGame
 
 KEY = "made-up-key-for-tests"
@@ -89,14 +89,37 @@ def test_throttling_and_stalls_change_no_result(server):
     assert server.keys == {f"Bearer {KEY}"}
 
 
-def test_an_empty_reply_is_the_model_s_own(server):
-    server.fault = {1: "empty", 2: "null"}.get
-    result = play(ChatServer("tiny", server.url))
-    assert [game[0].unreadable for game in result.transcripts] == ["it was empty"] * 2 + [None] * 2
+def test_an_empty_answer_is_asked_for_again_and_never_saved(server, tmp_path):
+    server.fault = {1: "empty", 2: "null", 4: "blank", 5: "no choices", 7: 402}.get
+    result = play(ChatServer("tiny", server.url), replies=tmp_path / "replies")
+    np.testing.assert_equal(tuple(result.per_episode), tuple(play(first_move).per_episode))
+    assert result.usage["unreadable"] == 0
+    assert len(server.requests) == result.usage["replies"] + 5
+
+
+def test_an_empty_answer_that_an_earlier_release_saved_is_asked_for_again(server, tmp_path):
+    replies = tmp_path / "replies"
+    before = play(ChatServer("tiny", server.url), replies=replies)
+    with closing(sqlite3.connect(replies)) as store, store:
+        empty = json.dumps(["", 100, 0, "stop", None])
+        store.execute("UPDATE replies SET reply = ? WHERE rowid <= 2", [empty])
+    server.requests.clear()
+    assert play(ChatServer("tiny", server.url), replies=replies).transcripts == before.transcripts
+    assert len(server.requests) == 2
+
+
+def test_two_names_for_one_model_are_refused(server):
+    first, second = (ChatServer(name, server.url) for name in "ab")
+    refuse_aliases([first, ChatServer("a", server.url, {"temperature": 1})])
+    assert server.requests == []
+    refuse_aliases([first, second])
+    server.only_model = "real.gguf"
+    with pytest.raises(GuessGymError, match=r"both 'a' and 'b' with the model 'real\.gguf'"):
+        refuse_aliases([first, second])
 
 
 @pytest.mark.parametrize(
-    "fault", [401, 429, 500, "stall", "drip", "huge", "html", "no choices", "error", "error in 200"]
+    "fault", [401, 429, 500, "stall", "drip", "huge", "html", "empty", "error", "error in 200"]
 )
 def test_a_server_s_failure_is_an_error_without_the_key(server, fault):
     server.fault = lambda number: fault
@@ -108,16 +131,22 @@ def test_a_server_s_failure_is_an_error_without_the_key(server, fault):
 
 def test_what_may_pass_is_tried_again_for_long_enough(server, monkeypatch):
     waits = []
-    monkeypatch.setattr(
-        servers, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic)
-    )
+    clock = SimpleNamespace(sleep=waits.append, monotonic=time.monotonic, time=lambda: 0)
+    monkeypatch.setattr(servers, "time", clock)
     ask = ChatServer("tiny", server.url)
     server.fault, server.retry_after = {1: "error in 200", 2: "error"}.get, {"Retry-After": "150"}
     assert (ask("Moves:\n7").text, waits) == ("[7]", [150, 150])
-    server.fault, server.retry_after, waits[:] = lambda number: 429, {}, []
-    with pytest.raises(GuessGymError, match="429"):
-        ask("Moves:\n7")
-    assert sum(waits) > 60
+    server.fault, server.retry_after = (
+        {4: 503}.get,
+        {"Retry-After": "Thu, 01 Jan 1970 00:01:30 GMT"},
+    )
+    assert (ask("Moves:\n7").text, waits[2:]) == ("[7]", [90])
+    server.retry_after = {}
+    for status, seconds in [(429, 62), (503, 62), (402, 0)]:
+        server.fault, waits[:] = lambda number, status=status: status, []
+        with pytest.raises(GuessGymError, match=str(status)):
+            ask("Moves:\n7")
+        assert sum(waits) == seconds
 
 
 def test_parts_tool_calls_and_reasoning_are_taken_in(server):
@@ -138,7 +167,12 @@ def test_parts_tool_calls_and_reasoning_are_taken_in(server):
 
 @pytest.mark.parametrize("reason", ["length", "content_filter"])
 def test_a_cut_reply_is_read_only_if_it_opens_with_its_move(reason):
-    read = ["[e]", "[e] because it is a", "E\nThat is the most common let", "<think>t</think>[e]"]
+    read = [
+        "[e]",
+        "[e] because it is a",
+        "**[E]**\nThat is the most common let",
+        "<think>t</think>[e]",
+    ]
     cut = ["", "E", "I think", "...like [e]... Let me think", "Let me try [e]. Then", "Hm.\n[e]"]
     replies = iter(read + cut + ["<think>[e]", "[e]\nOr [t]"])
     model = LanguageModel(lambda prompt: Reply(next(replies), finish_reason=reason))

@@ -45,7 +45,7 @@ def config(server, folder, more=""):
 
 
 def test_a_killed_run_pays_for_no_reply_twice(server, tmp_path):
-    server.fault = {1: "markup", 2: 429, 3: "empty", 12: "stall"}.get
+    server.fault = {1: "markup", 2: 429, 3: "prose", 12: "stall"}.get
     path, out = config(server, tmp_path, "concurrency = 1"), tmp_path / "run"
     script = "import sys, guessgym; guessgym.run_experiment(*sys.argv[1:], allow_code=True)"
     with subprocess.Popen([sys.executable, "-c", script, path, out]) as child:
@@ -165,7 +165,8 @@ def test_eval_goes_on_after_a_failure(server, tmp_path, cli):
 def test_eval_gives_two_models_paired_difference(server, tmp_path, cli, measure):
     # The second model wastes its first turn in two games.
     def fault(number):
-        return "empty" if 0 < [sent["model"] for sent in server.requests].count("b") <= 2 else None
+        asked = [sent["model"] for sent in server.requests if "Moves" in str(sent["messages"])]
+        return "prose" if 0 < asked.count("b") <= 2 else None
 
     server.fault = fault
     command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 4, "--timeout", 30]

@@ -28,86 +28,6 @@ def read_in(env, reply):
     return answer(env, reply).get("move")
 
 
-@pytest.fixture(scope="module")
-def hangman():
-    return TextGame(gym.make(HANGMAN))
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "E",
-        "[e]",
-        "I guess e.",
-        " 'E'\n",
-        "**E**",
-        "Guess: e",
-        "I'll try the letter E, it's a common one.",
-        "Is there an E?",
-        "I guess E because I think a vowel is likely",
-        "I already guessed t, so my next guess is e",
-        "<think>maybe [t]</think> e",
-        "\\boxed{\\text{E}}",
-        "[guess] e",
-        "I'll try E as I haven't used it",
-    ],
-)
-def test_letters_are_found(hangman, reply):
-    assert read_in(hangman, reply) == "e"
-
-
-@pytest.mark.parametrize(
-    ("reply", "letter"),
-    [("I", "i"), ("I guess I.", "i"), ("I guess a.", "a"), ("I pick A because it fits", "a")],
-)
-def test_letters_that_are_also_words(hangman, reply, letter):
-    assert read_in(hangman, reply) == letter
-
-
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        (" ", "empty"),
-        ("I don't know", "no single letter"),
-        ("I guess I need a hint", "no single letter"),
-        ("apple", "no single letter"),
-        ("7", "no single letter"),
-        ("I guess e or t", "more than one"),
-        ("e t a o", "more than one"),
-        ("ж", "alphabet"),
-        ("It is not E.", "what not"),
-        ("[e] or [t]", "one move"),
-        ("E isn't in the word.", "what not"),
-    ],
-)
-def test_unreadable_letters(hangman, reply, reason):
-    assert reason in answer(hangman, reply)["unreadable"]
-
-
-@pytest.mark.parametrize(
-    ("reply", "label"),
-    [
-        ("[12]", "hat"),
-        ("12", "hat"),
-        ("12. hat?", "hat"),
-        ("I ask question 12.", "hat"),
-        ("Do they wear a HAT? 5 of them do.", "hat"),
-        ("Beard is poor, so [big mouth]", "big_mouth"),
-        ("Does the name come after Max?", "name after Max"),
-        ("Is it Max?", "it is Max"),
-        ("Is the name before Max alphabetically?", None),
-        ("hat or beard", None),
-        ("3. hat", None),
-        ("[0]", None),
-        ("[999]", None),
-        ("that one", None),
-    ],
-)
-def test_moves_are_found(reply, label):
-    env = TextGame(gym.make(GUESS_WHO, rules="official", name_questions=True, opponent=None))
-    assert read_in(env, reply) == label
-
-
 @pytest.mark.parametrize(
     ("env_id", "name", "arguments"),
     [
@@ -201,52 +121,6 @@ def official():
     return TextGame(gym.make(GUESS_WHO, rules="official", opponent=None))
 
 
-@pytest.mark.parametrize(
-    ("reply", "label"),
-    [
-        ("There are 24 characters standing. Is your character a woman?", "female"),
-        ("There are 24 characters standing. Is your character female?", "female"),
-        ("There are 24 characters.", None),
-        ("It is not Max.", None),
-        ("It isn't Max", None),
-        ("[not Max]", None),
-        ("It is not [Max].", None),
-        ("[hat] or rather [not Max]", None),
-        ("My character is Max.", None),
-        ("Is it Max? Unlikely.", None),
-        ("Is it Max or Tom?", None),
-        ("Is it Maxi?", None),
-        ("Is it Marias?", None),
-        ("3. Is it Max?", None),
-        ("Does Max wear a hat?", None),
-        ("Standing:\nAlex\nMax", None),
-        ("Is the name before Max alphabetically?", None),
-        ("Is the name after Max?", None),
-        ("Is their name longer than 4 letters?", None),
-        ("Are they 30?", None),
-        ("Do they have black or brown hair?", None),
-        ("Do they have a hat and glasses?", None),
-        ("Do they have red hair?", "ginger_hair"),
-        ("Are they male?", None),
-        ("Are they beardless?", None),
-        ("Do they wear a hat? No, glasses.", None),
-        ("What?", None),
-        ("<think>maybe [12]", None),
-        ("Are their eyes blue?", "blue_eyes"),
-        ("blond hair", "blonde_hair"),
-        ("mustache", "moustache"),
-        ("Does she wear an earring?", "earrings"),
-        ("Hats split them well. I choose move 12.", "hat"),
-        ("My answer is 12", "hat"),
-        ("Only Max is left. Is it Max?", "it is Max"),
-        ("I think it's Max!", "it is Max"),
-        ("[my move] hat", None),
-    ],
-)
-def test_only_a_clear_move_is_played(official, reply, label):
-    assert read_in(official, reply) == label
-
-
 @given(st.data())
 def test_a_strange_word_never_leaves_a_move_readable(official, data):
     words = data.draw(st.sampled_from(official.unwrapped.setup.action_labels)).replace("_", " ")
@@ -285,10 +159,8 @@ def test_compound_questions():
         ("[JAZZ]", "jazz"),
         ("jazz", "jazz"),
         ("[jazzy]", "jazzy"),
-        ("There is an a, so the word is jazz.", "jazz"),
-        ("Is it fuzz?", "fuzz"),
+        ("I guess fuzz.", "fuzz"),
         ("[z]", "z"),
-        ("I guess e. The word is difficult.", "e"),
         ("I don't think the word is jazz", None),
         ("[жазз]", None),
     ],

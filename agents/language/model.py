@@ -18,13 +18,12 @@ from ...envs.core.engine import WAIT, Engine, Move
 from ...envs.core.players import Watcher
 from ...envs.core.text import Dialogue
 from ...envs.errors import GuessGymError, GuessGymWarning, quoted, whole_number
-from .server import Reply
+from .server import CUT_OFF, ChatServer, Reply
 
 __all__ = ["Exchange", "LanguageModel"]
 
 MOST_CONCURRENT = 256
 REPLIES_VERSION = 2
-_CUT_OFF = ("length", "content_filter")
 _CURE = (
     "allow more tokens, reasoning included, with max_tokens in the request "
     "(max_completion_tokens for OpenAI), or see to the server's content filter"
@@ -49,7 +48,7 @@ class Exchange(NamedTuple):
     @property
     def cut_off(self) -> bool:
         """Whether the server ended it before it had a move."""
-        return self.move is None and self.finish_reason in _CUT_OFF
+        return self.move is None and self.finish_reason in CUT_OFF
 
 
 Transcript = list[Exchange]
@@ -61,6 +60,9 @@ class LanguageModel:
     Up to `concurrency` threads call the function at once. With `replies`, the path of a file,
     each reply is saved as it comes, and is not asked for again when its game is played again.
     """
+
+    revision = 2
+    """Raised when replies are read otherwise, so that an unfinished run plays its games again."""
 
     def __init__(
         self,
@@ -110,13 +112,16 @@ class LanguageModel:
             asked = [(self._key(streams[g], len(transcripts[g]), p), p) for g, p in prompts.items()]
             moves: list[Move] = [WAIT] * engine.count
             for game, (key, prompt), reply in zip(live, asked, each(self._ask, asked), strict=True):
-                ended = reply.finish_reason in _CUT_OFF
-                moves[game], info, penalty = dialogue.read(game, reply.text, ended)
-                returns[game] -= penalty
-                read = info.get("move"), info.get("unreadable")
-                transcripts[game].append(turn := Exchange(prompt, reply.text, *read, *reply[1:]))
-                cut += [key] * turn.cut_off
-                if (count := count + 1) == len(cut) == _PATIENCE:
+                turn = dialogue.read(game, reply.text, reply.cut_off)
+                moves[game] = turn.move
+                returns[game] -= turn.penalty
+                read = turn.info.get("move"), turn.info.get("unreadable")
+                exchange = Exchange(prompt, reply.text, *read, *reply[1:])
+                transcripts[game].append(exchange)
+                count += 1
+                if exchange.cut_off:
+                    cut.append(key)
+                if count == len(cut) == _PATIENCE:
                     self._give_up(cut)
             games = [g for g in live if isinstance(moves[g], int) and moves[g] != WAIT]
             if watch and games:
@@ -140,14 +145,22 @@ class LanguageModel:
 
     def _ask(self, asked: tuple[str, str]) -> Reply:
         key, prompt = asked
-        if saved := self._sql("SELECT reply FROM replies WHERE key = ?", key):
-            return Reply(*json.loads(saved[0]))
+        if saved := self._saved(key):
+            return saved
         answer = self.function(prompt)
         reply = answer if isinstance(answer, Reply) else Reply(answer)
         if not isinstance(reply.text, str):
             raise GuessGymError(f"a model's function must return text, not {quoted(answer)}")
         self._sql("INSERT OR REPLACE INTO replies VALUES (?, ?)", key, json.dumps(reply))
         return reply
+
+    def _saved(self, key: str) -> Reply | None:
+        row = self._sql("SELECT reply FROM replies WHERE key = ?", key)
+        if row is None:
+            return None
+        reply = Reply(*json.loads(row[0]))
+        # Files from before 0.4 hold a server's empty answers, which were its failures.
+        return None if reply.missing and isinstance(self.function, ChatServer) else reply
 
     def _sql(self, statement: str, *values: str) -> Any:
         if self.replies is None:

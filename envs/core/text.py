@@ -46,6 +46,9 @@ class TextForm(ReplyReader):
     def label(self, move: Move) -> str:
         return move if isinstance(move, str) else str(self.setup.action_labels[move])
 
+    def is_open(self, move: Move, observation: Array) -> bool:
+        return isinstance(move, str) or bool(self.setup.allowed(observation)[move])
+
     def reply_for(self, action: int) -> str:
         """The reply that takes this action."""
         return f"[{self.label(action)}]"
@@ -58,6 +61,14 @@ class TextForm(ReplyReader):
         """What came of the last move, as a sentence."""
         return ""
 
+    def remark_on(self, words: str) -> str:
+        """A sentence to go before the outcome, where a move was not played as it was worded."""
+        return ""
+
+    def may_export(self, secrets: dict[str, Any]) -> bool:
+        """Whether a game with these secrets may go into training data."""
+        return True
+
     def compare(self, move: Move, best: int, observation: Array) -> float:
         """From 0 to 1, where 1 is as good as `best`."""
         return float(move == best)
@@ -67,6 +78,7 @@ class Turn(NamedTuple):
     move: Move
     info: dict[str, Any]
     penalty: float = 0.0
+    remark: str = ""
 
 
 class Dialogue:
@@ -119,7 +131,8 @@ class Dialogue:
             cost = "Try again." if last.move == WAIT else f"That cost {form.cost}."
             parts["news"] = f"Your last reply could not be read: {last.info['unreadable']}. {cost}"
         elif last:
-            parts["news"] = form.outcome(last.move, self._seen[game], observation)
+            outcome = form.outcome(last.move, self._seen[game], observation)
+            parts["news"] = f"{last.remark} {outcome}".strip()
         self._seen[game], parts["request"] = observation.copy(), form.request
         if won is not None:
             parts["request"] = f"The game is over, and you {'won' if won else 'did not win'}."
@@ -136,14 +149,8 @@ class Dialogue:
             raise GuessGymError(f"a reply must be text, not {quoted(reply)}; see reply_for")
         if game not in self._seen:
             return Turn(PASS, {})
-        seen, tries = self._seen[game], self._tries.pop(game, 0)
-        try:
-            move = self.form.read_reply(reply, seen, self._strict, cut_off)
-            turn = Turn(move, {"move": self.form.label(move)})
-        except UnreadableReplyError as reason:
-            again = tries < self._retries
-            self._tries[game] = tries + 1 if again else 0
-            turn = Turn(WAIT if again else PASS, {"unreadable": str(reason)}, self._penalty)
+        seen = self._seen[game]
+        turn = self._turn(game, reply, cut_off)
         if self._best:
             best = int(self._best.act(seen[None].copy(), lambda: np.zeros(1))[0])
             reward = self.form.compare(turn.move, best, seen) if "move" in turn.info else 0.0
@@ -155,6 +162,17 @@ class Dialogue:
             turn.info.update(regret=cost, regret_exact=bool(exact))
         self._last[game] = turn
         return turn
+
+    def _turn(self, game: int, reply: str, cut_off: bool) -> Turn:
+        tries = self._tries.pop(game, 0)
+        try:
+            reading = self.form.read_reply(reply, self._seen[game], self._strict, cut_off)
+        except UnreadableReplyError as reason:
+            again = tries < self._retries
+            self._tries[game] = tries + 1 if again else 0
+            return Turn(WAIT if again else PASS, {"unreadable": str(reason)}, self._penalty)
+        info = {"move": self.form.label(reading.move)}
+        return Turn(reading.move, info, remark=self.form.remark_on(reading.words))
 
 
 def _best_player(engine: Engine[Any], best: Any) -> Actor:

@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from ..core.replies import UnreadableReplyError
 from ..errors import GuessGymError, printable, unknown
 from ..hangman.spelling import normalize
 from ..readers.table import visible
@@ -19,8 +18,9 @@ _FILLER = re.compile(
     "an?|any|the|is|are|s|do|does|it|they|their|s?he|his|her|your|this|hidden|secret|character"
     "|person|have|has|got|wears?|wearing|name|comes?|alphabetically|colou?r|if|whether"
 )
-_NUMBER = r"(?i)(?:\b(?:move|question|number)|#)[ #]{0,3}(\d{1,9})\b"
-_STATEMENT = re.compile(r"(?i)(they|s?he|it|your|the|this|their|his|her)\b[^?]*")
+_BEFORE_A_NUMBER = re.compile(r"(?i)^(move|question|number)\W*(?=\d)")
+# The classic board's only trait that is as often asked about by its opposite.
+_OPPOSITES = {"female": ("male", "man", "boy", "guy")}
 
 
 class MoveReader:
@@ -36,28 +36,34 @@ class MoveReader:
         }
         self._numbers = {str(action + 1): action for action in self._labels}
         self._actions: dict[frozenset[str], int | None] = {}
-        synonyms = _SYNONYMS if setup.board == load_board("classic") else {}
+        classic = setup.board == load_board("classic")
+        synonyms, opposites = (_SYNONYMS, _OPPOSITES) if classic else ({}, {})
+        self._opposites: dict[frozenset[str], int] = {}
         for action in self._labels:
             label = setup.action_labels[action]
             for key in {_key(_tokens(text)) for text in (label, *synonyms.get(label, ()))}:
                 self._actions[key] = None if key in self._actions else action
-        self._words = {word for key in self._actions for word in key}
+            self._opposites |= {_key([word]): action for word in opposites.get(label, ())}
+        words = {word for key in self._actions for word in key}
         # A trait's word may gain or lose an s. A name may not.
         traits = _tokens(" ".join(setup.board.traits))
         others = {word[:-1] if word[-1] == "s" else f"{word}s": word for word in traits}
-        self._respelt = {k: v for k, v in others.items() if k not in self._words and len(k) > 3}
+        self._respelt = {k: v for k, v in others.items() if k not in words and len(k) > 3}
 
-    def read_marked(self, text: str) -> int | None:
-        return self.read_prose(text) if re.search(r"\d", text) or self.move_words(text) else None
-
-    def read_prose(self, text: str, observation: object = None) -> int:
-        tokens = self._tokens(re.sub(_NUMBER, r"\1", text))
-        if (move := self._single(tokens)) is None and "or" in tokens:
+    def move_in(self, text: str) -> int | None:
+        """The move that the whole text is: one of those listed, or traits joined by "or"."""
+        tokens = self._tokens(text)
+        move = self._single(tokens)
+        if move is None:
+            move = self._single(self._tokens(_BEFORE_A_NUMBER.sub("", text)))
+        if move is None and "or" in tokens:
             with suppress(GuessGymError):
                 move = self.setup.question_for(self.parts(text))
-        if move is None or (move < self.setup.question_count and _STATEMENT.fullmatch(text)):
-            raise UnreadableReplyError("it was not clearly one of the moves")
         return move
+
+    def opposite_of(self, text: str) -> int | None:
+        """The question that this one asks the other way round."""
+        return self._opposites.get(_key(self._tokens(text)))
 
     def parts(self, text: str, labels: Sequence[str] = ()) -> list[int]:
         """The questions in "hat or glasses". One that is spelt as in `labels` is always taken."""
@@ -74,10 +80,6 @@ class MoveReader:
             parts.append(part)
             del pieces[:size]
         return parts
-
-    def move_words(self, text: str) -> set[str]:
-        labels = [self._labels.get(int(number) - 1, "") for number in re.findall(_NUMBER, text)]
-        return self._words.intersection(self._tokens(" ".join([text, *labels])))
 
     def _single(self, tokens: list[str], spare: Iterable[str] = ()) -> int | None:
         """A number, words, or both, as in "12. hat". "Black or brown hair" has a word to spare."""

@@ -1,5 +1,6 @@
 """Guess Who in words: prompts made from the observation alone, and the move in a reply."""
 
+import re
 from collections.abc import Callable, Iterable
 from itertools import compress
 from typing import Any
@@ -14,6 +15,9 @@ from .board import Board
 from .engine import AnyGuessWhoEngine
 from .move_reader import MoveReader
 from .view import GuessWhoView
+
+# It has a question's words, as "Your character has a hat." does, and asks nothing.
+_STATEMENT = re.compile(r"(?i)(they|s?he|it|your|the|this|their|his|her)\b[^?]*")
 
 
 class GuessWhoTools:
@@ -86,6 +90,20 @@ class GuessWhoText(MoveReader, TextForm):
             lines.append(f"Your opponent has {view.opponent_left} standing.")
         allowed = self.setup.allowed(observation)
         return "\n".join([*lines, "Moves:", self._moves(a for a in self._labels if allowed[a])])
+
+    def read_marked(self, text: str) -> int | None:
+        move = self.move_in(text)
+        return self.opposite_of(text) if move is None else move
+
+    def read_unmarked(self, text: str, observation: Array) -> int | None:
+        move = self.read_marked(text)
+        is_question = move is not None and move < self.setup.question_count
+        return None if is_question and _STATEMENT.fullmatch(text) else move
+
+    def remark_on(self, words: str) -> str:
+        if (question := self.opposite_of(words)) is None:
+            return ""
+        return f"Your question was turned into its opposite, {self.label(question)}."
 
     def reply_for(self, action: int) -> str:
         parts = self.setup.traits_of(action) or [action]

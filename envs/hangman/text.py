@@ -2,35 +2,24 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..core.engine import Move
-from ..core.replies import DOUBT, UNSETTLED, UnreadableReplyError
 from ..core.text import TextForm
 from .engine import HangmanEngine
 from .observation import BLANK, FIRST_LETTER, places
-from .spelling import normalize, playable
+from .slurs import is_slur
+from .spelling import normalize
 from .view import HangmanView
 from .word_index import fitting_rows, word_index
 
-_PUNCTUATION = " \t\n\"'`‘’“”«»*.,;!?()"
-# "I", "a" and "я" are words, not letters, where a sentence runs on from them.
-_LETTER = re.compile(
-    r"(?<![^\W_])(?<!\w['’.-])(?![aiя] +(?!(?:and|or|is|seems|looks|next|then|instead|in)\b)\w)"
-    r"[^\W\d_](?![^\W_]|['’.-]\w)"
-)
-_GUESS = re.compile(
-    r"(?i)(?:(?:is(?: there| it| the word)?|does (?:it|the word) (?:have|contain)) )?"
-    r"(?:(?:an?|the)? ?(?:letter|vowel|consonant|word):? |an? )?(\S+)(?: in (?:it|the word)\?)?"
-)
-# What a model says in passing, or copies from the request.
-_SMALL_TALK = re.compile(
-    "(letter|word|guess|answer|vowel|consonant|move)s?|your|sure|ok|okay|yes|no|not|so|it|again"
-    "|none|pass|thinking|something|hard|easy|long|short|tricky|difficult|unknown|hidden|blank"
-    "|that|this|more|some|over|end|hmm+|assistant"
-)
+_PUNCTUATION = " \t\n\"'`‘’“”«»*.,;!?()\\"
+_SHORT_FORM = re.compile(r"(?i)(?:is there an? |the word is )?(\S+)")
+# Without brackets, these are taken for a guess only where a letter that is shown bears them out.
+_SMALL_TALK = {"hard", "hidden", "hmm", "hmmm", "long", "okay", "pass", "short", "sure", "that"}
 
 
 class HangmanTools:
@@ -79,27 +68,33 @@ class HangmanText(TextForm):
         )
 
     def read_marked(self, text: str) -> Move | None:
+        alphabet: str = self.setup.alphabet
         guess = self._lowered(text).strip(_PUNCTUATION)
-        is_word = self._whole_words and playable(guess) and not _SMALL_TALK.fullmatch(guess)
-        return self._spelt(guess) if is_word or (len(guess) == 1 and not guess.isdigit()) else None
+        if not guess or not set(guess) <= set(alphabet):
+            return None
+        if len(guess) == 1:
+            return alphabet.index(guess)
+        return guess if self._whole_words else None
 
-    def read_prose(self, text: str, observation: Array) -> Move:
-        found = _GUESS.fullmatch(text)
-        guess = self._lowered(found[1]).strip(_PUNCTUATION) if found else ""
-        # Only the position tells a word from small talk, which starts with a capital.
-        shown = "".join(HangmanView.of(observation, self.setup).shown).replace("_", ".")
-        fits = self._whole_words and re.fullmatch(shown, guess) and not text.istitle()
-        meant = fits and (shown.strip(".") or not _SMALL_TALK.fullmatch(guess))
-        if (meant or len(guess) == 1) and playable(guess):
-            return self._spelt(guess)
-        if len(letters := self.move_words(text)) == 1:
-            raise UnreadableReplyError(
-                "it said what not to guess" if DOUBT.search(text) else UNSETTLED
-            )
-        raise UnreadableReplyError(f"it named {'more than one' if letters else 'no single'} letter")
+    def read_unmarked(self, text: str, observation: Array) -> Move | None:
+        found = _SHORT_FORM.fullmatch(text)
+        move = self.read_marked(found[1]) if found else None
+        if not isinstance(move, str):
+            return move
+        nothing_shown = not HangmanView.of(observation, self.setup).shown.strip("_")
+        small_talk = nothing_shown and (text.istitle() or move in _SMALL_TALK)
+        return move if self.is_open(move, observation) and not small_talk else None
 
-    def move_words(self, text: str) -> set[str]:
-        return set(_LETTER.findall(self._lowered(text)))
+    def is_open(self, move: Move, observation: Array) -> bool:
+        """A whole word is open while it fits the board."""
+        if not isinstance(move, str):
+            return super().is_open(move, observation)
+        view = HangmanView.of(observation, self.setup)
+        guessed = view.shown + view.misses
+        return "".join(letter if letter in guessed else "_" for letter in move) == view.shown
+
+    def may_export(self, secrets: dict[str, Any]) -> bool:
+        return not is_slur(secrets["word"])
 
     def call_for(self, action: int) -> tuple[str, str]:
         return "guess", self.label(action)
@@ -123,10 +118,4 @@ class HangmanText(TextForm):
         return 1.0 if move == best else min(1.0, float(hits[move] / max(1, hits[best])))
 
     def _lowered(self, text: str) -> str:
-        return normalize(re.sub("I(?! )", "ı", text) if "ı" in self.setup.alphabet else text)
-
-    def _spelt(self, guess: str) -> Move:
-        alphabet: str = self.setup.alphabet
-        if not set(guess) <= set(alphabet):
-            raise UnreadableReplyError("its guess is not a letter of this game's alphabet")
-        return guess if len(guess) > 1 else alphabet.index(guess)
+        return normalize(text.replace("I", "ı") if "ı" in self.setup.alphabet else text)

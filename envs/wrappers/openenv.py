@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from ..core.spec import find_game
 from ..errors import require_extra
-from .text import TextGame
+from .text import Payout, TextGame
 
 require_extra("openenv", "openenv")
 
@@ -28,19 +28,25 @@ class Reply(env_server.Action):  # type: ignore[misc]
     @model_validator(mode="before")
     @classmethod
     def _as_written(cls, action: dict[str, Any]) -> dict[str, Any]:
-        """verifiers decodes a reply that is valid JSON, as [18] is, and sends an object bare."""
-        reply, rest = (action["reply"], action) if "reply" in action else (action, {})
-        return rest | {"reply": reply if isinstance(reply, str) else json.dumps(reply)}
+        """verifiers decodes a reply that is valid JSON, as [18] is, and sends an object whole."""
+        reply = action.get("reply", action)
+        if not isinstance(reply, str):
+            reply = json.dumps(reply, ensure_ascii=False)
+        return {"reply": reply}
 
 
 class Prompt(env_server.Observation):  # type: ignore[misc]
-    """`metadata` is the info of `TextGame`, less its arrays."""
+    """`metadata` is the info of `TextGame`, less its arrays, and a step's `game_reward`."""
 
     prompt: str
 
 
 class TextEnvironment(env_server.Environment):  # type: ignore[misc]
-    """One client's games. `arguments` are the game's, and `text_options` are `TextGame`'s."""
+    """One client's games. `arguments` are the game's, and `text_options` are `TextGame`'s.
+
+    Trainers add up the steps' rewards and let a model stop, so a step pays what it adds to the
+    game's `Payout`. Silence then earns 0, and anything else earns more.
+    """
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
@@ -50,6 +56,7 @@ class TextEnvironment(env_server.Environment):  # type: ignore[misc]
         super().__init__()
         self._env = TextGame(gym.make(find_game(game).env_id, **arguments or {}), **text_options)
         self._state = env_server.State()
+        self._payout = Payout(self._env.form.lowest_return)
 
     @property
     def state(self) -> Any:
@@ -59,12 +66,18 @@ class TextEnvironment(env_server.Environment):  # type: ignore[misc]
         self, seed: int | None = None, episode_id: str | None = None, **options: Any
     ) -> Prompt:
         self._state = env_server.State(episode_id=episode_id)
+        self._payout = Payout(self._env.form.lowest_return)
         return _observation(*self._env.reset(seed=seed, options=options))
 
     def step(self, action: Reply, timeout_s: float | None = None, **more: Any) -> Prompt:
         prompt, reward, terminated, truncated, info = self._env.step(action.reply)
         self._state.step_count += 1
-        return _observation(prompt, info, reward=reward, done=terminated or truncated)
+        before = self._payout.total
+        self._payout.add(float(reward), terminated or truncated or self._payout.over)
+        info = info | {"game_reward": reward}
+        return _observation(
+            prompt, info, reward=self._payout.total - before, done=self._payout.over
+        )
 
 
 def _observation(prompt: str, info: dict[str, Any], **outcome: Any) -> Prompt:

@@ -14,13 +14,13 @@ from gymnasium.vector.utils import create_shared_memory
 
 from ..arrays import Array, Bools
 from ..core.engine import WAIT, Engine, checked_actions
-from ..core.replies import LONGEST_REPLY
 from ..core.text import Dialogue
 from ..errors import GuessGymError, quoted
 
 Info = dict[str, Any]
 
 _ROOM_FOR_FIXED_TEXT = 2000
+_ROOM_FOR_A_REPLY = 10_000
 
 
 class Prompts(Text):
@@ -52,7 +52,7 @@ class _Text:
         own_text = self.form.vocabulary + (template if isinstance(template, str) else "")
         characters = "".join(sorted(set(string.printable + own_text)))
         prompts = Prompts(3 * len(own_text) + _ROOM_FOR_FIXED_TEXT, charset=characters)
-        return prompts, Text(LONGEST_REPLY, min_length=0, charset=characters)
+        return prompts, Text(_ROOM_FOR_A_REPLY, min_length=0, charset=characters)
 
     def reply_for(self, action: Any) -> str:
         """The reply that takes one of the game's own actions."""
@@ -165,3 +165,26 @@ class VectorTextGame(_Text, VectorWrapper):
     def _shown(self, seen: Array, info: Info) -> tuple[tuple[str, ...], Info]:
         everyone = np.ones(self.num_envs, np.bool_)
         return tuple(self._prompts), info | {"observation": seen, "_observation": everyone}
+
+
+class Payout:
+    """One game's reward for a trainer whose model may stop at any turn, which must never pay.
+
+    An unfinished game gets less than the worst finished one, and a little more for each move.
+    """
+
+    def __init__(self, lowest: float) -> None:
+        """A finished game gets its total reward, but no less than `lowest`."""
+        self._lowest = lowest
+        self._rewards: list[float] = []
+        self.over = False
+
+    def add(self, reward: float, over: bool) -> None:
+        self._rewards.append(reward)
+        self.over = over
+
+    @property
+    def total(self) -> float:
+        if self.over:
+            return float(max(self._lowest, sum(self._rewards)))
+        return self._lowest - 1 / (1 + len(self._rewards))

@@ -7,7 +7,7 @@ import gymnasium as gym
 from ..core.spec import find_game
 from ..core.text import TextForm
 from ..errors import GuessGymError
-from .text import TextGame
+from .text import Payout, TextGame
 
 
 def tools_of(form: TextForm) -> type:
@@ -40,26 +40,24 @@ def tool_environment(game: str, *, regret: bool = False, **arguments: Any) -> ty
     # TRL offers every other public method to the model as a tool.
     class ToolEnvironment(tools_of(form)):  # type: ignore[misc]
         def __init__(self) -> None:
-            self._env, self._rewards, self._over = make(), list[float](), False
+            self._env = make()
+            self._payout = Payout(lowest)
 
         def reset(self, seed: int | None = None, **row: Any) -> str:
             """The first prompt. A row's columns may be the game's reset options, such as `word`."""
             known = spec.part("engine").reset_options
             options = {name: row[name] for name in known if row.get(name) is not None}
-            self._rewards, self._over = [], False
+            self._payout = Payout(lowest)
             return tool_text(form, self._env.reset(seed=seed, options=options)[0], True)
 
         def get_reward(self) -> float:
-            if self._over:
-                return float(max(lowest, sum(self._rewards)))
-            return float(lowest - 1 / (1 + len(self._rewards)))
+            return self._payout.total
 
         def _play(self, move: str) -> str:
-            if self._over:
+            if self._payout.over:
                 return "The game is over."
             prompt, reward, terminated, truncated, info = self._env.step(f"[{move}]")
-            self._rewards.append(-info["regret"] if regret else reward)
-            self._over = terminated or truncated
+            self._payout.add(-info["regret"] if regret else reward, terminated or truncated)
             return tool_text(form, prompt, False)
 
     return ToolEnvironment

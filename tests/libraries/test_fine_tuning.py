@@ -16,7 +16,7 @@ from openenv.core import GenericEnvClient
 import guessgym
 from guessgym.app.cli import main
 from guessgym.envs.wrappers import TextGame, tool_environment
-from guessgym.envs.wrappers.openenv import make_app
+from guessgym.envs.wrappers.openenv import Reply, TextEnvironment, make_app
 
 QUICK = {"use_cpu": True, "bf16": False, "save_strategy": "no", "gradient_checkpointing": False}
 
@@ -67,6 +67,18 @@ def test_sft_takes_its_loss_on_the_reply_alone(tmp_path):
     assert tokenizer.decode(labels[labels >= 0]) == "[e]<|im_end|>\n"
     trainer.train()
     assert trainer.state.log_history[3]["loss"] < trainer.state.log_history[0]["loss"]
+
+
+def test_sft_keeps_every_row_of_a_long_chat_as_the_manual_sets_it_up(tmp_path):
+    chats = exported(tmp_path, "guess-who", "greedy", "--episodes", "2", "--format", "tools")
+    model, tokenizer = tiny_model(chats)
+    settings = trl.SFTConfig(str(tmp_path), max_length=None, **QUICK)
+    trainer = trl.SFTTrainer(model, settings, train_dataset=chats, processing_class=tokenizer)
+    rows = list(trainer.train_dataset)
+    assert len(rows) == len(chats)
+    assert max(len(row["input_ids"]) for row in rows) > trl.SFTConfig.max_length
+    for labels in trainer.data_collator(rows)["labels"]:
+        assert "<tool_call>" in tokenizer.decode(labels[labels >= 0])
 
 
 def test_grpo_plays_with_the_tools_that_sft_taught(tmp_path):
@@ -145,7 +157,8 @@ def test_two_openenv_clients_play_their_own_seeded_games(served):
                 reply = local.reply_for(agent.predict(info["observation"])[0])
                 prompt, reward, terminated, truncated, info = local.step(reply)
                 result = client.step({"reply": reply})
-                assert (result.observation["prompt"], result.reward) == (prompt, reward)
+                assert result.observation["prompt"] == prompt
+                assert result.metadata["game_reward"] == reward
                 assert (result.done, result.metadata["move"]) == (
                     terminated or truncated,
                     info["move"],
@@ -156,12 +169,30 @@ def test_two_openenv_clients_play_their_own_seeded_games(served):
                     del playing[client]
 
 
+@pytest.mark.parametrize("options", [{}, {"retries": 1, "unreadable_penalty": 5}])
+@pytest.mark.parametrize("game", ["hangman", "guess-who"])
+def test_through_openenv_stopping_never_pays(game, options):
+    env = TextEnvironment(game, **options)
+    for seed in range(5):
+        seen, replies = env.reset(seed=seed), iter(["", *"etaoinshrdlucmfwypvbgkjqxz"])
+        while not seen.done:
+            seen = env.step(Reply(reply=next(replies)))
+            assert seen.reward > 0
+
+
+def test_through_openenv_a_finished_game_pays_by_its_mistakes():
+    env = TextEnvironment("hangman", {"lives": 8})
+    env.reset(word="jazz")
+    assert sum(env.step(Reply(reply=letter)).reward for letter in "etjaz") == pytest.approx(7)
+
+
 def test_decoded_replies_are_read_and_plain_http_is_told_what_to_use(served):
     env_id, url = served
     move, label = (18, "big_mouth") if "Who" in env_id else ("e", "e")
     with GenericEnvClient(base_url=url).sync() as client:
-        # As verifiers sends the replies [18], 18 and {"move": 18}.
-        for action in [{"move": move}, {"reply": move}, {"reply": [move]}]:
+        # As verifiers sends the replies 18 and [18], and whole objects.
+        objects = [{"move": move}, {"thought": "Hmm", "reply": f"[{move}]"}]
+        for action in [{"reply": move}, {"reply": [move]}, *objects]:
             client.reset(seed=0)
             assert client.step(action).metadata["move"] == label
     with httpx2.Client(base_url=url, trust_env=False) as plain:
