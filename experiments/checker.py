@@ -17,6 +17,7 @@ from ..envs.errors import GuessGymError
 
 _GAMES = 16
 _MOST_TURNS = 10_000
+_POSITION_TURNS = 4
 
 
 def check_game(game: str | GameSpec, *, allow_code: bool = False) -> None:
@@ -33,6 +34,7 @@ def check_game(game: str | GameSpec, *, allow_code: bool = False) -> None:
         _check_interface(engine)
         check_scores(engine, every_case=True)
         _check_independence(engine)
+        _check_positions(engine)
         _check_gymnasium(spec)
     finally:
         if spec.name not in names:
@@ -111,6 +113,46 @@ def _check_independence(engine: Engine[Any]) -> None:
     _require(engine, untouched, "deal must leave the other games of the batch as they are")
     afresh = np.array_equal(course[even], _course(used)[even])
     _require(engine, afresh, "deal must start a game afresh, with nothing left of the last")
+
+
+def _check_positions(engine: Engine[Any]) -> None:
+    """Where the engine can start at a position, try those of a few turns of random play."""
+    if type(engine).deal_positions is Engine.deal_positions:
+        return
+    games = _dealt(engine, _GAMES, 0)
+    for _ in range(_POSITION_TURNS):
+        live = np.flatnonzero(~games.over)
+        if not len(live):
+            break
+        _check_starts(engine, games.observations()[np.resize(live, _GAMES)])
+        games.play(_any_moves(games))
+
+
+def _check_starts(engine: Engine[Any], positions: Array) -> None:
+    def require(holds: object, rule: str) -> None:
+        _require(engine, holds, f"deal_positions must {rule}")
+
+    everyone, even = np.arange(_GAMES), np.arange(0, _GAMES, 2)
+    batch = _placed(_dealt(engine, _GAMES, 0), everyone, _GAMES, positions)
+    require(np.array_equal(batch.observations(), positions), "show the positions given")
+    require(np.array_equal(batch.masks(), batch.setup.allowed(positions)), "set the masks")
+    course = _course(batch)
+
+    used = _dealt(engine, _GAMES, 2 * _GAMES)
+    _course(used)
+    before = _state(used)
+    _placed(used, even, _GAMES, positions[even])
+    require(not used.over[even].any(), "start games that are not over")
+    untouched = np.array_equal(before[even + 1], _state(used)[even + 1])
+    require(untouched, "leave the other games of the batch as they are")
+    afresh = np.array_equal(course[even], _course(used)[even])
+    require(afresh, "draw what is hidden from each game's stream, and keep nothing of its last")
+
+
+def _placed(engine: Engine[Any], games: Ints, seed: int, positions: Array) -> Engine[Any]:
+    engine.streams.seed(seed, games)
+    engine.deal_positions(games, positions.copy())
+    return engine
 
 
 def _check_gymnasium(game: GameSpec) -> None:

@@ -151,6 +151,36 @@ class Endless(Copying):
         return np.zeros(self.count)
 
 
+class Starts(Copying):
+    """A hidden bonus point, which a position does not show."""
+
+    def __init__(self, count):
+        super().__init__(count)
+        self.bonus = np.zeros(count, np.int64)
+
+    def deal(self, games, options=None):
+        super().deal(games)
+        self.bonus[games] = self.streams.below(2, games)
+
+    def deal_positions(self, games, positions):
+        self.deal(games)
+        self.shown[games] = positions[:, 0]
+
+    def scores(self):
+        return super().scores() + self.bonus
+
+
+class IgnoresThePosition(Starts):
+    def deal_positions(self, games, positions):
+        self.deal(games)
+
+
+class KeepsTheSecret(Starts):
+    def deal_positions(self, games, positions):
+        Copying.deal(self, games)
+        self.shown[games] = positions[:, 0]
+
+
 def described(engine):
     return guessgym.GameSpec(name="other", env_id="test/Other-v0", score="points", engine=engine)
 
@@ -166,6 +196,8 @@ def described(engine):
         (SharesItsArray, "new array"),
         (LeavesTheSpace, "observation_space"),
         (Endless, "must end"),
+        (IgnoresThePosition, "show the positions given"),
+        (KeepsTheSecret, "keep nothing of its last"),
     ],
 )
 def test_a_broken_contract_is_named(engine, message, monkeypatch):
@@ -174,6 +206,19 @@ def test_a_broken_contract_is_named(engine, message, monkeypatch):
         guessgym.check_game(described(engine))
     guessgym.check_game(described(Honest))
     assert "other" not in GAMES
+
+
+def test_a_game_starts_at_a_position_if_its_engine_can():
+    guessgym.check_game(described(Starts))
+    for engine, expected in (Starts, [3]), (Copying, None):
+        guessgym.register_game(spec := described(engine))
+        env = gym.make(spec.env_id)
+        forget(spec)
+        if expected:
+            assert env.reset(seed=0, options={"position": [3]})[0].tolist() == expected
+        else:
+            with pytest.raises(guessgym.GuessGymError, match="no way to start at a position"):
+                env.reset(options={"position": [3]})
 
 
 @pytest.mark.parametrize("engine", [Listed, CountsOn])

@@ -140,6 +140,14 @@ class Engine(ABC, Generic[AnySetup]):
     def deal(self, games: Ints, options: Options | None = None) -> None:
         """Start the games with these numbers afresh. Unknown options are ignored."""
 
+    def deal_positions(self, games: Ints, positions: Array) -> None:
+        """Start `games[i]` where the player sees `positions[i]`, which lies in the space.
+
+        What is hidden is drawn afresh, from what a player may know. If any of them cannot arise
+        or ends the game, this raises `GuessGymError` and starts none.
+        """
+        raise self._lacks("way to start at a position")
+
     @abstractmethod
     def play(self, actions: Ints) -> Floats:
         """Take a checked action in every game; gives the rewards."""
@@ -250,6 +258,28 @@ def _any_outside(actions: Ints, action_count: int) -> bool:
     for index in range(len(actions)):
         found += (actions[index] < 0) | (actions[index] >= action_count)
     return found > 0
+
+
+def checked_observations(observation: Any, space: Any, whose: str) -> tuple[Array, tuple[int, ...]]:
+    """One or a batch, as a new batch in the space's dtype; and the shape of an answer to each."""
+    if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
+        observation = observation.get("observation", observation.get("observations", ()))
+    given = as_array("the observation", observation)
+    if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
+        raise GuessGymError(
+            f"{whose} takes observations of shape {space.shape}, or a batch of them, "
+            f"not {given.shape}; was it made for another environment?"
+        )
+    if not _lies_in(space, given):  # Kernels index with these values and check no bounds.
+        raise GuessGymError("the observation has values outside the observation space")
+    return np.array(given, dtype=space.dtype, order="C", ndmin=2), given.shape[:-1]
+
+
+def _lies_in(space: Any, given: Array) -> bool:
+    whole = given.dtype.kind in "biu" or (
+        given.dtype.kind == "f" and (given == given.round()).all()
+    )
+    return bool(whole and ((given >= 0) & (given < getattr(space, "nvec", 2))).all())
 
 
 def checked_options(options: object, known: Collection[str]) -> Options:

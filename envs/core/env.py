@@ -11,6 +11,7 @@ from gymnasium.error import ResetNeeded
 from ..arrays import Array, Bools, Floats, Ints
 from ..errors import one_of, whole_number
 from .engine import Engine, Move, Options, checked_actions, checked_options
+from .positions import POSITION, start_games
 from .spec import find_game
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
@@ -133,7 +134,8 @@ class GameEnv(Shell[AnyEngine], gym.Env[Array, Any]):
         only_game = np.arange(1)
         super().reset(seed=None if seed is None else whole_number("seed", seed, 0))
         self.engine.streams.seed(seed, only_game)
-        self.engine.deal(only_game, checked_options(options, self.engine.reset_options))
+        known = *self.engine.reset_options, POSITION
+        start_games(self.engine, only_game, checked_options(options, known))
         self._dealt, self._next_moves = True, None
         self._show_if_human()
         return self.engine.observations()[0], self._info()

@@ -14,6 +14,7 @@ from ..errors import GuessGymError
 from ..wrappers.observations import MaskForm
 from .engine import Options, checked_actions, checked_options
 from .env import RENDER_METADATA, AnyEngine, Shell
+from .positions import POSITION
 
 PLAYERS = ("player_0", "player_1")
 
@@ -56,10 +57,14 @@ class TwoPlayerEnv(Shell[AnyEngine], AECEnv):  # type: ignore[misc]
         return _FORM.join(self._observation(seat), self._mask(seat))
 
     def reset(self, seed: int | None = None, options: Options | None = None) -> None:
+        options = checked_options(options, self.engine.reset_options)
+        if options.get(POSITION) is not None:
+            raise GuessGymError(
+                "the two-player form cannot start at a position, since an observation does not "
+                f"say whose turn it is; use {self.engine.game.env_id}"
+            )
         self.engine.streams.seed(seed, np.arange(1))
-        self.agent_selection = PLAYERS[
-            self._deal(checked_options(options, self.engine.reset_options))
-        ]
+        self.agent_selection = PLAYERS[self._deal(options)]
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)

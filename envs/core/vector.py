@@ -12,6 +12,7 @@ from ..arrays import Array, Bools, Floats, Ints, as_array
 from ..errors import GuessGymError, one_of, whole_number
 from .engine import Options, checked_actions, checked_options
 from .env import RENDER_METADATA, AnyEngine, Shell
+from .positions import POSITION, start_games
 
 Info = dict[str, Any]
 
@@ -51,7 +52,8 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Array, Info]:
-        options = dict(checked_options(options, (*self.engine.reset_options, "reset_mask")))
+        known = *self.engine.reset_options, POSITION, "reset_mask"
+        options = dict(checked_options(options, known))
         games = self._games_to_reset(options.get("reset_mask"))
         self.engine.streams.seed(seed, games)
         if seed is not None and not np.iterable(seed):
@@ -105,7 +107,10 @@ class GameVectorEnv(Shell[AnyEngine], VectorEnv[Array, Any, Array]):
         self._display.close()
 
     def _deal(self, games: Ints, options: Options | None = None) -> None:
-        self.engine.deal(games, options)
+        if options is None:
+            self.engine.deal(games)
+        else:
+            start_games(self.engine, games, options)
         if self._limit is not None:
             self._steps[games], self.engine.truncated[games] = 0, False
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Ints, Masks
+from ..arrays import Array, Bools, Ints, Masks
 from ..compiled import kernel
 from ..core.engine import FileArgument, Options, per_game
+from ..core.positions import Positions
 from ..core.spec import find_game
 from ..errors import GuessGymError, one_of, quoted, whole_number
 from ..intrinsics import copy_row, fill_places
@@ -26,6 +27,8 @@ from .setup import BLOCK, RULES, BoardsSetup, GuessWhoSetup, guess_who_setup, pa
 UNLIMITED = 10**12
 BOARDS_LISTED = 100
 """Where boards are unlimited, the list of cases is every deal on this many of them."""
+UNNUMBERED = -1
+"""A generated board's number cannot be told from a position that shows it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class BoardList:
     @cached_property
     def answers(self) -> Array:
         return packed(np.array([board.has.T for board in self.own]))
+
+    @cached_property
+    def numbers(self) -> dict[bytes, int]:
+        """Of the user's boards, by their `answers`. Where two are alike, the first counts."""
+        last_first = reversed(range(len(self.own)))
+        return {self.answers[number].tobytes(): number for number in last_first}
 
 
 def load_boards(source: object, encoding: str | None = None) -> BoardList:
@@ -151,10 +160,24 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
         return super().secrets(game) | {"board": int(self.board_numbers[game])}
 
     def text(self, game: int) -> str:
-        return f"Board {self.board_numbers[game]}\n{super().text(game)}"
+        number = self.board_numbers[game]
+        heading = "Board from a position" if number == UNNUMBERED else f"Board {number}"
+        return f"{heading}\n{super().text(game)}"
 
     def loaded_arguments(self) -> dict[str, Any]:
         return {"boards": self.boards, **self.other_side()}
+
+    def _deal_boards_of(self, games: Ints, positions: Positions) -> None:
+        answers = self.setup.answer_sets(positions.distinct)
+        numbers = np.full(len(answers), UNNUMBERED)
+        if self.boards.own:
+            numbers[:] = [self.boards.numbers.get(each.tobytes(), UNNUMBERED) for each in answers]
+            positions.require(numbers != UNNUMBERED, "its board is not in the list of boards")
+        else:
+            distinct = _all_differ(self.setup.answers_in(positions.distinct))
+            positions.require(distinct, "two characters of its board have the same traits")
+        self.board_numbers[games] = numbers[positions.which]
+        self.state.answers[games] = answers[positions.which]
 
     def _names_on(self, board: int) -> Sequence[str]:
         return self.boards.own[board].names if self.boards.own else self.setup.names
@@ -164,6 +187,15 @@ class BoardsEngine(AnyGuessWhoEngine[BoardsSetup]):
             return self.boards.answers.take(boards, axis=0)
         size = self.setup.character_count, self.setup.question_count
         return generate(boards, *size, self.family, self.split)
+
+
+def _all_differ(answers: Array) -> Bools:
+    """For each board, whether every character answers all questions alike with itself alone."""
+    _, questions, characters = answers.shape
+    signs = 2 * answers.astype(np.float32) - 1
+    alike = signs.swapaxes(1, 2) @ signs == questions
+    differ: Bools = alike.sum(axis=(1, 2)) == characters
+    return differ
 
 
 @kernel

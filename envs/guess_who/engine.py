@@ -1,18 +1,21 @@
 """A batch of Guess Who games against an opponent, or alone."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
 from ..core.players import Actor, Player
+from ..core.positions import Positions
 from ..core.spec import GameSpec, find_game
 from ..errors import GuessGymError, one_of, quoted
 from .board_sources import BUNDLED, BoardSource, is_name, load_board
+from .positions import check_positions, draw_standing, retrace
 from .rules import AGENT, OPPONENT, SEATS, UNDECIDED, GuessWhoState, numbered_deals, score_turn
 from .setup import GuessWhoLayout, GuessWhoSetup, guess_who_setup
 from .view import GuessWhoView
@@ -22,6 +25,17 @@ if TYPE_CHECKING:
 
 AnyLayout = TypeVar("AnyLayout", bound=GuessWhoLayout)
 Opponent = Player | str | os.PathLike[str] | None
+
+
+class QuickOpponent(ABC):
+    """A player so quick that making its observations would cost more than its choice.
+
+    It holds only for a class that names it as a base, since a subclass of that may play otherwise.
+    """
+
+    @abstractmethod
+    def choose_by_sets(self, games: Ints, positions: Array, answers: Array) -> Ints:
+        """For undecided games, straight from a seat's `rows` and the `answers` of a state."""
 
 
 class AnyGuessWhoEngine(Engine[AnyLayout]):
@@ -61,6 +75,9 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     @opponent.setter
     def opponent(self, player: Player | None) -> None:
         self._actor = None if player is None else Actor(player, self.setup, "opponent")
+        bare = self.opponent
+        quick = QuickOpponent in type(bare).__bases__ or "choose_by_sets" in vars(type(bare))
+        self._quick = cast(QuickOpponent, bare) if quick else None
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
         options, size = options or {}, self.setup.character_count
@@ -75,12 +92,20 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
             pairs = list(map(_characters, given, map(self._names_on, self.board_numbers[games])))
             mine, theirs = np.array(pairs).reshape(-1, 2).T
         self.state.start(games, mine, theirs, first)
-        self._turns[games] = self._questions[games] = 0
-        self.terminated[games] = self.truncated[games] = self.won[games] = False
-        if self._actor is not None:
-            self._actor.forget(games)
+        self._begin(games, 0)
         # A reset cannot end a game. If this move decides it, the next step says so.
         self._let_opponent_move(games.compress(first == OPPONENT))
+
+    def deal_positions(self, games: Ints, positions: Array) -> None:
+        checked = Positions(games, positions)
+        check_positions(self.setup, checked, solitaire=self._actor is None)
+        self._deal_boards_of(games, checked)
+        theirs = draw_standing(self.setup, checked, self.streams.uniform(games))
+        self.state.place(games, positions, theirs)
+        self.state.first_movers[games] = first = self.streams.below(len(SEATS), games)
+        self._begin(games, self.setup.asked(checked.distinct).sum(axis=1)[checked.which])
+        if self._actor is not None:
+            retrace(self.state, games, first == OPPONENT, self._opponent_choices)
 
     def play(self, actions: Ints) -> Floats:
         moving = self._to_move()
@@ -157,6 +182,15 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
 
         return draw_board(self.view(game))
 
+    def _deal_boards_of(self, games: Ints, positions: Positions) -> None:
+        """Where each game has a board of its own, give it the one that its position shows."""
+
+    def _begin(self, games: Ints, questions: Ints | int) -> None:
+        self._turns[games] = self._questions[games] = questions
+        self.terminated[games] = self.truncated[games] = self.won[games] = False
+        if self._actor is not None:
+            self._actor.forget(games)
+
     def _to_move(self) -> Bools:
         return np.asarray((self.state.winners == UNDECIDED) & ~self.truncated)
 
@@ -172,16 +206,14 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
         return rewards
 
     def _let_opponent_move(self, games: Ints) -> None:
-        if self._actor is None or not len(games):
-            return
-        state, player = self.state, self._actor.player
-        # Making observations costs more than a quick player's choice. Its subclasses need them.
-        if "choose_by_sets" in vars(type(player)):
-            actions = player.choose_by_sets(games, state.rows[OPPONENT], state.answers)
-        else:
-            seen = self.seen_by(OPPONENT, games)
-            actions = self._actor.act(seen, lambda: self.streams.uniform(games), games)
-        state.move(OPPONENT, games, actions)
+        if self._actor is not None and len(games):
+            self.state.move(OPPONENT, games, self._opponent_choices(games))
+
+    def _opponent_choices(self, games: Ints) -> Ints:
+        if self._quick is not None:
+            return self._quick.choose_by_sets(games, self.state.rows[OPPONENT], self.state.answers)
+        seen = self.seen_by(OPPONENT, games)
+        return cast(Actor, self._actor).act(seen, lambda: self.streams.uniform(games), games)
 
     def _deal_count(self) -> int:
         """Of one board."""

@@ -47,7 +47,7 @@ class GuessWhoEnv(GameEnv[GuessWhoEngine], _OneBoard):
         rules: "narrow" (default), won on narrowing down to one; or "official", won by naming.
         name_questions: also allow "does the name come after X?".
         combine: also allow "A or B or ...?" of up to this many traits; 1 by default.
-        encoding: how a board's file was saved, as in "cp1250"; detected by default.
+        encoding: how a board's file was saved, as in "cp1250"; UTF-8 by default.
 
     Actions: a question a trait, then any name questions, then any compound questions, then under
     official rules a name a character. `action_labels` spells them out, and `setup.question_for`
@@ -58,7 +58,8 @@ class GuessWhoEnv(GameEnv[GuessWhoEngine], _OneBoard):
 
     Rewards: +1 or -1 at the end; in solitaire, -1 a question.
 
-    Reset options: `secrets` as (mine, theirs), and `first`, "agent" or "opponent".
+    Reset options: `secrets` as (mine, theirs), and `first`, "agent" or "opponent"; or `position`,
+    an observation to start at.
     """
 
     game_name = "guess-who"

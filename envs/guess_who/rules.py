@@ -39,6 +39,39 @@ def _deal(
 
 
 @kernel
+def _place(
+    games: Ints,
+    seen: Masks,
+    size: int,
+    questions: int,
+    official: bool,
+    characters: Ints,
+    observations: Masks,
+    masks: Masks,
+    winners: Ints,
+) -> None:
+    for index, game in enumerate(games):
+        mine, theirs, shown = observations[AGENT, game], observations[OPPONENT, game], seen[index]
+        my_count = their_count = own = 0
+        for column in range(3 * size + questions):
+            mine[column], theirs[column] = shown[column], 0
+        for character in range(size):
+            theirs[character], theirs[size + character] = shown[size + character], shown[character]
+            my_count += shown[character]
+            their_count += shown[size + character]
+            own += character * shown[2 * size + character]
+        characters[AGENT, game] = own
+        theirs[2 * size + characters[OPPONENT, game]] = 1
+        for action in range(masks.shape[2]):
+            masks[AGENT, game, action] = masks[OPPONENT, game, action] = 1
+        for question in range(questions):
+            masks[AGENT, game, question] -= shown[3 * size + question]
+        winners[game] = UNDECIDED
+        if not official and min(my_count, their_count) == 1:
+            winners[game] = AGENT if my_count == 1 else OPPONENT
+
+
+@kernel
 def _move(
     seat: int,
     games: Ints,
@@ -132,6 +165,22 @@ class GuessWhoState:
         self.first_movers[games] = first
         size = self.setup.character_count
         _deal(games, size, self.characters, self.rows, self._masks, self.winners)
+
+    def place(
+        self, games: Ints, seen: Array, theirs: Ints, their_questions: Array | None = None
+    ) -> None:
+        """Start `games[i]` where the agent sees `seen[i]`, with the opponent holding `theirs[i]`.
+
+        The opponent has asked the questions flagged, which by default are none.
+        """
+        size, questions = self.setup.character_count, self.setup.question_count
+        self.characters[OPPONENT][games] = theirs
+        rules = size, questions, self.setup.official
+        seen = np.ascontiguousarray(seen, np.int8)
+        _place(games, seen, *rules, self.characters, self.rows, self._masks, self.winners)
+        if their_questions is not None:
+            self.setup.asked(self.rows[OPPONENT])[games] = their_questions
+            self._masks[OPPONENT, games, :questions] = 1 - their_questions
 
     def move(self, seat: int, games: Ints, actions: Ints) -> None:
         """Let one seat take checked `actions[i]` in `games[i]`, which must be undecided."""

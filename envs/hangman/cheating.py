@@ -7,12 +7,14 @@ import numpy as np
 from ..arrays import Array, Bools, Floats, Ints, Masks, members_of
 from ..compiled import kernel
 from ..core.engine import WAIT
+from ..core.positions import Positions
 from ..errors import GuessGymError, quoted, switch, whole_number
 from . import swapping
 from .engine import HangmanEngine
 from .hosts import Dodge, Host, LargestFamily, Minimax, ask, host_of
 from .minimax import worst_answer
 from .observation import PLACES
+from .positions import draw_known
 from .swapping import NO_WORD
 from .word_index import families_of, word_index
 from .words import MOST_LETTERS
@@ -154,6 +156,18 @@ class CheatingEngine(HangmanEngine):
         super()._deal_rows(games, rows)
         swapping.begin(self._cheater, self.setup.pool, games, rows)
         self._denied_a_word[games] = False
+
+    def _deal_fitting(self, games: Ints, positions: Positions) -> None:
+        setup = self.setup
+        if setup.split == "test":
+            raise GuessGymError(
+                "a position never draws test words, and this cheater holds no others; "
+                "make the environment with split='train'"
+            )
+        known_rows = draw_known(setup, positions, self.streams.uniform(games), any_word=True)
+        # The pool is the known words of some lengths, in the same order.
+        self._deal_rows(games, known_rows - setup.known.starts[setup.pool.lengths[0]])
+        swapping.keep_fitting(self._cheater, setup.pool, games, positions)
 
     def _deal_words(self, games: Ints, words: list[str]) -> None:
         rows = self.setup.pool.rows

@@ -9,9 +9,11 @@ import numpy as np
 from ..arrays import Array, Bools, Codes, Floats, Ints, Masks, frozen
 from ..compiled import kernel
 from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_game
+from ..core.positions import Positions
 from ..errors import GuessGymError, probability, quoted
 from ..intrinsics import copy_row, fill_places, places_of
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
+from .positions import check_positions, draw_known
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
 from .spelling import normalize
 from .view import HangmanView
@@ -107,6 +109,12 @@ class HangmanEngine(Engine[HangmanSetup]):
             words = per_game("word", options["word"], games, self.count)
             self._deal_words(games, [self._checked_word(word) for word in words])
 
+    def deal_positions(self, games: Ints, positions: Array) -> None:
+        checked = Positions(games, positions)
+        check_positions(self.setup, checked)
+        self._deal_fitting(games, checked)
+        _show(games, positions, self._state)
+
     def deal_codes(self, games: Ints, codes: Codes, rows: Ints) -> None:
         """Start `games[i]` with the coded word `codes[rows[i]]`, which need be in no list."""
         _deal(games, codes, rows, self.setup.lives, self._state)
@@ -176,6 +184,10 @@ class HangmanEngine(Engine[HangmanSetup]):
     def _deal_rows(self, games: Ints, rows: Ints) -> None:
         self.deal_codes(games, self.setup.pool.codes, rows)
 
+    def _deal_fitting(self, games: Ints, positions: Positions) -> None:
+        rows = draw_known(self.setup, positions, self.streams.uniform(games), any_word=False)
+        self.deal_codes(games, self.setup.known.codes, rows)
+
     def _deal_words(self, games: Ints, words: list[str]) -> None:
         self.deal_codes(games, frozen(encode(words, self.setup.alphabet)), np.arange(len(words)))
 
@@ -207,6 +219,19 @@ def _deal(games: Ints, codes: Codes, rows: Ints, lives: int, state: _State) -> N
         observations[game, -1] = lives
         mistakes[game] = 0
         over[game] = won[game] = False
+
+
+@kernel
+def _show(games: Ints, positions: Array, state: _State) -> None:
+    """Move `games[i]`, just dealt a word that fits, on to `positions[i]`."""
+    observations, masks, _, hidden, mistakes, _, _ = state
+    for index, game in enumerate(games):
+        mistakes[game] = observations[game, -1] - positions[index, -1]
+        hidden[game] = places_of(positions, index, BLANK)
+        for column in range(observations.shape[1]):
+            observations[game, column] = positions[index, column]
+        for letter in range(masks.shape[1]):
+            masks[game, letter] = 1 - positions[index, PLACES + letter]
 
 
 @kernel

@@ -64,7 +64,7 @@ class HangmanEnv(GameEnv[HangmanEngine], _Fair):
 
     Rewards: -1 a mistake; with reward="win", +1 or -1 at the end.
 
-    Reset options: `word`, `length`.
+    Reset options: `word` or `length`; or `position`, an observation to start at.
     """
 
     game_name = "hangman"
@@ -89,7 +89,8 @@ class AdversarialHangmanEnv(GameEnv[CheatingEngine], _Cheating):
 
     Rewards: -1 a mistake; with reward="win", +1 or -1 at the end.
 
-    Reset options: `word`, the first that it holds, and `length`.
+    Reset options: `word`, the first that it holds, or `length`; or `position`, an observation
+    to start at.
     """
 
     game_name = "adversarial-hangman"

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bits, Codes, Ints
+from ..arrays import Array, Bits, Codes, Ints
 from ..compiled import inlined, kernel
+from ..core.positions import Positions
 from ..intrinsics import (
     BLOCKS_AT_ONCE,
     copy_row,
@@ -29,6 +30,7 @@ from .word_index import (
     WordIndex,
     admit_all,
     family_rank,
+    find_fitting,
     first_set,
     keep_family,
     word_index,
@@ -77,6 +79,13 @@ def begin(state: State, words: WordList, games: Ints, rows: Ints) -> None:
     _admit(games, state.lengths, words.starts, state.fitting, state.counts)
 
 
+def keep_fitting(state: State, words: WordList, games: Ints, positions: Positions) -> None:
+    """In games that have just begun, keep only the words that fit their positions."""
+    sets = _fitting_sets(word_index(words), positions.distinct, state.fitting.shape[1])
+    state.fitting[games] = sets[positions.which]
+    state.counts[games] = np.bitwise_count(sets).sum(axis=1)[positions.which]
+
+
 def step(
     state: State, words: WordList, games: Ints, letters: Ints, answers: Ints, streams: Bits
 ) -> None:
@@ -98,6 +107,14 @@ def _pool_fields(words: WordList) -> tuple[Any, ...]:
 def _admit(games: Ints, lengths: Ints, starts: Ints, fitting: Bits, counts: Ints) -> None:
     for game in games:
         counts[game] = admit_all(starts, lengths[game], fitting, game)
+
+
+@kernel
+def _fitting_sets(index: WordIndex, positions: Array, blocks: int) -> Bits:
+    sets = np.empty((len(positions), blocks), np.uint64)
+    for position in range(len(positions)):
+        find_fitting(index, positions, position, sets[position : position + 1])
+    return sets
 
 
 @kernel
