@@ -100,11 +100,11 @@ def test_a_training_resumes_on_another_device_and_no_tensor_strays(monkeypatch, 
     network = {"kind": kind, "width": 8, "depth": 1, "rows": 64}
     rl = NATIVE_RL | {"rollout": 2, "epochs": 1}
     settings = config(game, network=network, warm_start=BRIEF_WARM_START, rl=rl)
-    on_cpu = trainer.Trainer(settings, {}).phases
+    on_cpu = trainer.Trainer(settings).phases
     for phase in on_cpu:
         phase.run_round(0, phase.stride, 0, lambda done: None)
     monkeypatch.setattr(trainer, "find_device", lambda name: torch.device("meta"))
-    for begun, phase in zip(on_cpu, trainer.Trainer(settings, {}).phases, strict=True):
+    for begun, phase in zip(on_cpu, trainer.Trainer(settings).phases, strict=True):
         phase.restore(begun.state())
         with OnlyMeta():
             phase.run_round(0, phase.stride, 0, lambda done: None)

@@ -1,5 +1,6 @@
 import json
 import random
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -12,8 +13,10 @@ import guessgym
 from guessgym import GuessGymError
 from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.training import curve
-from guessgym.agents.training.environments import Environments
+from guessgym.agents.training.environments import Batch, Environments
 from guessgym.agents.training.run import train
+from guessgym.agents.training.torch_network import find_device
+from guessgym.agents.training.trainer import Trainer, private_globals
 from guessgym.envs.hangman.setup import hangman_setup
 
 ALGORITHMS = "native-ppo", "maskable-ppo", "ppo", "dqn"
@@ -144,15 +147,24 @@ def test_a_folder_is_refused_once_a_policy_that_the_config_names_has_changed(tmp
 
 def test_the_callers_random_generators_are_left_alone(tmp_path):
     def states():
-        generators = random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
-        return generators, torch.backends.cudnn.deterministic
-
-    def as_on_a_gpu(done, total):
-        torch.backends.cudnn.deterministic = True
+        return random.getstate(), np.random.get_state(), torch.get_rng_state().numpy()  # noqa: NPY002
 
     before = states()
-    train(config(rl=BRIEF_RL), tmp_path, as_on_a_gpu)
+    train(config(rl=BRIEF_RL), tmp_path)
     np.testing.assert_equal(states(), before)
+
+
+def test_a_gpu_is_taken_only_where_it_works_and_computes_in_full_precision(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert find_device("auto").type != "cuda"
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.random, "fork_rng", lambda *given, **named: nullcontext())
+    cudnn = torch.backends.cudnn
+    with private_globals(1, "auto"):
+        assert not cudnn.allow_tf32
+        cudnn.deterministic = True  # As stable-baselines3 does.
+    assert (cudnn.allow_tf32, cudnn.deterministic) == (True, False)
 
 
 def test_test_and_validation_words_stay_out_of_training():
@@ -222,6 +234,27 @@ def test_opponents_get_their_shares_of_the_games():
     copies = [guessgym.make_agent("naive", envs.batches(1)[0]) for _ in range(2)]
     shares = [(type(env.opponent).__name__, env.num_envs) for env in envs.batches(16, copies)]
     assert shares == [("Greedy", 8), ("BinarySearch", 4), ("Naive", 2), ("Naive", 2)]
+
+
+def test_any_shares_are_played_on_different_deals_or_refused():
+    generator, refused = np.random.default_rng(0), 0
+    drawn = [(generator.integers(1, 40, 3).tolist(), count) for count in range(8, 20)]
+    for shares, count in [((3, 1), 64), ((999, 1), 256), ((0.9, 0.1), 10), *drawn]:
+        opponents = dict(zip(("greedy", "naive", "random"), shares, strict=False))
+        settings = config("guess-who", opponents=opponents, rl=NATIVE_RL | {"envs": count})
+        quotas = np.array(shares) / sum(shares) * count
+        if quotas.min() < 1:
+            with pytest.raises(GuessGymError, match=r"rl\.envs to at least"):
+                Trainer(settings)
+            refused += 1
+            continue
+        engines = Batch(Trainer(settings).phases[0].next_batches(), seed=7).engines
+        assert (abs([engine.count for engine in engines] - quotas) < 1).all()
+        streams = [
+            engine.streams.uniform(np.arange(engine.count)) for engine in engines for _ in "123"
+        ]
+        assert len(np.unique(np.concatenate(streams))) == 3 * count
+    assert 1 < refused < 8
 
 
 def test_training_on_from_a_policy_keeps_its_weights_and_history(tmp_path):

@@ -1,13 +1,14 @@
 """Going on from a training's folder, and mending it."""
 
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, curve_of
+from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, batch, curve_of, save_random_policy
 from tiny_policies import training_config as config
 
 from guessgym import GuessGymError, evaluate, train
@@ -15,8 +16,10 @@ from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.policies.policy import read_source
 from guessgym.agents.training import curve
 from guessgym.agents.training.config import load_train_config
+from guessgym.agents.training.identity import PlayerChangedError
 from guessgym.agents.training.rounds import kept_rounds
 from guessgym.agents.training.run import run_training
+from guessgym.envs.core.spec import GAMES
 
 STORED = Path(__file__).with_name("stored") / "v1"
 
@@ -59,25 +62,91 @@ def test_the_policy_to_start_from_counts_as_a_round(tmp_path):
     np.testing.assert_equal(policy.weights, read_source("pretrained", "guess-who").weights)
 
 
-def test_a_first_checkpoint_keeps_the_policy_that_was_pretrained_then(tmp_path):
-    warm_start = BRIEF_WARM_START | {"steps": 32}
-    settings = config(start_from="pretrained-v1", network=None, warm_start=warm_start)
-    train(settings, tmp_path / "new")
-    old = torch.load(tmp_path / "new/checkpoint.pt")
-    begun = settings.model_copy(update={"start_from": "pretrained"})
-    train(begun, tmp_path / "old")
-    identity = torch.load(tmp_path / "old/checkpoint.pt")["identity"]
-    first = {"version": 1, "identity": identity, "curve": old["curve"][:2], "states": old["states"]}
-    torch.save(first, tmp_path / "old/checkpoint.pt")
-    for _ in range(2):  # The second time, from the migrated checkpoint.
-        (tmp_path / "old/policy.npz").unlink()
-        assert read_policy(train(begun, tmp_path / "old")).metadata.network.kind == "convolution"
+def interrupted(settings, folder):
+    """A folder in which one round has ended."""
+
+    def stop(done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(settings, folder, stop)
+    return folder
+
+
+def as_version(folder, version):
+    content = torch.load(folder / "checkpoint.pt")
+    kept = {name: content[name] for name in ("identity", "curve", "states")}
+    torch.save(kept | {"version": version}, folder / "checkpoint.pt")
+
+
+TWO_ROUNDS = BRIEF_WARM_START | {"steps": 32}
+
+
+@pytest.mark.parametrize(
+    ("changes", "name"),
+    [
+        ({"warm_start": TWO_ROUNDS | {"teacher": "pretrained"}}, "pretrained"),
+        ({"opponents": ["pretrained"], "rl": NATIVE_RL}, "pretrained"),
+        ({"start_from": "pretrained", "network": None, "rl": NATIVE_RL}, "pretrained"),
+        ({"warm_start": TWO_ROUNDS}, "optimal"),
+        ({"rl": NATIVE_RL}, "greedy"),
+    ],
+)
+def test_a_training_never_goes_on_with_a_changed_player(tmp_path, monkeypatch, changes, name):
+    game, settings = GAMES["guess-who"], config("guess-who", **changes)
+    folder = interrupted(settings, tmp_path / "unfinished")
+    finished = train(settings, shutil.copytree(folder, tmp_path / "finished")).read_bytes()
+    before = (folder / "checkpoint.pt").read_bytes()
+    if name in game.policies:
+        other = save_random_policy(tmp_path / "other.npz", batch("guess-who").setup, "guess-who")
+        monkeypatch.setitem(game.policies, name, other)
+    else:
+        monkeypatch.setattr(game.baselines()[name], "revision", 99, raising=False)
+    with pytest.raises(PlayerChangedError, match=f"{name} changed.*start_from"):
+        train(settings, folder)
+    assert (folder / "checkpoint.pt").read_bytes() == before
+    assert train(settings, tmp_path / "finished").read_bytes() == finished
+
+
+@pytest.mark.parametrize(
+    ("game", "version", "goes_on"),
+    [("hangman", 1, False), ("hangman", 2, True), ("guess-who", 1, True)],
+)
+def test_an_old_checkpoint_knows_which_policy_shipped_then(tmp_path, game, version, goes_on):
+    env = {"words": "common", "length": 3, "split": "all"} if game == "hangman" else {}
+    settings = config(game, env=env, warm_start=TWO_ROUNDS | {"teacher": "pretrained"})
+    as_version(interrupted(settings, tmp_path), version)
+    with nullcontext() if goes_on else pytest.raises(PlayerChangedError):
+        train(settings, tmp_path)
+    assert (tmp_path / "policy.npz").exists() == goes_on
+
+
+def test_an_old_training_keeps_the_words_that_it_held_out(tmp_path):
+    stored = shutil.copytree(STORED, tmp_path / "stored") / "interrupted/hangman-warm-start"
+    policy = read_policy(train(stored.with_suffix(".toml"), stored))
+    words = policy.metadata.words.size
+    assert len(policy.seen) == words - words // 10 < words
+
+
+def test_a_training_goes_on_once_its_files_encoding_is_given(tmp_path):
+    words = tmp_path / "words.txt"
+    words.write_text("café\nnaïve\nüber\n", "utf-8")
+    settings = config(env={"words": str(words), "split": "all"}, warm_start=TWO_ROUNDS)
+    folder = interrupted(settings, tmp_path / "out")
+    words.write_text("café\nnaïve\nüber\n", "cp1252")
+    with pytest.raises(GuessGymError, match="other data"):
+        train(load_train_config(settings, {"env.encoding": "cp1251"}), folder)
+    steps = []
+    given = load_train_config(settings, {"env.encoding": "cp1252"})
+    train(given, folder, lambda done, total: steps.append(done))
+    assert steps == [32]
 
 
 def test_twenty_rounds_are_kept_and_score_as_they_were_validated(tmp_path):
     settings = config(rl=NATIVE_RL | {"steps": 40 * 32, "rounds": 40, "learning_rate": 0.03})
     run_training(settings, tmp_path, keep_rounds=True)
-    kept, rows = kept_rounds(tmp_path), curve_of(tmp_path)[2::2]
+    kept, rows = kept_rounds(tmp_path), curve_of(tmp_path)[::2]
     assert [each[:2] for each in kept] == [(int(r["steps"]), float(r["cpu_seconds"])) for r in rows]
     for each, row in zip(kept[::9], rows[::9], strict=True):
         result = evaluate(each.path, "hangman", **settings.env)
@@ -126,4 +195,5 @@ def test_files_of_version_2_play_the_same_and_go_on(tmp_path, kind):
     assert policy.mean_mistakes == pytest.approx(float(before[-1]["mean_mistakes"]), abs=1e-3)
     train(settings, stored / kind)
     after = curve_of(stored / kind)
-    assert all(old.items() <= new.items() for old, new in zip(before, after[:-1], strict=True))
+    for old, new in zip(before, after[:-1], strict=True):
+        assert {name: cell for name, cell in old.items() if cell}.items() <= new.items()

@@ -141,7 +141,7 @@ def words_dealt(monkeypatch, settings):
         dealt.extend(decode(word, engine.setup.alphabet) for word in codes[rows])
         deal(engine, games, codes, rows)
 
-    phases = Trainer(settings, {}).phases
+    phases = Trainer(settings).phases
     monkeypatch.setattr(HangmanEngine, "deal_codes", spy)
     for phase in phases:
         phase.run_round(0, phase.stride, 0, lambda done: None)
@@ -169,7 +169,7 @@ def test_test_words_never_reach_a_training(monkeypatch, tmp_path, held_out):
 
 def test_the_algorithms_usual_settings_reach_them(tmp_path):
     def model(**rl):
-        return Trainer(config(rl=BRIEF_RL | rl), {}).phases[0]._model
+        return Trainer(config(rl=BRIEF_RL | rl)).phases[0]._model
 
     ppo = model(clip_range=0.1, value_weight=0.3, max_grad_norm=2)
     assert (ppo.clip_range(1), ppo.vf_coef, ppo.max_grad_norm) == (0.1, 0.3, 2)

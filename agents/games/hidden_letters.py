@@ -13,9 +13,9 @@ from ...envs.hangman import observation
 from ...envs.hangman.engine import HangmanEngine
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from ..policies.network import Outputs
+from ..policies.torch_modules import PolicyModule
 from ..training.config import WarmStart
 from ..training.environments import Environments
-from ..training.torch_network import PolicyModule
 from ..training.warm_start import Supervised, sample
 from .splicing import Splicer
 
@@ -41,7 +41,7 @@ class LearnWords(Supervised):
 
     def __init__(self, settings: WarmStart, module: PolicyModule, envs: Environments) -> None:
         super().__init__(settings, module)
-        stated = envs.batches(1)[0].engine
+        stated = envs.training_engine
         self._words, self._draw = stated.setup.pool, stated.draw
         count = _BATCHES * settings.batch_size
         self._engine = HangmanEngine(count, lives=None, **stated.setup.arguments())

@@ -36,7 +36,7 @@ class Policy(Agent[Any]):
         weights = {name: weight.astype(np.float32) for name, weight in saved.weights.items()}
         self._weights: Any
         if isinstance(self.network, OwnNetwork):
-            from ..training.torch_network import OwnModule
+            from .torch_modules import OwnModule
 
             self._weights = OwnModule(self.network).eval()
             shapes = {name: array.shape for name, array in self._weights.arrays().items()}

@@ -27,10 +27,18 @@ class Checkpoint:
     """By the name of the phase."""
     settings: dict[str, Any] | None = None
     """The portable config. Version 1 left that to the policy files beside it."""
-    pinned: dict[str, str] = field(default_factory=dict)
-    """Today's names of the shipped policies that the training began with."""
-    old_rules: bool = False
-    """Whether it began before version 3. It then keeps the games that it began with."""
+    players: dict[str, str] | None = None
+    """The revision of each built-in player that it meets. Versions 1 and 2 did not record them."""
+    first_version: int = _VERSION
+    """Of the checkpoint that the training began with."""
+
+    @property
+    def old_rules(self) -> bool:
+        """Whether it keeps the validation and the self-play that it began with, before version 3.
+
+        Its rounds could not be compared otherwise.
+        """
+        return self.first_version < 3
 
     def write(self, path: Path) -> None:
         content = io.BytesIO()
@@ -43,18 +51,28 @@ def open_checkpoint(path: Path) -> Checkpoint:
     if not path.exists():
         return Checkpoint()
     try:
-        with zipfile.ZipFile(path) as archive:
-            if archive.testzip():  # torch.load ignores the checksums.
-                raise zipfile.BadZipFile
-        content = dict(torch.load(path, "cpu", weights_only=True))
-        if (version := content.pop("version")) == 1:
-            content["pinned"] = {"pretrained": "pretrained-v1"}
-        if version < 3:
-            content["old_rules"] = True
-        checkpoint = Checkpoint(**content) if version <= _VERSION else None
+        checkpoint = _migrated(_read(path))
     except (*DAMAGE, LookupError, TypeError, pickle.PickleError):
         raise GuessGymError(f"{path} is damaged; train into another folder") from None
     if checkpoint is None:
         raise GuessGymError(f"{path} was written by a newer guessgym; upgrade to go on from it")
     # Before a round has ended, there is nothing to lose by a corrected config.
     return checkpoint if len(checkpoint.curve) > 1 else Checkpoint()
+
+
+def _read(path: Path) -> dict[str, Any]:
+    with zipfile.ZipFile(path) as archive:
+        if archive.testzip():  # torch.load ignores the checksums.
+            raise zipfile.BadZipFile
+    return dict(torch.load(path, "cpu", weights_only=True))
+
+
+def _migrated(content: dict[str, Any]) -> Checkpoint | None:
+    """None for a newer version."""
+    version = content.pop("version")
+    if version > _VERSION:
+        return None
+    if content.pop("pinned", None):  # Version 2's mark of a training that version 1 began.
+        version = 1
+    content.setdefault("first_version", version)
+    return Checkpoint(**content)

@@ -147,6 +147,12 @@ class TrainConfig(Section):
             raise ValueError(f"give either opponents or env.{other_side}, not both")
         return self
 
+    @property
+    def revision(self) -> int:
+        """2 where release 0.3 dealt other games for it, so that a stored run trains it again."""
+        knows_all = self.env.get("split") == "all" and self.validation.words is None
+        return 2 if knows_all or SELF in self.opponents or len(self.opponents) > 1 else 1
+
     def players(self) -> list[str]:
         """Every name, path or code that it gives for a start, a teacher, an opponent or a host."""
         teacher = self.warm_start.teacher if self.warm_start else None

@@ -2,44 +2,63 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 from ...envs.storage import write_atomically
 
 Row = dict[str, Any]
 
-# Every curve has had these, empty where a game has no such figure.
-_COLUMNS = "phase steps cpu_seconds mean_reward win_rate mean_mistakes mean_questions"
 _COLOURS = {"warm-start": "#0072B2", "rl": "#D55E00"}
+# Drawing takes as long as a round of a quick training.
+_SECONDS_BETWEEN_PICTURES = 30
+
+
+class Log:
+    """Shows a curve in its folder while `rows` grows."""
+
+    def __init__(self, folder: Path, rows: list[Row], game: str) -> None:
+        from torch.utils import tensorboard
+
+        self._folder, self._rows, self._game = folder, rows, game
+        self._drawn = time.monotonic()
+        # TensorBoard hides the events that an interrupted training left from this step on.
+        writer = cast(Any, tensorboard).SummaryWriter
+        self._writer = writer(folder / "tensorboard", purge_step=rows[-1]["steps"])
+
+    def __enter__(self) -> Self:
+        self.add_event()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._writer.close()
+
+    def add_event(self) -> None:
+        """The last row, for TensorBoard."""
+        row = self._rows[-1]
+        for name in row.keys() - {"phase", "steps", "cpu_seconds"}:
+            group = "validation" if name.startswith(("mean_", "win_")) else row["phase"]
+            self._writer.add_scalar(f"{group}/{name}", row[name], row["steps"])
+        self._writer.flush()
+
+    def refresh_files(self) -> None:
+        with suppress(PermissionError):  # Windows cannot replace a file that is open.
+            write_table(self._folder / "curve.csv", self._rows)
+            if time.monotonic() > self._drawn + _SECONDS_BETWEEN_PICTURES:
+                write_picture(self._folder / "curve.png", self._rows, self._game)
+                self._drawn = time.monotonic()
 
 
 def write_table(path: Path, rows: list[Row]) -> None:
     text = io.StringIO()
-    columns = dict.fromkeys([*_COLUMNS.split(), *(name for row in rows for name in row)])
+    columns = dict.fromkeys(name for row in rows for name in row)
     writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow({k: round(v, 4) if isinstance(v, float) else v for k, v in row.items()})
     write_atomically(path, text.getvalue())
-
-
-@contextmanager
-def events(folder: Path, first_step: int) -> Iterator[Callable[[Row], None]]:
-    """Gives what logs a row. TensorBoard hides any that an interrupted run left from that step."""
-    from torch.utils import tensorboard
-
-    def log(row: Row) -> None:
-        for name in row.keys() - {"phase", "steps", "cpu_seconds"}:
-            group = "validation" if name.startswith(("mean_", "win_")) else row["phase"]
-            writer.add_scalar(f"{group}/{name}", row[name], row["steps"])
-        writer.flush()
-
-    writer: Any
-    with cast(Any, tensorboard).SummaryWriter(folder, purge_step=first_step) as writer:
-        yield log
 
 
 def headline(row: Row) -> str:

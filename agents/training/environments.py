@@ -1,26 +1,28 @@
 """The games that a training learns from, and those that it is validated on."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, pairwise
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
 from ...envs.arrays import Array, Bools, Floats, Ints
 from ...envs.core.engine import Options
-from ...envs.core.players import Player, play_out
+from ...envs.core.players import Player
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.storage import looks_like_a_path
 from ..loading.code import files_read
 from ..loading.players import build_agent
+from ..loading.source import kind_of
 from ..policies.learning import learning_of
 from ..policies.metadata import seen_in
 from .config import SELF, TrainConfig
-
-_NONE: Mapping[str, str] = MappingProxyType({})
+from .validation import FixedGames, mean_figures
 
 
 class Batch:
@@ -29,8 +31,11 @@ class Batch:
     def __init__(self, envs: Sequence[Any], seed: int) -> None:
         self.engines = [env.engine for env in envs]
         self._ends = np.cumsum([engine.count for engine in self.engines])
-        for env, end in zip(envs, self._ends.tolist(), strict=True):
-            env.reset(seed=seed + end)
+        # Game i of a batch gets its seed plus i, so each batch starts where the last one ended.
+        seed += self.engines[0].count
+        for env in envs:
+            env.reset(seed=seed)
+            seed += env.engine.count
 
     def observations(self) -> Array:
         return np.concatenate([engine.observations() for engine in self.engines])
@@ -50,99 +55,130 @@ class Batch:
             engine.deal(np.flatnonzero(engine.over))
 
 
+class _Side(NamedTuple):
+    """The games against one opponent or host."""
+
+    arguments: Options
+    share: float
+
+
 class Environments:
-    def __init__(
-        self, config: TrainConfig, pinned: Mapping[str, str] = _NONE, old_rules: bool = False
-    ) -> None:
-        """`pinned` renames shipped policies to those that a training began with."""
-        self._config, self._pinned = config, pinned
+    def __init__(self, config: TrainConfig, old_rules: bool = False) -> None:
+        """`old_rules` is that of the checkpoint that the training goes on from."""
+        self._config, self._old_rules = config, old_rules
         self.code_files: set[Path] = set()
         """Those that a teacher, opponent or host in the user's code has read."""
-        self.game = game = find_game(config.game)
-        self.learning = learning_of(game)
-        self._other_side = game.part("engine").player_argument
-        arguments, opponents = dict(config.env), dict(config.opponents)
-        if isinstance(arguments.get(self._other_side), str):
-            opponents = {arguments.pop(self._other_side): 1.0}
-        for name in opponents:
-            arguments |= game.needs_of(name)
-        arguments |= self.learning.without_test_cases(game.make_engine(1, arguments))
-        stated = game.make_engine(1, arguments)
+        self.game = find_game(config.game)
+        self.learning = learning_of(self.game)
+        self._other_side = self.game.part("engine").player_argument
+        arguments, opponents = self._stated()
+        stated = self.game.make_engine(1, arguments)
         if SELF in config.opponents and stated.opponent is None:
-            raise GuessGymError(f"in {game.name} a policy cannot play against itself")
+            raise GuessGymError(f"in {self.game.name} a policy cannot play against itself")
         self.setup = stated.setup
         """As the config states it, with the validation words still among the training words."""
-        if (size := config.validation.words) is None:
+
+        size = config.validation.words
+        if size is None:
             size = self.learning.validation_words(stated, old_rules)
         held_out = self.learning.hold_out(stated, size)
         self._arguments = {**arguments, **held_out.training}
-        self.seen = seen_in(game.make_engine(1, self._arguments).setup)
+        self.training_engine = self.game.make_engine(1, self._arguments)
+        self.seen = seen_in(self.training_engine.setup)
         """The fingerprints of the words that it trains on."""
+
         # Opponents are built once, since some of them first solve the game.
-        named = [name for name in opponents if name != SELF or not config.opponents]
-        self._opponents = [(self._facing(name), opponents[name]) for name in named]
+        self._sides = [_Side(self._facing(name), share) for name, share in opponents.items()]
+        self._usual = _Side(self._arguments, 1.0)
         usual = arguments.get(self._other_side, stated.default_of(self._other_side))
-        self.validated_against = [_label(side) for side in named or [usual] if side is not None]
-        """Self-play alone is validated against the game's default opponent."""
+        self.validated_against = [_label(side) for side in opponents or [usual] if side is not None]
         self._validations = [
-            (*self._validation({**opponent, **held_out.validation}, held_out.every_case), share)
-            for opponent, share in self._opponents or [(self._arguments, 1.0)]
+            FixedGames(self.game, side.arguments, held_out, config.validation.games)
+            for side in self._sides or [self._usual]
         ]
 
     def batches(self, count: int, copies: Sequence[Player] = ()) -> list[Any]:
         """`count` games in a batch an opponent. Earlier `copies` split the share of "self"."""
-        own_share = self._config.opponents.get(SELF, 0)
-        selves = [(self._facing(copy), own_share / len(copies)) for copy in copies]
-        kinds, shares = zip(*(self._opponents + selves or [(self._arguments, 1.0)]), strict=True)
-        ends = np.round(np.cumsum(shares) / sum(shares) * count).astype(int)
+        sides = self._sides if copies else self._sides or [self._usual]
+        kinds = [side.arguments for side in sides]
+        shares = [side.share for side in sides]
+        if copies:
+            *sizes, own = _apportion(count, [*shares, self._config.opponents[SELF]])
+            kinds += map(self._facing, copies)
+            sizes += _apportion(own, [1.0] * len(copies))
+        else:
+            sizes = _apportion(count, shares)
         return [
-            gym.make_vec(self.game.env_id, int(size), "vector_entry_point", **arguments)
-            for arguments, size in zip(kinds, np.diff(ends, prepend=0), strict=True)
+            gym.make_vec(self.game.env_id, size, "vector_entry_point", **arguments)
+            for arguments, size in zip(kinds, sizes, strict=True)
             if size
         ]
 
+    def require_room(self, count: int, key: str, self_plays: bool) -> None:
+        """Raise unless every opponent's share is at least one of `count` games at once."""
+        shares = {
+            name: _as_written(share)
+            for name, share in self._config.opponents.items()
+            if self_plays or name != SELF
+        }
+        for name in sorted(shares, key=shares.__getitem__):
+            needed = math.ceil(sum(shares.values()) / shares[name])
+            if count < needed and not self._old_rules:
+                raise GuessGymError(
+                    f"the share of {_label(name)} is less than one of the {count:,} games that are "
+                    f"played at once; raise its share, or {key} to at least {needed:,}"
+                )
+
     def validate(self, policy: Player) -> dict[str, float]:
         """Means over the same games every time, each opponent weighted by its share."""
-        figures: dict[str, float] = {}
-        total = sum(share for *_, share in self._validations)
-        for engine, options, share in self._validations:
-            games = np.arange(engine.count)
-            engine.streams.seed(0, games)
-            engine.deal(games, options)
-            results = {"mean_reward": play_out(policy, engine), "win_rate": engine.won}
-            if engine.opponent is None:  # In a race only winning counts.
-                results[f"mean_{self.game.score}"] = engine.scores()
-            weights = engine.case_weights() if options else None  # A sample is drawn by weight.
-            for name, values in results.items():
-                mean = float(np.average(values, weights=weights))
-                figures[name] = figures.get(name, 0.0) + mean * share / total
-        return figures
+        figures = [games.play(policy) for games in self._validations]
+        return mean_figures(figures, [side.share for side in self._sides or [self._usual]])
+
+    def teacher_name(self) -> str:
+        given = self._config.warm_start.teacher if self._config.warm_start else None
+        name = given or self.learning.teacher or self.game.reference
+        if name is None:
+            raise GuessGymError(f"{self.game.name} has no default warm_start.teacher; name one")
+        return name
 
     def player(self, name: str, engine: Any, role: str) -> Any:
         """The teacher, opponent or host with this name, path or code."""
         other_side = engine.other_side() if role == "teacher" else {}
-        name = self._pinned.get(name, name)
+        if kind_of(name) != "code":
+            return build_agent(name, self.game, engine.setup, None, other_side, role)
         with files_read() as files:
             built = build_agent(name, self.game, engine.setup, None, other_side, role)
         self.code_files |= files
         return built
 
+    def _stated(self) -> tuple[dict[str, Any], dict[str, float]]:
+        """The game's arguments, and apart from them the share of each opponent but "self"."""
+        arguments = dict(self._config.env)
+        opponents = {name: share for name, share in self._config.opponents.items() if name != SELF}
+        if isinstance(arguments.get(self._other_side), str):
+            opponents = {arguments.pop(self._other_side): 1.0}
+        for name in opponents:
+            arguments |= self.game.needs_of(name)
+        arguments |= self.learning.without_test_cases(self.game.make_engine(1, arguments))
+        return arguments, opponents
+
     def _facing(self, opponent: Any) -> Options:
-        if isinstance(opponent, str) and (looks_like_a_path(opponent) or opponent in self._pinned):
-            opponent = self.player(opponent, self.game.make_engine(1, self._arguments), "opponent")
+        if isinstance(opponent, str) and looks_like_a_path(opponent):
+            opponent = self.player(opponent, self.training_engine, "opponent")
         arguments = {**self._arguments, self._other_side: opponent}
         return {**arguments, **self.game.make_engine(1, arguments).loaded_arguments()}
 
-    def _validation(self, arguments: Options, every_case: bool) -> tuple[Any, Options]:
-        """An engine, and the options that deal each case once; none where a sample has to do."""
-        sample, most = self.game.make_engine(1, arguments), self._config.validation.games
-        try:
-            cases = sample.case_count()
-        except GuessGymError:
-            cases = most + 1
-        if every_case or cases <= most:
-            return sample.batch(cases), sample.case_options(range(cases))
-        return sample.batch(most), {}
+
+def _apportion(count: int, shares: Sequence[float]) -> list[int]:
+    """Whole numbers that add up to `count`, each less than one from its share of it."""
+    running = list(accumulate(map(_as_written, shares), initial=Fraction(0)))
+    ends = [math.floor(count * part / running[-1] + Fraction(1, 2)) for part in running]
+    return [end - start for start, end in pairwise(ends)]
+
+
+def _as_written(share: float) -> Fraction:
+    """So that 0.1 is exactly a ninth of 0.9."""
+    return Fraction(str(share))
 
 
 def _label(player: Any) -> str:

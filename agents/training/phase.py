@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...envs.arrays import Bits
-from .torch_network import PolicyModule
+from ..policies.torch_modules import PolicyModule
 
 Tick = Callable[[int], None]
 """Takes the number of steps that the phase has made so far."""

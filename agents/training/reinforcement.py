@@ -7,10 +7,10 @@ import torch
 
 from ...envs.arrays import Array
 from ...envs.core.players import Player
+from ..policies.torch_modules import PolicyModule
 from .config import Reinforcement
 from .environments import Environments
 from .phase import Phase
-from .torch_network import PolicyModule
 
 AsOpponent = Callable[[Mapping[str, Array]], Player] | None
 """Turns weights into a player, where the policy meets its earlier copies."""
@@ -32,6 +32,7 @@ class RLPhase(Phase):
         super().__init__(settings.steps, settings.rounds, settings.envs * settings.rollout)
         self.method, self.module = settings.algorithm, module
         self.settings, self.envs, self.temperature = settings, envs, temperature
+        envs.require_room(settings.envs, "rl.envs", self_plays=True)
         # Equal minibatches: a last one of a single step has no spread to normalise by.
         sizes = range(min(settings.batch_size, self.stride), self.stride + 1)
         self.batch_size = next(size for size in sizes if self.stride % size == 0)

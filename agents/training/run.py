@@ -51,13 +51,15 @@ def run_training(
     if has_results and not (folder / CHECKPOINT).exists():
         raise GuessGymError(f"{folder} holds results but no checkpoint; choose another folder")
     with private_globals(config.threads, config.device):
-        checkpoint = open_checkpoint(folder / CHECKPOINT)
-        trainer = Trainer(config, checkpoint.pinned, checkpoint.old_rules)
+        trainer = Trainer(config, open_checkpoint(folder / CHECKPOINT).old_rules)
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(folder / ".lock", blocking=False):
                 clear_partial_files(folder)
-                return trainer.run(folder, progress or (lambda done, total: None), keep_rounds)
+                # Again, since another training may have written it before the lock was ours.
+                checkpoint = open_checkpoint(folder / CHECKPOINT)
+                report = progress or (lambda done, total: None)
+                return trainer.run(folder, checkpoint, report, keep_rounds)
         except Timeout:
             raise GuessGymError(f"another training is running in {folder}") from None
 
@@ -70,4 +72,4 @@ def check_training(config: ConfigSource) -> Callable[[Any], object]:
     # The device is looked for where the training runs, which may be another machine.
     on_cpu = load_train_config(config).model_copy(update={"device": "cpu"})
     with private_globals(1):
-        return Trainer(on_cpu, {}).setup_check()
+        return Trainer(on_cpu).setup_check()

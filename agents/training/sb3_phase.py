@@ -7,11 +7,11 @@ import torch
 from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 
+from ..policies.torch_modules import PolicyModule
 from .models import model_around
 from .phase import Tick
 from .reinforcement import RLPhase
 from .sb3_policies import network_of
-from .torch_network import PolicyModule
 from .vec_env import BatchVecEnv
 
 _REPLAY_FIELDS = "observations", "next_observations", "actions", "rewards", "dones", "timeouts"

@@ -13,9 +13,9 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import Tensor, nn
 
 from ..policies.network import sizes_of
+from ..policies.torch_modules import PolicyModule
 from .config import CRITIC_WIDTH, LEAST_CRITIC_RATE
 from .torch_network import (
-    PolicyModule,
     critic_input_count,
     critic_inputs,
     make_critic,

@@ -1,6 +1,5 @@
 """The networks as torch modules, from a tensor of observations to a tensor of scores."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,12 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...envs.arrays import Array
 from ...envs.errors import GuessGymError, quoted
-from ..loading.code import describe
 from ..policies.layers import Layers
 from ..policies.network import Network, Outputs
 from ..policies.own_network import OwnNetwork
+from ..policies.torch_modules import OwnModule, PolicyModule
 
 _NEAR_ZERO = 0.05
 
@@ -100,40 +98,6 @@ class TorchLayers(Layers):
         return self.cast(self.weights[f"{name}_weight"]), self.cast(self.weights[f"{name}_bias"])
 
 
-class PolicyModule(nn.Module, ABC):
-    network: Network[Any] | OwnNetwork
-    weights: nn.Module
-    in_bfloat16 = False
-
-    @abstractmethod
-    def outputs(self, observations: Tensor) -> Outputs: ...
-
-    def forward(self, observations: Tensor) -> Any:
-        return self.outputs(observations).scores
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device
-
-    def tensor(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, device=self.device)
-
-    def blank_outputs(self) -> Outputs:
-        """For their sizes alone, so they must not move a normalising layer's statistics."""
-        shape = 2, *self.network.setup.observation_space.shape
-        with torch.no_grad():
-            outputs = self.eval().outputs(torch.zeros(shape, dtype=torch.long, device=self.device))
-        self.train()
-        return outputs
-
-    def arrays(self) -> dict[str, Array]:
-        state = self.weights.state_dict()
-        return {name: weight.float().numpy(force=True).copy() for name, weight in state.items()}
-
-    def load_arrays(self, arrays: Mapping[str, Array]) -> None:
-        self.weights.load_state_dict({name: self.tensor(array) for name, array in arrays.items()})
-
-
 class TorchNetwork(PolicyModule):
     network: Network[Any]
 
@@ -155,27 +119,6 @@ class TorchNetwork(PolicyModule):
         weights = dict(self.weights.named_parameters()) | dict(self.named_buffers())
         dtype = torch.bfloat16 if self.in_bfloat16 else torch.float32
         return self.network.forward(TorchLayers(weights, observations, dtype), observations)
-
-
-class OwnModule(PolicyModule):
-    def __init__(self, network: OwnNetwork) -> None:
-        super().__init__()
-        self.network, own = network, network.module()
-        if not (isinstance(own, nn.Module) and list(own.parameters())):
-            raise GuessGymError(f"{network.kind} gave {quoted(own)}, not a torch module to train")
-        # Under a prefix, its weights' names cannot clash with a policy file's other arrays.
-        self.weights = nn.Sequential(own)
-        self.blank_outputs()
-
-    def outputs(self, observations: Tensor) -> Outputs:
-        try:
-            scores = self.weights(observations.long())
-        except Exception as error:
-            raise GuessGymError(f"{self.network.kind}: {describe(error)}") from error
-        shape = len(observations), self.network.setup.action_count
-        if getattr(scores, "shape", None) != shape:
-            raise GuessGymError(f"{self.network.kind} must give scores of shape {shape}")
-        return Outputs(scores.float(), scores)
 
 
 def module_of(network: Network[Any] | OwnNetwork, bfloat16: bool = False) -> PolicyModule:
@@ -207,7 +150,9 @@ def require_finite(*tensors: Tensor) -> None:
 
 
 def find_device(name: str) -> torch.device:
-    counts = {"cuda": torch.cuda.device_count(), "mps": torch.mps.device_count(), "cpu": 1}
+    # A GPU whose driver is too old is counted, but is not available.
+    gpus = torch.cuda.device_count() if name != "cpu" and torch.cuda.is_available() else 0
+    counts = {"cuda": gpus, "mps": torch.mps.device_count(), "cpu": 1}
     device = torch.device(next(filter(counts.get, counts)) if name == "auto" else name)
     if (device.index or 0) >= counts[device.type]:
         raise GuessGymError(

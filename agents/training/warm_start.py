@@ -17,10 +17,10 @@ from torch import Tensor
 from ...envs.arrays import Array, Bools, Ints
 from ...envs.core.players import Actor
 from ..policies.policy import Policy
+from ..policies.torch_modules import PolicyModule
 from .config import WarmStart
 from .environments import Batch, Environments
 from .phase import FORBIDDEN, Phase, Tick
-from .torch_network import PolicyModule
 
 
 class Supervised(Phase):
@@ -67,6 +67,7 @@ class Imitate(Supervised):
     ) -> None:
         super().__init__(settings, module)
         self.method = f"warm start (imitating {Path(teacher).name})"
+        envs.require_room(settings.batch_size, "warm_start.batch_size", self_plays=False)
         self._batches = envs.batches(settings.batch_size)
         # A teacher for each opponent, since a best response depends on it.
         self._teachers = [envs.player(teacher, env.engine, "teacher") for env in self._batches]

@@ -39,7 +39,7 @@ def ppo_rates(game: str, steps: int, device: str) -> dict[str, float]:
     with private_globals(1, config.device):
         for name in rates:
             settings = load_train_config(config, {"rl.algorithm": name, "rl.epochs": 1})
-            (phases[name],) = Trainer(settings, {}).phases
+            (phases[name],) = Trainer(settings).phases
         for seed in range(_TURNS):  # They take turns, so a busy spell slows both alike.
             for name, phase in phases.items():
                 start = clock()
