@@ -6,6 +6,7 @@ Importing the package registers the ids. The public names load on first use.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .envs.version import __version__ as __version__
 from .games import register_all as _register_all
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from .agents.advice import advise
     from .agents.language.model import LanguageModel
     from .agents.language.server import ChatServer
-    from .agents.loading.players import make_agent
+    from .agents.players import make_agent
     from .agents.training.run import train
     from .baselines.agent import Agent, RandomAgent
     from .baselines.scoring import Scoring
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from .experiments.hardest import hardest
     from .experiments.review import review
     from .experiments.runner import run_experiment
-
-__version__ = "0.3.0"
 
 __all__ = [
     "Agent",
@@ -58,7 +57,7 @@ _MODULES = {
     "agents.advice": ["advise"],
     "agents.language.server": ["ChatServer"],
     "agents.language.model": ["LanguageModel"],
-    "agents.loading.players": ["make_agent"],
+    "agents.players": ["make_agent"],
     "agents.training.run": ["train"],
     "baselines.agent": ["Agent", "RandomAgent"],
     "baselines.scoring": ["Scoring"],

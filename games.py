@@ -23,6 +23,7 @@ HANGMAN = GameSpec(
     name="hangman",
     env_id="guessgym/Hangman-v0",
     score="mistakes",
+    stated=("words", "split", "lives"),
     policies=_shipped("hangman"),
     env="guessgym.envs.hangman.env:HangmanEnv",
     vector_env="guessgym.envs.hangman.env:HangmanVectorEnv",
@@ -40,6 +41,7 @@ ADVERSARIAL_HANGMAN = replace(
     HANGMAN,
     name="adversarial-hangman",
     env_id="guessgym/AdversarialHangman-v0",
+    stated=("words", "split", "lives", "adversary"),
     policies=_shipped("adversarial-hangman"),
     env="guessgym.envs.hangman.env:AdversarialHangmanEnv",
     vector_env="guessgym.envs.hangman.env:AdversarialHangmanVectorEnv",
@@ -50,6 +52,7 @@ GUESS_WHO = GameSpec(
     name="guess-who",
     env_id="guessgym/GuessWho-v0",
     score="questions",
+    stated=("board", "rules", "opponent"),
     policies=_shipped("guess-who") | _ANY_BOARD,
     env="guessgym.envs.guess_who.env:GuessWhoEnv",
     vector_env="guessgym.envs.guess_who.env:GuessWhoVectorEnv",
@@ -67,6 +70,7 @@ GUESS_WHO_BOARDS = GameSpec(
     name="guess-who-boards",
     env_id="guessgym/GuessWhoBoards-v0",
     score="questions",
+    stated=("boards", "split", "rules", "opponent"),
     policies=_ANY_BOARD,
     env="guessgym.envs.guess_who.env:GuessWhoBoardsEnv",
     vector_env="guessgym.envs.guess_who.env:GuessWhoBoardsVectorEnv",
@@ -80,7 +84,7 @@ GUESS_WHO_BOARDS = GameSpec(
 
 
 def _load_player(game: GameSpec, source: Any, setup: Any, **keywords: Any) -> Any:
-    from .agents.loading.players import build_agent
+    from .agents.players import build_agent
 
     return build_agent(source, game, setup, **keywords)
 

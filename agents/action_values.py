@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..baselines.agent import checked_observations
 from ..envs.arrays import Floats
+from ..envs.core.agent import Agent, checked_observations
 from ..envs.errors import GuessGymError, GuessGymWarning
-from .loading.players import engines_of
+from .players import engines_of
 
 
 def action_values(env: Any, observation: Any) -> Floats:
@@ -40,7 +40,7 @@ def action_values(env: Any, observation: Any) -> Floats:
 def _game_of(engine: Any) -> object:
     """Each environment makes a named opponent for itself, so those are compared by kind."""
     sides = engine.other_side().values()
-    return engine.setup, [type(side) if hasattr(side, "choose") else side for side in sides]
+    return engine.setup, [type(side) if isinstance(side, Agent) else side for side in sides]
 
 
 @lru_cache(maxsize=2)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich import box
@@ -19,6 +19,9 @@ from rich.text import Text
 
 from .. import __version__
 from ..envs.errors import GuessGymError, printable, quoted
+
+if TYPE_CHECKING:
+    from ..envs.core.spec import GameSpec
 
 app = typer.Typer(
     help="Deduction games: environments, baselines and exact optima.",
@@ -52,6 +55,9 @@ WrapperOption = Annotated[
     typer.Option("--wrapper", help="One that the agent was trained under; innermost first."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+SampleOption = Annotated[
+    bool, typer.Option("--sample", help="Players that have chances play by them, on both sides.")
+]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 SetOption = Annotated[
     list[str] | None,
@@ -71,6 +77,13 @@ def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
             raise GuessGymError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
         settings[name.strip()] = _parse_value(text.strip())
     return settings
+
+
+def game_arguments(assignments: Iterable[str] | None, game: "GameSpec") -> dict[str, Any]:
+    """Only the game's own, so that none can reach a function's other parameters."""
+    arguments = parse_settings(assignments)
+    game.part("engine").check_names(arguments)
+    return arguments
 
 
 def parse_arguments(assignments: Iterable[str] | None, function: Any) -> dict[str, Any]:

@@ -25,6 +25,8 @@ class WorstCase(NamedTuple):
     value: float
     exact: bool
     """False where an opponent may be able to force worse still."""
+    margin: float = 0.0
+    """Half the 95% interval of a value that comes from sampled games."""
 
 
 class Solver(ABC):
@@ -32,6 +34,11 @@ class Solver(ABC):
 
     Values ignore a limit on lives or turns that best play from the start would never reach.
     """
+
+    games_at_once: int | None = None
+    """The most drawn games that a batch should hold, for one that solves each game's board."""
+    batch_size = 2048
+    """Otherwise, how many games it is asked about together."""
 
     def __init__(self, engine: Any) -> None:
         self.engine = engine
@@ -64,6 +71,10 @@ class Solver(ABC):
     def worst_case(self, player: Any) -> WorstCase | None:
         """Where the opponent makes moves. None for a player that cannot be studied."""
         return None
+
+    def challengers(self, player: Any) -> list[dict[str, Any]]:
+        """Where that is None: arguments that put hard opponents in the game, to play against."""
+        return []
 
     def game_value(self) -> tuple[float, float] | None:
         """Proven bounds, the lower first, on the best worst case that any player can have."""

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -11,11 +11,13 @@ import numpy as np
 from ..agents.language.model import LanguageModel, Transcript, usage
 from ..agents.loading.consent import consenting
 from ..agents.loading.game_files import load_game
-from ..agents.loading.players import build_agent, flag_seen_words, load_wrapper
 from ..agents.loading.source import AgentSource, kind_of
+from ..agents.players import build_agent, flag_seen_words, load_wrapper
+from ..baselines.solver import Solver
 from ..envs.arrays import Array, Bools, Floats, Ints
+from ..envs.core.agent import Agent
 from ..envs.core.engine import Engine, Options
-from ..envs.core.players import Player, bare, play_out
+from ..envs.core.players import Player, bare, play_out, playing
 from ..envs.core.spec import GameSpec
 from ..envs.core.wrapped import Wrapped, WrappedGames
 from ..envs.errors import GuessGymError, GuessGymWarning, no_optimum, quoted, switch, whole_number
@@ -24,6 +26,7 @@ from .checker import check_scores, is_ours
 from .ledger import Ledger, Losses, Tallies
 
 _BATCH = 2048
+_MOST_CASES = 100_000_000
 _UNTALLIED = Tallies(*np.zeros((len(Tallies._fields), 0), np.int64))
 
 
@@ -51,6 +54,8 @@ class Evaluation:
     """A language model's prompts and replies, a list an episode."""
     tallies: Tallies = field(default=_UNTALLIED, repr=False)
     """More about each episode, such as its `weights` and `regrets`."""
+    played: str = ""
+    """The game and its arguments, as a line."""
 
     def mean(self, values: Array) -> float:
         """Of a number an episode, with each case weighted by its chance of being dealt."""
@@ -114,8 +119,10 @@ class Evaluation:
         raise AttributeError(f"an Evaluation has no attribute {name!r}")
 
     def __repr__(self) -> str:
-        mean = f"mean_{self.score_name}={self.mean_score:.3f}"
-        return f"Evaluation(episodes={self.episodes}, win_rate={self.win_rate:.3f}, {mean})"
+        return (
+            f"Evaluation(episodes={self.episodes}, win_rate={self.win_rate:.3f}, "
+            f"mean_{self.score_name}={self.mean_score:.3f}, played={self.played!r})"
+        )
 
 
 def evaluate(
@@ -128,6 +135,7 @@ def evaluate(
     allow_code: bool = False,
     wrappers: Sequence[Any] = (),
     regret: bool = False,
+    deterministic: bool | None = None,
     **env_arguments: Any,
 ) -> Evaluation:
     """Play `agent` (a name, a path, a `LanguageModel` or anything with `predict`) in `env_id`.
@@ -135,21 +143,33 @@ def evaluate(
     With no `episodes`, every case is played once: each word of the split, or each pair of secrets
     with each first mover. Agents given the same seed meet the same games. `wrappers` are the
     Gymnasium wrappers that the policy was trained under, innermost first. `regret` judges every
-    move against best play, where that is known, and gives `mean_regret`.
+    move against best play, where that is known, and gives `mean_regret`. With
+    `deterministic=False` the agent and its opponent play by their chances, where they have any.
     """
     with consenting(allow_code, allow_pickle):
-        engine = open_engine(load_game(env_id), env_arguments)
-        return Match(agent, engine, episodes, seed, wrappers, regret).evaluate()
+        engine = open_engine(load_game(env_id), env_arguments, deterministic)
+        result = Match(agent, engine, episodes, seed, wrappers, regret, deterministic).evaluate()
+    return replace(result, played=engine.game.caption(as_written(engine, env_arguments)))
 
 
-def open_engine(game: GameSpec, arguments: Options) -> Any:
+def open_engine(game: GameSpec, arguments: Options, deterministic: bool | None = None) -> Any:
     """A batch of one, for judging a player. Its other side may be the user's own code."""
     kind = game.part("engine")
-    side, arguments = kind.player_argument, kind.for_scoring(arguments)
+    side = kind.player_argument
+    arguments = kind.for_scoring(arguments)
     if kind_of(arguments.get(side)) in ("code", "model"):
         setup = game.make_engine(1, {k: v for k, v in arguments.items() if k != side}).setup
-        arguments = {**arguments, side: build_agent(arguments[side], game, setup, role=side)}
-    return game.make_engine(1, arguments)
+        arguments[side] = build_agent(arguments[side], game, setup, role=side)
+    engine = game.make_engine(1, arguments)
+    opponent = playing(engine.opponent, deterministic)
+    if opponent is engine.opponent:
+        return engine
+    return game.make_engine(1, {**arguments, side: opponent})
+
+
+def as_written(engine: Engine[Any], arguments: Options) -> Options:
+    """The arguments of an opened engine, with its other side as the user named it."""
+    return {**engine.arguments, **arguments}
 
 
 class Match:
@@ -163,15 +183,14 @@ class Match:
         seed: int = 0,
         wrappers: Sequence[Any] = (),
         regret: bool = False,
+        deterministic: bool | None = None,
     ) -> None:
         if not is_ours(engine.game):
             check_scores(engine, every_case=episodes is None)
         self.engine = engine
         """The games are batches like this one, which is itself never dealt."""
         self.exhaustive = episodes is None
-        self.episodes = (
-            engine.case_count() if self.exhaustive else whole_number("episodes", episodes, 1)
-        )
+        self.episodes = _episode_count(engine, episodes)
         self.weights = engine.case_weights() if self.exhaustive else None
         self.solver: Any = engine.game.solver_for(engine) if switch("regret", regret) else None
         self.losses: Losses | None = None
@@ -194,6 +213,8 @@ class Match:
             raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
         if wrappers and isinstance(agent, LanguageModel):
             raise GuessGymError("a language model reads text, so it takes no wrappers")
+        if not isinstance(agent, LanguageModel):
+            agent = playing(agent, deterministic)
         loaded = [load_wrapper(wrapper) for wrapper in wrappers]
         self.agent: Any = Wrapped(cast(Player, agent), loaded) if loaded else agent
         self.transcripts: list[Transcript] = []
@@ -219,10 +240,19 @@ class Match:
 
     def spans(self, numbers: range | None = None) -> Iterator[range]:
         numbers = range(self.episodes) if numbers is None else numbers
-        # One who solves each game's level holds only so many, and drawn games share none.
-        sides = () if self.exhaustive else (bare(self.agent), self.engine.opponent, self.solver)
-        size = min([_BATCH, *(getattr(side, "games_at_once", _BATCH) for side in sides)])
+        size = self._batch_size()
         return (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+    def _batch_size(self) -> int:
+        size: int = self.solver.batch_size if self.solver else _BATCH
+        if isinstance(self.agent, Wrapped | LanguageModel):  # Each game holds much more then.
+            size = min(size, _BATCH)
+        if self.exhaustive:
+            return size
+        # One who solves each game's level holds only so many, and drawn games share none.
+        sides = bare(self.agent), bare(self.engine.opponent), self.solver
+        limits = [side.games_at_once for side in sides if isinstance(side, Agent | Solver)]
+        return min([size, *filter(None, limits)])
 
     def play(
         self, numbers: range, report: Report | None = None, options: Options | None = None
@@ -261,6 +291,17 @@ class Match:
     def _result(self, episodes: Episodes, tallies: Tallies) -> Evaluation:
         facts = self.engine.game.score, self.exhaustive, self.seen_test_words
         return Evaluation(episodes, *facts, self.transcripts, tallies)
+
+
+def _episode_count(engine: Engine[Any], episodes: int | None) -> int:
+    if episodes is not None:
+        return whole_number("episodes", episodes, 1)
+    if (count := engine.case_count()) > _MOST_CASES:
+        raise GuessGymError(
+            f"playing every case once would take {count:,} games, and the limit is "
+            f"{_MOST_CASES:,}; give episodes (--episodes) to draw some of them"
+        )
+    return count
 
 
 def masked_notice(masked: int, moves: int) -> str:

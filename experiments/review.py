@@ -12,7 +12,7 @@ from ..agents.loading.game_files import load_game
 from ..baselines.scoring import WIN_RATE, Scoring
 from ..envs.arrays import Floats
 from ..envs.progress import searching
-from .evaluation import Match, open_engine
+from .evaluation import Match, as_written, open_engine
 from .ledger import Blunder, Losses
 from .worst_case import worst_case_of
 
@@ -21,6 +21,10 @@ from .worst_case import worst_case_of
 class Review:
     """What `review` finds. `guessgym review --json` has the same keys."""
 
+    played: str
+    """The game and its arguments, as a line."""
+    conditions: dict[str, Any]
+    """Those arguments by name."""
     episodes: int
     measure: str
     """The name of the figure in `result`, `worst_case` and `game_value`."""
@@ -38,6 +42,8 @@ class Review:
     worst_case: float | None
     """None where there is no opponent, or it cannot study this player."""
     worst_case_exact: bool
+    worst_case_margin: float
+    """Half the 95% interval of a worst case from sampled games, and otherwise 0."""
     game_value: tuple[float, float] | None
     """Bounds on the best worst case that any player has."""
     exploitability: float | None
@@ -52,6 +58,7 @@ def review(
     seed: int = 0,
     allow_code: bool = False,
     wrappers: Sequence[Any] = (),
+    deterministic: bool | None = None,
     **env_arguments: Any,
 ) -> Review:
     """Play as `evaluate` does, and judge every move against best play.
@@ -61,9 +68,11 @@ def review(
     """
     with consenting(allow_code):
         game = load_game(env_id)
-        engine = open_engine(game, {**game.part("scoring").solved_defaults, **env_arguments})
-        match = Match(agent, engine, episodes, seed, wrappers, regret=True)
-    match.losses, scoring = Losses(), game.part("scoring")(engine)
+        arguments = {**game.part("scoring").solved_defaults, **env_arguments}
+        engine = open_engine(game, arguments, deterministic)
+        match = Match(agent, engine, episodes, seed, wrappers, regret=True, deterministic=deterministic)
+    scoring = game.part("scoring")(engine)
+    match.losses = Losses(scoring)
     with searching("games reviewed") as report:
         played = match.evaluate(report)
     with searching("the worst case"):
@@ -73,7 +82,10 @@ def review(
     sign = -1 if scoring.measure == WIN_RATE or game.higher_is_better else 1
     weights, regrets = played.tallies.weights, played.tallies.regrets
     groups, total = list(map(scoring.group, played.per_episode.cases)), float(weights.sum())
+    written = as_written(engine, arguments)
     return Review(
+        played=game.caption(written),
+        conditions=game.conditions(written),
         episodes=played.episodes,
         measure=scoring.measure,
         result=getattr(played, scoring.measure),
@@ -86,6 +98,7 @@ def review(
         worst_moves=match.losses.blunders(),
         worst_case=worst.value if worst else None,
         worst_case_exact=bool(worst and worst.exact),
+        worst_case_margin=worst.margin if worst else 0.0,
         game_value=value or None,
         exploitability=max(min(sign * gap for gap in gaps), 0.0) if gaps else None,
     )

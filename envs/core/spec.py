@@ -12,8 +12,6 @@ from ..errors import GuessGymError, no_optimum, quoted, unknown
 
 GAMES: dict[str, "GameSpec"] = {}
 _RANDOM = "guessgym.baselines.agent:Uniform"
-# Some games gained these agents after their release, when users could have taken the names.
-_YIELDING = {"pretrained-v1", "random", "equilibrium", "any-board"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +27,8 @@ class GameSpec:
     score: str
     """What the engine counts in a game, as a plural noun. Results call it `mean_` and this."""
     higher_is_better: bool = False
+    stated: tuple[str, ...] = ()
+    """The arguments that are named beside every result, even at their defaults."""
     reference: str | None = None
     """The agent that gaps are measured from, where `scoring` does not choose one."""
     policies: Mapping[str, Path] = field(default_factory=dict)
@@ -70,6 +70,25 @@ class GameSpec:
         engine.game, engine.arguments = self, arguments
         return engine
 
+    def conditions(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """What is played, fit for JSON: the `stated` arguments, and any that is not the default."""
+        from .conditions import in_short
+
+        default_of = self.part("engine").default_of
+        shown = {name: default_of(name) for name in self.stated}
+        for name, value in arguments.items():
+            short = in_short(value)
+            if name in shown or short != default_of(name):
+                shown[name] = short
+        return shown
+
+    def caption(self, arguments: Mapping[str, Any]) -> str:
+        """The same as a line, such as "hangman: words=brown, split=train, lives=6"."""
+        from .conditions import as_typed
+
+        shown = [f"{name}={as_typed(value)}" for name, value in self.conditions(arguments).items()]
+        return f"{self.name}: {', '.join(shown)}" if shown else self.name
+
     def solver_for(self, engine: Any) -> Any:
         """A new `Solver` for games like those of `engine`; an error where no optimum is known."""
         if self.solver is None:
@@ -90,13 +109,12 @@ class GameSpec:
 
     def reserves(self, name: str) -> bool:
         """Whether a user's agent may not take this name."""
-        return name in self.added_agents or (name in self.agent_names() and name not in _YIELDING)
+        return name in self.agent_names()
 
     def describe(self, agent: str) -> str:
         """A line about one of the named agents: the first of its docstring."""
-        if agent in self.policies and agent not in self.added_agents:
-            edition = ", as first released" if agent.endswith("-v1") else ""
-            return f"A learned policy that ships with the game{edition}."
+        if agent in self.policies:
+            return "A learned policy that ships with the game."
         return first_line(self.baselines()[agent]) if agent in self.agent_names() else ""
 
     def needs_of(self, opponent: object) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Games under the Gymnasium wrappers that a player was trained with."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property, partial
 from pkgutil import resolve_name
@@ -17,8 +18,9 @@ from ..errors import GuessGymError, GuessGymWarning, quoted
 from .engine import Engine, Options, Setup
 
 Wrapper = Callable[[Any], Any]
-"""From one environment to a wrapped one. A stable-baselines3 VecNormalize stands for one too."""
+"""From one environment to a wrapped one. A VecNormalize or VecFrameStack stands for one too."""
 
+SB3_PACKAGES = ("stable_baselines3.", "sb3_contrib.")
 _CHANGES_ACTIONS = "a wrapper changes the actions; do that in the player's predict"
 
 
@@ -29,7 +31,36 @@ class Wrapped(NamedTuple):
     wrappers: list[Wrapper]
 
 
-class WrappedGames(Engine[Any]):
+class View(ABC):
+    """What a player is shown of its games."""
+
+    observation_space: gym.Space[Any]
+
+    @abstractmethod
+    def show(self, observations: Array, games: Ints, starts: Array) -> tuple[Any, Array]:
+        """The observations and the masks of these games, as the player takes them."""
+
+    def note(self, games: Ints, actions: Ints) -> None:  # noqa: B027
+        """The player's answer to what it was last shown."""
+
+    @property
+    def remembers(self) -> bool:
+        """Whether one position looks otherwise after another, as with stacked frames."""
+        return False
+
+
+class PlainView(View):
+    """The game's own observations."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self.observation_space = setup.observation_space
+
+    def show(self, observations: Array, games: Ints, starts: Array) -> tuple[Any, Array]:
+        return observations, self._setup.allowed(observations)
+
+
+class WrappedGames(Engine[Any], View):
     """A batch of real environments, each under wrappers of its own, for an agent to play.
 
     Results are the games' own, and `show` gives what the wrappers make of them.
@@ -161,7 +192,44 @@ class _Normalized(gym.ObservationWrapper[Any, Any, Any]):
         return self._statistics.normalize_obs(observation)
 
 
-class WrapperStacks:
+class _Stacked(gym.Wrapper[Any, Any, Any, Any]):
+    """stable-baselines3's own stacking of frames, for a batch of one."""
+
+    def __init__(self, env: gym.Env[Any, Any], stacker: Any) -> None:
+        super().__init__(env)
+        like, space = stacker.stacked_obs, env.observation_space
+        if like.observation_space != space:
+            raise GuessGymError("VecFrameStack needs the wrappers that were inside it in training")
+        self._frames = type(like)(1, like.n_stack, space, _channels_order(like))
+        self.observation_space = self._frames.stacked_observation_space
+
+    def reset(self, **keywords: Any) -> Any:
+        observation, info = self.env.reset(**keywords)
+        return self._only(self._frames.reset(self._batch_of(observation))), info
+
+    def step(self, action: Any) -> Any:
+        observation, *outcome = self.env.step(action)
+        frames, _ = self._frames.update(self._batch_of(observation), np.zeros(1, np.bool_), [{}])
+        return self._only(frames), *outcome
+
+    def _batch_of(self, observation: Any) -> Any:
+        return _concatenated(self.env.observation_space, [observation])
+
+    def _only(self, frames: Any) -> Any:
+        """A copy, since the frames are shifted in place."""
+        if isinstance(frames, dict):
+            return {key: part[0].copy() for key, part in frames.items()}
+        return frames[0].copy()
+
+
+def _channels_order(frames: Any) -> Any:
+    if isinstance(frames.observation_space, gym.spaces.Dict):
+        parts = frames.sub_stacked_observations
+        return {key: _channels_order(part) for key, part in parts.items()}
+    return "first" if frames.channels_first else "last"
+
+
+class WrapperStacks(View):
     """An opponent's wrappers: a stack for each game, since some remember earlier steps."""
 
     def __init__(self, wrappers: list[Wrapper], setup: Setup) -> None:
@@ -171,7 +239,6 @@ class WrapperStacks:
 
     @cached_property
     def remembers(self) -> bool:
-        """Whether one position looks otherwise after another, as with stacked frames."""
         space, game = self._setup.observation_space, np.full(1, -1)
         seen = np.eye(2, space.shape[0], dtype=space.dtype)  # type: ignore[index]
         alone = self.show(seen[1:], game, np.ones(1))
@@ -200,26 +267,41 @@ def _is_list(value: object) -> bool:
 
 def _batched(envs: list[Any], shown: list[Any]) -> tuple[Any, Array]:
     """The observations and the masks, as a player takes them."""
-    space = envs[0].observation_space
-    batch: Any = create_empty_array(space, len(shown))
     masks = [env.get_wrapper_attr("action_masks")() for env in envs]
-    return concatenate(space, shown, batch), np.array(masks, np.bool_)
+    return _concatenated(envs[0].observation_space, shown), np.array(masks, np.bool_)
+
+
+def _concatenated(space: gym.Space[Any], observations: list[Any]) -> Any:
+    batch: Any = create_empty_array(space, len(observations))
+    return concatenate(space, observations, batch)
+
+
+def is_sb3(thing: object, *class_names: str) -> bool:
+    """`isinstance` for classes of stable-baselines3, which takes seconds to import."""
+    kinds = (kind for kind in type(thing).__mro__ if kind.__module__.startswith(SB3_PACKAGES))
+    return any(kind.__name__ in class_names for kind in kinds)
 
 
 def _wrapped(env: Any, wrappers: list[Wrapper]) -> Any:
     for wrapper in wrappers:
-        if hasattr(wrapper, "normalize_obs"):
-            env = _Normalized(env, wrapper)
-            continue
-        for_vectors = isinstance(wrapper, type) and issubclass(wrapper, VectorEnv)
-        env = wrapper(env) if callable(wrapper) and not for_vectors else None
-        if not isinstance(env, gym.Env):
-            raise GuessGymError(
-                f"a wrapper is a class or function that wraps one game, not {quoted(wrapper)}"
-            )
-        if hasattr(env, "obs_rms") and getattr(env, "update_running_mean", False):
-            raise GuessGymError(
-                f"{type(env).__name__} would learn new statistics from these games; give it "
-                "the obs_rms from training, and set update_running_mean = False"
-            )
+        env = _wrapped_once(env, wrapper)
+    return env
+
+
+def _wrapped_once(env: Any, wrapper: Wrapper) -> Any:
+    if is_sb3(wrapper, "VecNormalize"):
+        return _Normalized(env, wrapper)
+    if is_sb3(wrapper, "VecFrameStack"):
+        return _Stacked(env, wrapper)
+    for_vectors = isinstance(wrapper, type) and issubclass(wrapper, VectorEnv)
+    env = wrapper(env) if callable(wrapper) and not for_vectors else None
+    if not isinstance(env, gym.Env):
+        raise GuessGymError(
+            f"a wrapper is a class or function that wraps one game, not {quoted(wrapper)}"
+        )
+    if hasattr(env, "obs_rms") and getattr(env, "update_running_mean", False):
+        raise GuessGymError(
+            f"{type(env).__name__} would learn new statistics from these games; give it "
+            "the obs_rms from training, and set update_running_mean = False"
+        )
     return env
