@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, cast
 
@@ -221,15 +221,18 @@ class Match:
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)
 
     def evaluate(self, report: Report | None = None) -> Evaluation:
-        batches = list(self.batches(report))
-        cases = [case for batch in batches for case in batch.per_episode.cases]
-        columns = zip(*((*b.per_episode[1:], *b.tallies) for b in batches), strict=True)
-        won, scores, returns, *tallies = map(np.concatenate, columns)
-        result = self._result(Episodes(cases, won, scores, returns), Tallies(*tallies))
+        result = self.joined(self.batches(report))
         if result.masked_moves:
             moves = int(result.tallies.moves.sum())
             warnings.warn(masked_notice(result.masked_moves, moves), GuessGymWarning, stacklevel=3)
         return result
+
+    def joined(self, batches: Iterable[Evaluation]) -> Evaluation:
+        parts = list(batches)
+        cases = [case for part in parts for case in part.per_episode.cases]
+        columns = zip(*((*part.per_episode[1:], *part.tallies) for part in parts), strict=True)
+        won, scores, returns, *tallies = map(np.concatenate, columns)
+        return self._result(Episodes(cases, won, scores, returns), Tallies(*tallies))
 
     def batches(self, report: Report | None = None) -> Iterator[Evaluation]:
         """The episodes in order, a batch at a time, so that memory need not grow with them."""

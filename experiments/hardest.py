@@ -1,15 +1,19 @@
 """Which words an agent finds hardest."""
 
 import warnings
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..agents.loading.consent import consenting
 from ..agents.loading.source import AgentSource
 from ..envs.core.engine import Options
 from ..envs.core.players import Player
-from ..envs.core.spec import GameSpec
+from ..envs.core.spec import GameSpec, find_game
 from ..envs.errors import GuessGymWarning, whole_number
-from .evaluation import Match, evaluate
+from ..envs.hangman.slurs import is_slur
+from ..envs.progress import searching
+from .evaluation import Match, open_engine
 
 
 class HardWord(NamedTuple):
@@ -24,28 +28,43 @@ def hardest(
     by_length: bool = False,
     seed: int = 0,
     allow_code: bool = False,
+    wrappers: Sequence[Any] = (),
+    deterministic: bool | None = None,
     **env_arguments: Any,
 ) -> list[HardWord]:
     """Play every word of fair Hangman out, and rank the words by `agent`'s mistakes.
 
     Gives the `top` words (None for all), or with `by_length` the top of each length, shortest
-    first. Ties are in alphabetical order. The split is "all" unless an argument says otherwise.
+    first. Ties are in alphabetical order, and slurs are left out. The split is "all" unless an
+    argument says otherwise.
     """
     if top is not None:
         top = whole_number("top", top, 1)
     if env_arguments.get("lives") is not None:
         warnings.warn("every word is played out, so lives is ignored", GuessGymWarning, 2)
-    split = "all" if env_arguments.get("test_words") is None else "test"
-    arguments = {"split": split, **env_arguments, "lives": None}
-    played = evaluate(agent, "hangman", seed=seed, allow_code=allow_code, **arguments).per_episode
-    ranked = sorted(
-        map(HardWord, played.cases, played.scores.tolist()),
-        key=lambda entry: (-entry.mistakes, entry.word),
-    )
+    with consenting(allow_code):
+        engine = open_engine(find_game("hangman"), played_out(env_arguments))
+        match = Match(agent, engine, seed=seed, wrappers=wrappers, deterministic=deterministic)
+        ranked = [entry for entry in _ranking(match) if not is_slur(entry.word)]
     if not by_length:
         return ranked[:top]
-    lengths = sorted({len(entry.word) for entry in ranked})
-    return [entry for n in lengths for entry in [e for e in ranked if len(e.word) == n][:top]]
+    lengths: dict[int, list[HardWord]] = {}
+    for entry in ranked:
+        lengths.setdefault(len(entry.word), []).append(entry)
+    return [entry for length in sorted(lengths) for entry in lengths[length][:top]]
+
+
+def played_out(arguments: Options) -> Options:
+    """Those of the games that `hardest` plays."""
+    split = "all" if arguments.get("test_words") is None else "test"
+    return {"split": split, **arguments, "lives": None}
+
+
+def _ranking(match: Match) -> list[HardWord]:
+    with searching("words played") as report:
+        played = match.evaluate(report).per_episode
+    entries = map(HardWord, played.cases, played.scores.tolist())
+    return sorted(entries, key=lambda entry: (-entry.mistakes, entry.word))
 
 
 def hard_host(game: GameSpec, arguments: Options, agent: str, top: int, checking: bool) -> Options:
@@ -59,4 +78,7 @@ def hard_host(game: GameSpec, arguments: Options, agent: str, top: int, checking
 
 @lru_cache(maxsize=16)
 def _hardest(agent: str, top: int, setup: Any) -> list[str]:
-    return [entry.word for entry in hardest(agent, top=top, **setup.arguments() | {"lives": None})]
+    """A host deals these, and so slurs stay among them."""
+    with consenting():
+        engine = open_engine(find_game("hangman"), played_out(setup.arguments()))
+        return [entry.word for entry in _ranking(Match(agent, engine))[:top]]

@@ -70,7 +70,9 @@ def review(
         game = load_game(env_id)
         arguments = {**game.part("scoring").solved_defaults, **env_arguments}
         engine = open_engine(game, arguments, deterministic)
-        match = Match(agent, engine, episodes, seed, wrappers, regret=True, deterministic=deterministic)
+        match = Match(
+            agent, engine, episodes, seed, wrappers, regret=True, deterministic=deterministic
+        )
     scoring = game.part("scoring")(engine)
     match.losses = Losses(scoring)
     with searching("games reviewed") as report:

@@ -1,8 +1,10 @@
 """guessgym eval"""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from zlib import crc32
 
 import typer
@@ -13,10 +15,12 @@ from ..console import (
     EpisodesOption,
     GameArgument,
     JsonOption,
+    SampleOption,
     SeedOption,
     SetOption,
     WrapperOption,
     app,
+    game_arguments,
     notify,
     parse_settings,
     print_json,
@@ -25,6 +29,11 @@ from ..console import (
     say,
 )
 
+if TYPE_CHECKING:
+    from ...experiments.evaluation import Match
+    from ...experiments.totals import Totals
+
+Row = dict[str, Any]
 ModelsOption = Annotated[
     list[str] | None,
     typer.Option("--model", help="A language model's name on its server; two are compared."),
@@ -45,6 +54,7 @@ def evaluate_agents(
     settings: SetOption = None,
     episodes: EpisodesOption = None,
     seed: SeedOption = 0,
+    sample: SampleOption = False,
     allow_pickle: Annotated[
         bool, typer.Option("--allow-pickle", help="Load .zip models, which runs code in them.")
     ] = False,
@@ -61,68 +71,119 @@ def evaluate_agents(
     as_json: JsonOption = False,
 ) -> None:
     """Play agents on the same games and compare them."""
-    from ...agents.language.model import LanguageModel, usage_note
-    from ...agents.language.server import ChatServer
+    from ...agents.language.model import LanguageModel
+    from ...agents.language.server import ChatServer, refuse_aliases
     from ...agents.loading.consent import consenting
     from ...agents.loading.game_files import load_game
-    from ...baselines.agent import RandomAgent
-    from ...envs.core.players import bare
-    from ...experiments.evaluation import Match, open_engine
+    from ...experiments.evaluation import Match, as_written, open_engine
 
-    agents, models = agents or [], models or [""] * bool(base_url)
+    agents = agents or []
+    models = models or ([""] if base_url else [])
     if not (agents or models) or len(set(models)) < len(models):
         raise GuessGymError("name at least one agent, or a --model, and each model once")
+    deterministic = False if sample else None
     with consenting(allow_code, allow_pickle):
-        engine = open_engine(load_game(game), parse_settings(settings))
-        matches = [Match(agent, engine, episodes, seed, wrappers or (), regret) for agent in agents]
+        spec = load_game(game)
+        arguments = game_arguments(settings, spec)
+        engine = open_engine(spec, arguments, deterministic)
+        match_of = partial(Match, engine=engine, episodes=episodes, seed=seed, regret=regret)
+        matches = [
+            match_of(agent, wrappers=wrappers or (), deterministic=deterministic)
+            for agent in agents
+        ]
     # It outlives only a command that fails or is killed, which then pays for no reply twice.
     replies = Path(f"replies-{crc32(repr((game, settings, seed, *models)).encode()):08x}.sqlite")
-    for model in models:
-        server = ChatServer(model, base_url or "", parse_settings(request), timeout)
-        player = LanguageModel(server, concurrency, replies)
-        matches.append(Match(player, engine, episodes, seed, regret=regret))
-    score = f"mean_{engine.game.score}"
-    results: list[dict[str, Any]] = []
-    first = None
-    for agent, match in zip(agents + models, matches, strict=True):
-        with progress(agent) as report:
-            result = match.evaluate(report)
-        names = ["episodes", "win_rate", score, "masked_moves"]
-        names += ["mean_regret", "inexact_share"] * regret
-        fields = {name: getattr(result, name) for name in names}
-        if result.inexact_share:
-            notify(f"note: {agent}'s regret is not exact on {result.inexact_share:.1%} of moves")
-        sides = bare(match.agent), engine.opponent
-        if match.exhaustive and any(isinstance(side, RandomAgent) for side in sides):
-            notify(f"note: chance has a part in {agent}'s figures; --episodes plays more games")
-        flag = {"seen_test_words": result.seen_test_words} if result.seen_test_words else {}
-        results.append({"agent": agent} | fields | flag)
-        if result.transcripts:
-            results[-1] |= result.usage
-            notify(usage_note(agent, result.transcripts))
-            if first and result.episodes > 1:
-                results[-1] |= _difference(result, first, regret, engine.opponent is not None)
-            first = first or result
+    servers = [
+        ChatServer(name, base_url or "", parse_settings(request), timeout) for name in models
+    ]
+    model_matches = [match_of(LanguageModel(server, concurrency, replies)) for server in servers]
+    refuse_aliases(servers)
+
+    rows = list(map(_agent_row, agents, matches))
+    rows += _model_rows(models, model_matches)
     if models:
         replies.unlink(missing_ok=True)
+    written = as_written(engine, arguments)
     if as_json:
-        print_json(results)
+        played = {"game": spec.name, "conditions": spec.conditions(written), "sample": sample}
+        print_json([row | played for row in rows])
         return
-    means = [score, *["mean_regret"] * regret]
-    print_table(
-        engine.game.name,
-        ["agent", "episodes", "wins", *(name.replace("_", " ") for name in means)],
-        (
-            [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}"]
-            + [f"{row[name]:.3f}" for name in means]
-            for row in results
-        ),
-    )
-    for row in (row for row in results if "difference" in row):
-        say(
-            f"{row['agent']} minus {models[0]}: {row['difference']:+.3f} in {row['measure']} "
-            f"(95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f})"
-        )
+    title = spec.caption(written) + (", sampled" if sample else "")
+    _print_rows(title, rows, [f"mean_{spec.score}", *["mean_regret"] * regret])
+
+
+def _agent_row(name: str, match: "Match") -> Row:
+    from ...envs.core.players import Chance, chance_of
+    from ...experiments.totals import Totals
+
+    totals = Totals()
+    with progress(name) as report:
+        for batch in match.batches(report):
+            totals.add(batch)
+    sides = [side for side in (match.agent, match.engine.opponent) if side is not None]
+    if match.exhaustive and Chance.STATED in map(chance_of, sides):
+        notify(f"note: chance has a part in {name}'s figures; --episodes plays more games")
+    return _row(name, match, totals)
+
+
+def _model_rows(names: list[str], matches: list["Match"]) -> Iterator[Row]:
+    """Each model after the first is compared with that one."""
+    from ...agents.language.model import usage_note
+    from ...experiments.totals import Totals
+
+    first = None
+    for name, match in zip(names, matches, strict=True):
+        with progress(name) as report:
+            result = match.joined(match.batches(report))
+        totals = Totals()
+        totals.add(result)
+        row = _row(name, match, totals) | result.usage
+        notify(usage_note(name, result.transcripts))
+        if first is None:
+            first = result
+        elif result.episodes > 1:
+            row["compared_with"] = names[0]
+            row |= _difference(
+                result, first, match.solver is not None, match.engine.opponent is not None
+            )
+        yield row
+
+
+def _row(name: str, match: "Match", totals: "Totals") -> Row:
+    from ...experiments.evaluation import masked_notice
+
+    row = {
+        "agent": name,
+        "episodes": totals.episodes,
+        "win_rate": totals.win_rate,
+        f"mean_{match.engine.game.score}": totals.mean_score,
+        "masked_moves": totals.masked_moves,
+    }
+    if match.solver:
+        row |= {"mean_regret": totals.mean_regret, "inexact_share": totals.inexact_share}
+    if match.seen_test_words:
+        row["seen_test_words"] = match.seen_test_words
+    if totals.masked_moves:
+        notify(f"note: {name}: {masked_notice(totals.masked_moves, totals.moves)}")
+    if totals.inexact_share:
+        notify(f"note: {name}'s regret is not exact on {totals.inexact_share:.1%} of moves")
+    return row
+
+
+def _print_rows(title: str, rows: list[Row], means: list[str]) -> None:
+    columns = ["agent", "episodes", "wins", *(name.replace("_", " ") for name in means)]
+    cells = [
+        [row["agent"], f"{row['episodes']:,}", f"{row['win_rate']:.1%}"]
+        + [f"{row[name]:.3f}" for name in means]
+        for row in rows
+    ]
+    print_table(title, columns, cells)
+    for row in rows:
+        if "difference" in row:
+            say(
+                f"{row['agent']} minus {row['compared_with']}: {row['difference']:+.3f} in {row['measure']} "
+                f"(95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f})"
+            )
 
 
 def _difference(result: Any, other: Any, regret: bool, race: bool) -> dict[str, Any]:

@@ -102,7 +102,9 @@ def depth_of(player: object, method: str) -> int:
     A method that overrides another says how the player answers, so the nearer one counts.
     """
     owners = [player, *type(player).__mro__]
-    found = (depth for depth, owner in enumerate(owners) if method in getattr(owner, "__dict__", ()))
+    found = (
+        depth for depth, owner in enumerate(owners) if method in getattr(owner, "__dict__", ())
+    )
     return next(found, len(owners))
 
 

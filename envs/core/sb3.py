@@ -137,5 +137,7 @@ def _was_normalised(model: Any) -> bool:
 
 def _boxes(space: Any, batch: Any) -> list[tuple[Box, Array]]:
     """The parts of a batch that VecNormalize can change."""
-    parts = [(space[key], batch[key]) for key in space] if isinstance(space, Dict) else [(space, batch)]
+    parts = (
+        [(space[key], batch[key]) for key in space] if isinstance(space, Dict) else [(space, batch)]
+    )
     return [(part, values) for part, values in parts if isinstance(part, Box)]
