@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..envs.arrays import Floats
-from ..envs.core.agent import Agent, checked_observations
+from ..envs.core.agent import Agent
+from ..envs.core.engine import checked_observations
 from ..envs.errors import GuessGymError, GuessGymWarning
 from .players import engines_of
 

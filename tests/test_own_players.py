@@ -250,7 +250,7 @@ def test_statistics_saved_by_vec_normalize_are_applied_and_missed(tmp_path):
         played.cases,
     )
     assert played.scores.tolist() == expected
-    with pytest.warns(GuessGymWarning, match="normalised"):
+    with pytest.raises(GuessGymError, match="under VecNormalize"):
         evaluate(model, "hangman", wrappers=wrappers[:1], **SMALL)
     with pytest.raises(GuessGymError, match="allow-code"):
         evaluate(model, "hangman", wrappers=wrappers, **SMALL)

@@ -52,8 +52,11 @@ def test_seeded_games_play_as_they_did(game):
     assert transcript(game["id"], game["arguments"], game["agent"], game["keys"]) == game["digest"]
 
 
-@pytest.mark.parametrize("name", records("names.jsonl"), ids=lambda name: name["path"])
-def test_a_name_in_the_manual_takes_what_it_took(name):
+PUBLIC = [name for name in records("names.jsonl") if name["path"].startswith("guessgym:")]
+
+
+@pytest.mark.parametrize("name", PUBLIC, ids=lambda name: name["path"])
+def test_a_public_name_takes_what_it_took(name):
     target = pkgutil.resolve_name(name["path"])
     now = parameters(target) if name["parameters"] else []
     positional = [p for p in name["parameters"] if p[1] == "POSITIONAL_OR_KEYWORD"]

@@ -181,7 +181,8 @@ def _print_rows(title: str, rows: list[Row], means: list[str]) -> None:
     for row in rows:
         if "difference" in row:
             say(
-                f"{row['agent']} minus {row['compared_with']}: {row['difference']:+.3f} in {row['measure']} "
+                f"{row['agent']} minus {row['compared_with']}: {row['difference']:+.3f} "
+                f"in {row['measure']} "
                 f"(95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f})"
             )
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, as_array
 from ..errors import GuessGymError
-from .agent import Agent, RandomAgent, checked_observations, depth_of, has_chances, in_proportion
-from .engine import Setup, checked_actions
+from .agent import Agent, RandomAgent, depth_of, has_chances, in_proportion
+from .engine import Setup, checked_actions, checked_observations
 from .wrapped import View, Wrapper
 
 _PREDICT_KEYWORDS = ("state", "episode_start", "deterministic", "action_masks")

@@ -8,9 +8,8 @@ from typing import Any, ClassVar, Generic
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Floats, Ints, as_array
-from ..errors import GuessGymError
-from .engine import AnySetup
+from ..arrays import Array, Floats, Ints
+from .engine import AnySetup, checked_observations
 
 Observations = ArrayLike | Mapping[str, ArrayLike]
 
@@ -131,19 +130,3 @@ def draw_actions(weights: Array, draws: Floats) -> Ints:
     targets = draws * running[:, -1]
     actions: Ints = (running > targets[:, None]).argmax(axis=1)
     return actions
-
-
-def checked_observations(observation: Any, space: Any, whose: str) -> tuple[Array, tuple[int, ...]]:
-    """One or a batch, as the batch that `choose` takes; and the shape of an answer to each."""
-    if isinstance(observation, Mapping):  # PettingZoo's form, or RLlib's.
-        observation = observation.get("observation", observation.get("observations", ()))
-    given = as_array("the observation", observation)
-    if given.ndim not in (1, 2) or given.shape[-1:] != space.shape:
-        raise GuessGymError(
-            f"{whose} takes observations of shape {space.shape}, or a batch of them, "
-            f"not {given.shape}; was it made for another environment?"
-        )
-    # Kernels index with these values and check no bounds.
-    if not ((given >= 0) & (given < getattr(space, "nvec", 2))).all():
-        raise GuessGymError("the observation has values outside the observation space")
-    return np.array(given, dtype=space.dtype, order="C", ndmin=2), given.shape[:-1]
