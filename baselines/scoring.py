@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..envs.arrays import Array, Bools, Ints
+from ..envs.arrays import Array, Bools, Floats, Ints
 
 WIN_RATE = "win_rate"
+REGRET = "mean_regret"
 
 
 class Figure(NamedTuple):
@@ -90,6 +91,10 @@ class Scoring:
 
     def level(self, case: str) -> str | None:
         """Where cases come in drawn sets, such as a board's games: the set of this one."""
+        return None
+
+    def all_weights(self) -> Floats | None:
+        """Where `unseen` cases are drawn by weight: the weights of the cases that are like them."""
         return None
 
     def alike_cases(self) -> list[range]:

@@ -11,6 +11,8 @@ from scipy import stats
 import guessgym
 from guessgym.baselines.hangman.solvers.values import HangmanSolver
 from guessgym.envs.core.spec import GAMES
+from guessgym.experiments.intervals import TOO_UNEVEN
+from guessgym.experiments.paired import paired_difference
 from guessgym.experiments.reporting import page
 from guessgym.experiments.running.entrants import Attachment, Copies
 
@@ -168,12 +170,37 @@ def test_a_list_of_boards_is_fixed_and_a_change_to_one_is_noticed(run, tmp_path)
         run("guess-who-boards", ["greedy"], {"boards": ["a.csv", "b.csv"]})
 
 
-def test_an_added_game_has_no_columns_of_ours(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("guessgym.experiments.reporting.spreadsheets.is_ours", lambda game: False)
-    row = run("guess-who", ["greedy"], {"opponent": None}, reference="greedy")["greedy"]
-    columns = " ".join([*row, *sheet(tmp_path, "episodes.csv")[0]])
-    assert "mean_questions" in columns
-    assert not [word for word in ("mistakes", "lives", "moving", "split") if word in columns]
+def test_no_column_is_always_empty(run, tmp_path):
+    run("guess-who", ["random"], {"opponent": None}, reference="greedy")
+    for name in ("results.csv", "differences.csv", "episodes.csv"):
+        rows = sheet(tmp_path, name)
+        assert [column for column in rows[0] if not any(row[column] for row in rows)] == []
+
+
+def test_more_games_on_the_same_test_words_do_not_narrow_the_interval(run):
+    env = {"words": WORDS, "split": "test", "test_size": 30, "lives": None}
+    once = run("hangman", ["bigram"], env, out="once", reference="unigram")["bigram"]
+    often = run("hangman", ["bigram"], env, reference="unigram", episodes=3000)["bigram"]
+    assert often["interval_over"] == "words"
+    for name in ("mean_mistakes", "win_rate_6_lives", "behind"):
+        widths = [row[f"{name}_high"] - row[f"{name}_low"] for row in (once, often)]
+        assert widths[1] == pytest.approx(widths[0], rel=0.15)
+
+    results = [guessgym.evaluate(n, "hangman", episodes=3000, **env) for n in ("bigram", "unigram")]
+    game = GAMES["hangman"]
+    measure, gap = paired_difference(*results, game.part("scoring")(game.make_engine(1, env)))
+    assert (measure, gap.high - gap.low) == ("mean_mistakes", pytest.approx(widths[0], rel=0.15))
+
+
+def test_test_words_get_no_interval_where_heavier_words_may_be_missing(run):
+    env = {"words": WORDS, "split": "test", "test_size": 20}
+    known = GAMES["hangman"].make_engine(1, env).setup.known.words
+    weights = {word: 1 + number % 2 for number, word in enumerate(WORDS)}
+    for out, heaviest, reason in (("mild", 2, None), ("skewed", 500, TOO_UNEVEN)):
+        env["word_weights"] = weights | {known[0]: heaviest}
+        row = run("hangman", ["bigram"], env, out=out, reference="bigram")["bigram"]
+        assert row.get("no_interval") == reason
+        assert (row["win_rate_low"] is None) == bool(reason)
 
 
 def test_a_file_too_large_to_send_is_copied_where_links_are_forbidden(tmp_path, monkeypatch):
@@ -202,8 +229,10 @@ def test_a_training_for_each_point_is_played_in_each_variant(run, tmp_path, monk
     settings = sheet(tmp_path, "sweeps.csv", chosen="true")
     assert [row["agent"] for row in settings] == ["net, boards 1", "net, boards 100"]
     for row in settings:
-        low, middle, high = (float(row[f"validation_reward{end}"]) for end in ("_low", "", "_high"))
-        assert low <= middle <= high
+        middle = row["validation_reward"]
+        # Two seeds that tie give no interval.
+        low, high = (float(row[f"validation_reward_{end}"] or middle) for end in ("low", "high"))
+        assert low <= float(middle) <= high
     unseen = sheet(tmp_path, "episodes.csv", variant="unseen", agent="greedy")
     assert [row["case"] for row in unseen[:12]] == [row["case"] for row in unseen[12:]]
     assert "Its best round was chosen against greedy." in report(tmp_path)

@@ -5,7 +5,7 @@ from experiment_files import gated_config, read_rows, write_config
 
 from guessgym.baselines.hangman.scoring import HangmanScoring
 from guessgym.envs.core.spec import find_game
-from guessgym.experiments.intervals import Estimate
+from guessgym.experiments.intervals import TOO_FEW, Estimate, without_interval
 from guessgym.experiments.reporting import page
 from guessgym.experiments.reporting.ranking import overall
 
@@ -61,7 +61,7 @@ def test_a_grid_has_an_overall_column_and_fewer_wins_are_a_positive_gap(run):
     # The means of 0.574653 and 0.5, of 0.5 and 0.425347, and of 0.669271 and 0.634549.
     assert "equilibrium is best, with 53.7% wins, 7.5 pts ahead of greedy." in report
     assert "best-response added reference 65.2% exact optimum 66.9% exact optimum" in report
-    assert "2 greedy 46.3% exact +18.9 pts exact 50.0% exact gap +16.9 pts" in report
+    assert "2 greedy 46.3% exact +18.9 pts exact 50.0% exact behind +16.9 pts" in report
     assert (rows["greedy"]["gap"], rows["greedy"]["behind"]) == ("-0.209201", "0.209201")
 
 
@@ -109,7 +109,18 @@ def test_a_player_with_a_failed_cell_gets_no_rank(run, tmp_path):
 def test_an_overall_interval_holds_even_if_the_points_err_alike():
     point = Estimate(5, 4, 6, exact=False)
     assert overall([point] * 9) == point
-    assert overall([point, Estimate(1, 1, 1, exact=True)]) == (3, 2.5, 3.5, False)
+    assert overall([point, Estimate(1, 1, 1, exact=True)]) == (3, 2.5, 3.5, False, "")
+    assert overall([point, without_interval(1, "why")]).why_none == "why"
+
+
+def test_a_figure_without_an_interval_is_marked_and_the_reason_given(run):
+    shown, report, rows = run(WORDS + 'agents = ["unigram", "random"]\nepisodes = 5')
+    for text in (shown, report):
+        assert "±?) may be chance" in text
+        assert f"have no interval (±?): {TOO_FEW}." in text
+        assert "nan" not in text
+    row = rows["random"]
+    assert (row["no_interval"], row["mean_mistakes_low"], row["behind_high"]) == (TOO_FEW, "", "")
 
 
 def test_a_lower_bound_is_never_shown_as_exact(run, monkeypatch):

@@ -9,6 +9,7 @@ from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
 from ..scoring import WIN_RATE, Figure, ReplayStep, Scoring, wins
 from . import AGENTS, BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, ceiling
 from .best_response import player_on
+from .equilibrium import Equilibrium
 from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
@@ -38,7 +39,7 @@ class GuessWhoScoring(Scoring):
     def _best_reply_is_proven(self) -> bool:
         opponent = self.engine.opponent
         with suppress(BoardTooHardError):
-            if isinstance(opponent, PureStrategy | Naive):
+            if isinstance(opponent, PureStrategy | Naive | Equilibrium):
                 return ceiling(self.setup, opponent).exact
         return False
 

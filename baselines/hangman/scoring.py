@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.arrays import Array, Bools, Ints
+from ...envs.arrays import Array, Bools, Floats, Ints
 from ...envs.errors import GuessGymError
 from ...envs.hangman import hosts
 from ...envs.hangman.minimax import solve_lengths
@@ -40,6 +40,8 @@ class HangmanScoring(Scoring):
         self._always_cheats = cheats and engine.cheat_threshold is None
         # With one word left there is nothing to swap to.
         self._fair = not cheats or engine.cheat_threshold in (0, 1)
+        if engine.arguments.get("reward") == "win":
+            self.measure = WIN_RATE
         self._lengths = np.unique(engine.draw.cases.lengths).tolist()
 
     def references(self) -> list[str]:
@@ -88,6 +90,16 @@ class HangmanScoring(Scoring):
 
     def group(self, case: str) -> int:
         return len(case)
+
+    def all_weights(self) -> Floats | None:
+        """The known words show how heavy a word can be, which the test words may not."""
+        if not self.unseen or self.engine.case_weights() is None:
+            return None
+        weights = self.engine.case_weights()
+        if self.setup.weights is not None:
+            alike = np.isin(self.setup.known.lengths, self._lengths) & (self.setup.weights > 0)
+            weights = self.setup.weights[alike] if alike.any() else weights
+        return np.asarray(weights)
 
     def alike_cases(self) -> list[range]:
         """A host that always cheats plays the same game whichever word it began with."""

@@ -7,6 +7,8 @@ from ...envs.errors import a_few
 from ..intervals import Estimate
 from ..running.schedule import Point
 
+NO_INTERVAL = "±?"
+
 
 class Entry(NamedTuple):
     text: str = ""
@@ -39,6 +41,8 @@ def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> En
     value += "" if scale == 1 else " pts" if signed else "%"
     if estimate.exact:
         return Entry(value, estimate, "exact")
+    if estimate.why_none:
+        return Entry(value, estimate, "no interval", NO_INTERVAL)
     longer = scale * max(estimate.high - estimate.value, estimate.value - estimate.low)
     return Entry(
         value, estimate, f"{low}{' to ' if signed else '–'}{high}", f"±{longer:.{digits}f}"

@@ -16,7 +16,7 @@ from ...baselines.scoring import WIN_RATE
 from ...envs.core.spec import GAMES
 from ...envs.errors import printable
 from ..config import VARIANT
-from ..intervals import over_seeds
+from ..intervals import FEWEST_GAMES, over_seeds
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.schedule import Schedule
@@ -24,7 +24,7 @@ from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
 from .entries import argument_text, bracketed, place_text, setting_text
 from .ranking import agents_of
-from .results import FEWEST_FOR_A_CURVE, UPPER_BOUND, Comparison
+from .results import UPPER_BOUND, Comparison
 from .summary import bar, summaries
 from .tables import (
     ResultTable,
@@ -111,7 +111,7 @@ def _render(template: str, **context: Any) -> str:
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
     functions = bar, bracketed, descriptions, json.dumps, place_text, printable, setting_text
     helpers = {function.__name__: function for function in functions}
-    return environment.get_template(template).render(helpers | context, fewest=FEWEST_FOR_A_CURVE)
+    return environment.get_template(template).render(helpers | context, fewest=FEWEST_GAMES)
 
 
 def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:

@@ -39,8 +39,9 @@ def overall(estimates: Iterable[Estimate | None]) -> Estimate | None:
     listed = list(estimates)
     if None in listed:
         return None
-    values, lows, highs, exact = zip(*filter(None, listed), strict=True)
-    return Estimate(fmean(values), fmean(lows), fmean(highs), all(exact))
+    values, lows, highs, exact, reasons = zip(*filter(None, listed), strict=True)
+    why_none = next(filter(None, reasons), "")
+    return Estimate(fmean(values), fmean(lows), fmean(highs), all(exact), why_none)
 
 
 def agents_of(points: list[Comparison]) -> list[str]:

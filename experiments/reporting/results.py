@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...agents.language.model import Transcript
-from ...baselines.scoring import WIN_RATE, Figure
-from ..intervals import Estimate, Sample, difference, mean
+from ...baselines.scoring import REGRET, WIN_RATE, Figure
+from ..intervals import FEWEST_GAMES, Estimate, Sample, difference, mean
 from ..running.cell_files import CellFacts
 from ..running.folder import RunFolder
 from ..running.schedule import Point, Schedule
@@ -19,10 +19,7 @@ from .series import Series
 
 OPTIMUM, BEST_KNOWN, CHOSEN = "optimum", "best known", "chosen"
 UPPER_BOUND, LOWER_BOUND = "upper bound", "lower bound"
-REGRET = "mean_regret"
 _REGRET = Figure("mean regret", lambda won, regrets: regrets, math.inf)
-# Fewer episodes than this give an interval that drowns a chart.
-FEWEST_FOR_A_CURVE = 10
 
 
 @dataclass
@@ -105,6 +102,12 @@ class Comparison:
         gap = self.gap(agent, other)
         return gap.estimate.times(-1 if self.higher_is_better(self.measure) else 1) if gap else None
 
+    def why_no_interval(self, agent: str) -> list[str]:
+        """The reasons, where one of its figures or of its differences from others has none."""
+        estimates = list(self.results[agent].figures.values())
+        estimates += [self.differences[agent, other].estimate for other in self.results]
+        return list(dict.fromkeys(each.why_none for each in estimates if each.why_none))
+
 
 def compare_all(schedule: Schedule, folder: RunFolder) -> list[Comparison]:
     """The first point of each study gets the game's curves."""
@@ -166,8 +169,13 @@ def _pair(comparison: Comparison, scores: dict[str, Sample], regrets: dict[str, 
 
 def _line(agent: str, series: Series, points: Mapping[Any, Figure], of: str = "scores") -> Line:
     samples = ((x, series.sample(figure, of)) for x, figure in points.items() if series.has(figure))
-    enough = {x: mean(s) for x, s in samples if not s.drawn or s.episodes >= FEWEST_FOR_A_CURVE}
-    return Line(agent, enough)
+    return Line(agent, {x: mean(sample) for x, sample in samples if _is_steady(sample)})
+
+
+def _is_steady(sample: Sample) -> bool:
+    """A point from a handful of games or words is mostly luck, and would drown a chart."""
+    count = sample.episodes if sample.averaged else sample.values.shape[1]
+    return not sample.drawn or count >= FEWEST_GAMES
 
 
 def _regret_charts(comparison: Comparison, every: dict[str, Series]) -> Iterator[Chart]:

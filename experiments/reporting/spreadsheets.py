@@ -6,13 +6,13 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import chain, combinations
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from ...agents.language.model import usage
+from ...baselines.scoring import REGRET
 from ...envs.storage import atomic_file
-from ..checker import is_ours
 from ..config import split_of
 from ..intervals import Estimate
 from ..running.cell_files import read_cases, read_played
@@ -21,16 +21,12 @@ from ..running.folder import RunFolder
 from ..running.schedule import Point, Schedule
 from .entries import argument_text
 from .page import Chapter
-from .results import REGRET, Comparison, Result, inexact_share
+from .results import Comparison, Result, inexact_share
 
 Record = dict[str, Any]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _DIGITS = 6
-# Every run of one of our games has these columns, since readers rely on them.
-_SCORES = ("mistakes", "questions")
-_FIGURES: tuple[str, ...] = ("win_rate", "mean_mistakes", "mean_questions", "win_rate_6_lives")
-_FIGURES += ("win_rate_moving_first", "win_rate_moving_second")
 
 
 class Spreadsheets:
@@ -39,45 +35,48 @@ class Spreadsheets:
     ) -> None:
         self._points, self._comparisons, self._folder = schedule.points, comparisons, folder
         self._players = [(each, result) for each in comparisons for result in each.players]
-        self._ours = any(is_ours(point.scoring.engine.game) for point in schedule.points)
         names = (name for point in schedule.points for name in point.study.env | point.place)
         self._settings = [name for name in dict.fromkeys(names) if name != "opponent"]
         scorings = [point.scoring for point in schedule.points]
-        figures = chain(_FIGURES * self._ours, *(scoring.figures() for scoring in scorings))
-        scores = chain(_SCORES * self._ours, (scoring.engine.game.score for scoring in scorings))
-        self._figures, self._scores = list(dict.fromkeys(figures)), list(dict.fromkeys(scores))
+        self._figures = list(dict.fromkeys(name for each in scorings for name in each.figures()))
+        self._scores = list(dict.fromkeys(each.engine.game.score for each in scorings))
+        self._opposed = any(point.opponent for point in schedule.points)
+        self._published = any(study.published for study in schedule.config.study)
         self._regret = any(study.regret for study in schedule.config.study)
         self._served = any(agent.model for agent in schedule.config.agents.values())
         texts = [setup.names for setup in {scoring.setup for scoring in scorings}]
         config = schedule.config.model_dump(mode="json")
         self._ascii = json.dumps([texts, config], ensure_ascii=False).isascii()
+        self._lacking = any(each.why_no_interval(result.agent) for each, result in self._players)
         self.results = [self._result(each, result) for each, result in self._players]
 
     def _result(self, comparison: Comparison, result: Result) -> Record:
         reference, gap = comparison.reference, comparison.gap(result.agent)
         standard = reference.figures[comparison.measure] if reference else None
-        record = self._place(comparison.point, result.agent)
+        record = self.place(comparison.point, result.agent)
         record |= {"episodes": result.episodes, "policies": result.policies}
         record |= {"exact": not result.basis, "interval_over": result.basis or None}
+        if self._lacking:
+            record["no_interval"] = "; ".join(comparison.why_no_interval(result.agent)) or None
         for name in self._figures:
-            record |= _columns(name, result.figures.get(name))
+            record |= estimate_columns(name, result.figures.get(name))
         record |= {
             "measure": comparison.measure,
             "reference": comparison.point.reference,
             "reference_kind": comparison.reference_kind,
-            **_columns("reference_value", standard),
-            **_columns("gap", gap.estimate if gap else None),
+            **estimate_columns("reference_value", standard),
+            **estimate_columns("gap", gap.estimate if gap else None),
             "gap_exact": gap and gap.estimate.exact,
-            "published": result.published,
+            **({"published": result.published} if self._published else {}),
             "seen_test_words": result.seen_test_words,
-            **_columns("behind", comparison.behind(result.agent)),
+            **estimate_columns("behind", comparison.behind(result.agent)),
         }
         if self._served:
             used = usage(result.transcripts)
             record |= used if result.transcripts else dict.fromkeys(used)
         record["masked_moves"] = result.masked_moves
         if self._regret:
-            record |= _columns(REGRET, regret := result.figures.get(REGRET))
+            record |= estimate_columns(REGRET, regret := result.figures.get(REGRET))
             record["inexact_share"] = regret and round(inexact_share(result.cells), _DIGITS)
             record["gap_by_regret"] = gap and gap.by_regret
         return record
@@ -87,24 +86,24 @@ class Spreadsheets:
         for each, result in self._players:
             for game in result.transcripts:
                 turns = {"turns": [exchange._asdict() for exchange in game]}
-                yield json.dumps(self._place(each.point, result.agent) | turns).encode() + b"\n"
+                yield json.dumps(self.place(each.point, result.agent) | turns).encode() + b"\n"
 
     def differences(self) -> Iterator[Record]:
         for each in self._comparisons:
             for one, other in combinations([result.agent for result in each.players], 2):
                 estimate, by_regret = each.differences[one, other]
-                record = self._place(each.point, one) | {"other": other, "measure": each.measure}
-                record |= {"exact": estimate.exact, **_columns("difference", estimate)}
+                record = self.place(each.point, one) | {"other": other, "measure": each.measure}
+                record |= {"exact": estimate.exact, **estimate_columns("difference", estimate)}
                 yield record | ({"by_regret": by_regret} if self._regret else {})
 
     def blunders(self) -> Iterator[Record]:
         for each, result in self._players:
             for blunder in map(asdict, result.cells[0].blunders):
                 del blunder["picture"]
-                yield self._place(each.point, result.agent) | blunder
+                yield self.place(each.point, result.agent) | blunder
 
     def write_records(self, name: str, records: Sequence[Record]) -> None:
-        header = records[0] if records else self._place(self._points[0], "")
+        header = records[0] if records else self.place(self._points[0], "")
         rows = [list(header), *([*map(_cell, record.values())] for record in records)]
         _write(self._folder.path / name, rows, self._ascii and str(rows).isascii())
 
@@ -113,30 +112,31 @@ class Spreadsheets:
 
     def _episodes(self) -> Iterator[list[Any]]:
         """The header comes first."""
-        place = self._place(self._points[0], "")
-        splits = self._ours or any(point.study.split_seeds for point in self._points)
+        place = self.place(self._points[0], "")
+        loaded = [point.scoring.engine.loaded_arguments() for point in self._points]
+        splits = any(split_of(given) is not None for given in loaded)
+        splits |= any(point.study.split_seeds for point in self._points)
         start = list(dict.fromkeys([*place, "policy", *["split_seed"] * splits, "seed"]))
         weighted = any(map(_is_weighted, self._points))
         end = [*self._scores, *["weight"] * weighted, *["regret"] * self._regret]
         yield [*start, "episode", "case", "won", *end]
-        for point in self._points:
-            given = point.scoring.engine.loaded_arguments()
+        for point, given in zip(self._points, loaded, strict=True):
             for cell in (cell for row in point.rows for cell in row.cells):
                 if cell.key not in self._folder.failures and not isinstance(cell.agent, Bound):
                     split = split_of({**given, **cell.arguments})
                     repeat = {"policy": cell.policy, "split_seed": split, "seed": cell.seed}
-                    known = self._place(point, cell.name) | repeat
+                    known = self.place(point, cell.name) | repeat
                     first = [_cell(known[name]) for name in start]
                     yield from _episode_rows(first, self._folder.cell(cell.key), end)
 
-    def _place(self, point: Point, agent: str) -> Record:
+    def place(self, point: Point, agent: str) -> Record:
         given = point.study.env | point.place
         settings = {name: given.get(name) for name in self._settings}
         for name, value in settings.items():
             if isinstance(value, list | dict):
                 settings[name] = argument_text(point, name)
         who = {"study": point.study.name, "game": point.study.game, "agent": agent}
-        return who | {"opponent": point.opponent} | settings
+        return who | ({"opponent": point.opponent} if self._opposed else {}) | settings
 
 
 def _write(path: Path, rows: Iterable[Iterable[Any]], is_ascii: bool) -> None:
@@ -166,7 +166,7 @@ def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
         ]
         for *where, estimate in found:
             keys = dict(zip(("title", "chart", "agent", "variant", "column"), where, strict=True))
-            numbers = _columns("value", estimate) | {"exact": estimate.exact}
+            numbers = estimate_columns("value", estimate) | {"exact": estimate.exact}
             yield {"study": chapter.name} | keys | numbers
 
 
@@ -188,11 +188,12 @@ def _episode_rows(start: list[Any], path: Path, names: list[str]) -> Iterator[li
         done = part.stop
 
 
-def _columns(name: str, estimate: Estimate | None) -> Record:
-    names, numbers = (name, f"{name}_low", f"{name}_high"), estimate or [math.nan] * 3
+def estimate_columns(name: str, estimate: Estimate | None) -> Record:
+    names = name, f"{name}_low", f"{name}_high"
+    numbers = estimate[:3] if estimate else [math.nan] * 3
     # Adding zero drops the sign of a zero.
     rounded = (None if math.isnan(n) else round(n, _DIGITS) + 0.0 for n in numbers)
-    return dict(zip(names, rounded, strict=False))
+    return dict(zip(names, rounded, strict=True))
 
 
 def _cell(value: Any) -> Any:

@@ -43,20 +43,26 @@ def summaries(study: list[Comparison]) -> Iterator[ResultTable]:
         if missing := [row.agent for row in standings if not row.figure and not row.role]:
             notes.append(f"Left out, as cells failed: {', '.join(missing)}.")
         yield ResultTable(
-            title, [heading, "gap", "behind the best"], rows, notes + player_notes(points)
+            title, [heading, "behind", "behind the best"], rows, notes + player_notes(points)
         )
 
 
 def bar(summary: ResultTable, row: Standing) -> list[float]:
     """Its figure and the ends of its interval, as shares of the chart's width."""
-    ends = [end for each in summary.rows for end in (each.figure or ())[:3] if math.isfinite(end)]
-    return [min(end / (max(ends) or 1), 1) for end in (row.figure or ())[:3]]
+    width = max(end for each in summary.rows for end in _ends(each)) or 1
+    return [end / width for end in _ends(row)]
+
+
+def _ends(row: Standing) -> list[float]:
+    """An interval that is missing has no width."""
+    assert row.figure is not None
+    return [end if math.isfinite(end) else row.figure.value for end in row.figure[:3]]
 
 
 def _verdict(points: list[Comparison], rows: list[Standing]) -> Iterator[str]:
     (best, *others), measure = [row for row in rows if row.rank], points[0].measure
     score = f"{best.entries[0].text} {points[0].heading(measure)}"
-    tied, close, beaten = [best.agent], [], []
+    tied, close, beaten, unsure = [best.agent], [], [], False
     for other in others:
         lead = other.entries[2].estimate
         assert lead is not None
@@ -66,12 +72,14 @@ def _verdict(points: list[Comparison], rows: list[Standing]) -> Iterator[str]:
             tied.append(other.agent)
         else:
             close.append(f"{other.agent} ({_amount(lead, measure)})")
+            unsure |= bool(lead.why_none)
     names = ", ".join(tied[:-1]) + " and " * (len(tied) > 1) + tied[-1]
     if not others:
         yield f"{names}, the only player, has {score}."
     elif close:
         yield f"No clear winner: {names} {'have' if tied[1:] else 'has'} {score},"
-        yield f"but the lead over {' and '.join(close)} is within the margin of error."
+        doubt = "may be chance" if unsure else "is within the margin of error"
+        yield f"but the lead over {' and '.join(close)} {doubt}."
     else:
         yield f"{names} {'tie for' if tied[1:] else 'is'} best, with {score}{''.join(beaten[:1])}."
     yield from _against_reference(points, best, tied)
@@ -94,6 +102,8 @@ def _against_reference(points: list[Comparison], best: Standing, tied: list[str]
     elif gap := best.behind:
         amount = _amount(gap, points[0].measure)
         level = "level with" if gap.exact else f"within the margin of error ({amount}) of"
+        if gap.why_none:
+            level = f"{amount} {'ahead of' if gap.value < 0 else 'behind'}"
         relation = {1: f"{amount} behind", -1: f"{amount} ahead of", 0: level}[_sign(gap)]
         added = "" if references <= set(points[0].point.study.agents) else "added "
         yield f"That is {relation} the {added}reference, {kinds_text(points)}."

@@ -4,17 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from ...agents.language.model import usage_note
-from ...baselines.scoring import WIN_RATE
+from ...baselines.scoring import REGRET, WIN_RATE
 from ..evaluation import masked_notice
 from ..intervals import Estimate
-from .entries import Entry, argument_text, bracketed, entry_of, place_text
+from .entries import NO_INTERVAL, Entry, argument_text, bracketed, entry_of, place_text
 from .ranking import Standing, agents_of, ranked
 from .results import (
     BEST_KNOWN,
     CHOSEN,
     LOWER_BOUND,
     OPTIMUM,
-    REGRET,
     UPPER_BOUND,
     Comparison,
     Result,
@@ -87,7 +86,7 @@ def full_table(comparison: Comparison) -> ResultTable:
         figures = (figure_entry(points, row.agent, result.figures.get(n), n) for n in names)
         gap, claim = gap_entry(points, row.agent, row.behind), Entry(_claim(result, measure))
         rows.append(row.showing(episodes, *figures, gap, *[claim] * published))
-    columns = ["episodes", *map(comparison.heading, names), "gap", *["published"] * published]
+    columns = ["episodes", *map(comparison.heading, names), "behind", *["published"] * published]
     notes = _notes(points)
     if published and point.study.published:
         notes.append(f"Published: {point.study.published.source}.")
@@ -112,7 +111,7 @@ def _grid_table(shared: str, axis: str, points: list[Comparison]) -> ResultTable
     ]
     if claims and (published := points[0].point.study.published):
         notes.append(f"Published ({published.source}): {'; '.join(claims)}.")
-    return ResultTable(title, [*["overall", "gap"] * has_overall, *labels], rows, notes)
+    return ResultTable(title, [*["overall", "behind"] * has_overall, *labels], rows, notes)
 
 
 def _square(comparison: Comparison, agent: str, races: bool) -> Entry:
@@ -123,7 +122,7 @@ def _square(comparison: Comparison, agent: str, races: bool) -> Entry:
     gap = Entry() if comparison.is_bound(agent) else gap
     entry = figure_entry(points, agent, result.figures[measure], measure)
     heat = races and measure == WIN_RATE
-    return entry._replace(gap=f"gap {gap}" if gap.estimate else gap.text, heat=heat)
+    return entry._replace(gap=f"behind {gap}" if gap.estimate else gap.text, heat=heat)
 
 
 def _first_mover_table(shared: str, points: list[Comparison]) -> ResultTable:
@@ -173,7 +172,7 @@ def kinds_text(points: list[Comparison]) -> str:
 
 
 def _notes(points: list[Comparison]) -> list[str]:
-    notes = [f"Gap: how far behind {kinds_text(points)}; a negative gap is a lead."]
+    notes = [f"Behind: how much worse a player does than {kinds_text(points)}; below 0 is a lead."]
     notes *= any(each.point.reference for each in points)
     sampled = (result for each in points for result in each.players if result.basis)
     bases = grouped(sampled, lambda result: result.basis)
@@ -201,7 +200,19 @@ def player_notes(points: list[Comparison]) -> list[str]:
             shares.append(f"{100 * share:.2g}% of the moves of {agent}")
     if shares:
         notes.append(f"Regret is not exact (≈): a search was cut short on {', '.join(shares)}.")
+    notes += _missing_intervals(points)
     return notes + [f"{notice}." for notice in masked_notices(points)]
+
+
+def _missing_intervals(points: list[Comparison]) -> Iterator[str]:
+    """Why some figures or gaps of these players have no interval."""
+    lacking: dict[str, dict[str, None]] = {}
+    for each in points:
+        for agent in each.results:
+            for reason in each.why_no_interval(agent):
+                lacking.setdefault(reason, {})[agent] = None
+    for reason, agents in lacking.items():
+        yield f"Some figures of {', '.join(agents)} have no interval ({NO_INTERVAL}): {reason}."
 
 
 def masked_notices(points: list[Comparison]) -> Iterator[str]:
