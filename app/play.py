@@ -9,11 +9,11 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..agents.loading.players import build_agent
+from ..agents.players import build_agent
 from ..baselines.advice import Advice
 from ..envs.arrays import Array, Ints
 from ..envs.core.engine import Engine, Options, checked_actions
-from ..envs.core.players import Actor
+from ..envs.core.players import Actor, playing
 from ..envs.core.spec import GameSpec
 from ..envs.errors import GuessGymError, exited, quoted
 
@@ -33,11 +33,19 @@ class Session(ABC, Generic[AnyEngine]):
     defaults: ClassVar[Options] = {}
     """Arguments that suit a person better than the environment's, where the game takes them."""
 
-    def __init__(self, game: GameSpec, settings: Options, seed: int | None = None) -> None:
-        """The settings are checked here; nothing is dealt until `start`."""
+    def __init__(
+        self, game: GameSpec, settings: Options, seed: int | None = None, sample: bool = False
+    ) -> None:
+        """The settings are checked here; nothing is dealt until `start`.
+
+        With `sample`, the advisers and the opponent play by their chances.
+        """
         self.game = game
+        self.sampling = sample
+        self._deterministic = False if sample else None
         arguments = taken_by(game, self.defaults) | game.part("engine").for_scoring(settings)
-        self.engine: AnyEngine = game.make_engine(1, arguments)
+        self.engine: AnyEngine = self._engine_for(arguments)
+        self.caption = game.caption(arguments)
         self.engine.streams.seed(seed, ONLY_GAME)
         # Apart from the game's own stream, so that asking for a hint changes nothing.
         self._generator = np.random.default_rng(seed)
@@ -80,6 +88,10 @@ class Session(ABC, Generic[AnyEngine]):
     @abstractmethod
     def _play(self, actions: Ints) -> None: ...
 
+    def position(self) -> str:
+        """As the terminal shows it."""
+        return self.engine.text(0)
+
     def parts(self, action: int) -> list[int]:
         """The simple actions that a person picks to make this one."""
         return [action]
@@ -113,7 +125,7 @@ class Session(ABC, Generic[AnyEngine]):
             setup, other_side = self.engine.setup, self.engine.other_side()
             with blaming("agent"):
                 player = build_agent(agent, self.game, setup, None, other_side)
-            self._actors[agent] = Actor(player, setup, "agent")
+            self._actors[agent] = Actor(playing(player, self._deterministic), setup, "agent")
         return self._actors[agent]
 
     def hint(self, agent: str) -> int:
@@ -127,6 +139,14 @@ class Session(ABC, Generic[AnyEngine]):
     def require_unfinished(self) -> None:
         if self.over:
             raise GuessGymError("the game is over")
+
+    def _engine_for(self, arguments: Options) -> Any:
+        engine = self.game.make_engine(1, arguments)
+        opponent = playing(engine.opponent, self._deterministic)
+        if opponent is not engine.opponent:
+            engine = self.game.make_engine(1, {**arguments, engine.player_argument: opponent})
+            engine.arguments = arguments  # Menus and hints know the opponent by its name.
+        return engine
 
 
 @contextmanager
@@ -202,8 +222,8 @@ class Play(NamedTuple):
     session: type[Session[Any]]
     narrator: type[Narrator[Any]]
     page: type[Page[Any]]
-    guess_secret: Callable[[GameSpec, Options, int | None, str], None]
-    """Given the settings, a seed and an agent, has it guess what a person is thinking of."""
+    guess_secret: Callable[[GameSpec, Options, int | None, str, bool], None]
+    """Given the settings, a seed, an agent and `sample`, has it guess a person's secret."""
 
 
 def taken_by(game: GameSpec, settings: Options) -> dict[str, Any]:

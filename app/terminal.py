@@ -21,6 +21,7 @@ _SECONDS_A_WATCHED_MOVE = 0.7
 
 
 def play(narrator: Narrator[Any], adviser: str) -> None:
+    say(narrator.session.caption)
     narrator.deal()
     _explain(narrator, adviser)
     narrator.tell()
@@ -35,6 +36,7 @@ def play(narrator: Narrator[Any], adviser: str) -> None:
 def watch(narrator: Narrator[Any], agent: str) -> None:
     session = narrator.session
     session.start()
+    say(session.caption)
     narrator.tell()
     while not session.over:
         action = session.hint(agent)
@@ -76,7 +78,7 @@ def _obey(line: str, narrator: Narrator[Any], adviser: str) -> bool:
     elif (name := line.lower()) in session.switches:
         session.switch({name: not session.switches[name]})
         say(f"{name} is now {'on' if session.switches[name] else 'off'}.")
-        say(f"{session.engine.text(0)}\n")
+        say(f"{session.position()}\n")
     else:
         return False
     return True

@@ -14,7 +14,7 @@ class Advice:
     moves: list[dict[str, Any]]
     """The useful moves, best first: each one's `move` and `action`, then the game's figures."""
     fitting: list[str]
-    """All the secrets that are still possible."""
+    """The secrets that are still possible, less any that are `withheld`."""
     agent: str
     choice: str | None = None
     """The agent's move; None where nothing is left to find out."""
@@ -22,6 +22,14 @@ class Advice:
     """The name of the list that `fitting` is from, where it has one."""
     exact: bool | None = None
     """Whether the moves' `value`s are proven. None where the agent is no optimum, and has none."""
+    withheld: int = 0
+    """How many more fit, and count in the figures, but are slurs and so are not spelt out."""
+    played: str = ""
+    """The game and its arguments, in a line."""
+
+    @property
+    def fitting_count(self) -> int:
+        return len(self.fitting) + self.withheld
 
 
 def texts(given: object) -> list[str]:

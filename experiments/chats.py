@@ -4,7 +4,7 @@ import inspect
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..envs.arrays import Array, Ints
 from ..envs.core.engine import Options
@@ -14,7 +14,16 @@ from ..envs.core.text import Dialogue, TextForm
 from ..envs.errors import GuessGymError, one_of
 from ..envs.storage import atomic_file
 from ..envs.wrappers.tools import tool_text, tools_of
-from .evaluation import Match, open_engine
+from .evaluation import Match, as_written, open_engine
+
+Row = dict[str, Any]
+
+
+class Written(NamedTuple):
+    games: int
+    turns: int
+    played: str
+    """The game and its arguments, in a line."""
 
 
 def write_chats(
@@ -26,52 +35,63 @@ def write_chats(
     form: str,
     out: Path,
     report: Callable[[int, int], None],
-) -> int:
-    """Gives the number of lines."""
-    one_of("format", form, ("completion", "messages", "tools"))
-    spec, lines = find_game(game), 0
+    deterministic: bool | None = None,
+) -> Written:
+    """A game whose secret is not for training data, as a slur is not, is left out."""
+    one_of("format", form, _FORMATS)
+    spec = find_game(game)
     if "split" in spec.part("engine").argument_names():
         arguments = {"split": "train", **arguments}
         if arguments["split"] != "train":
             raise GuessGymError("chats are made from training words only, so split must be train")
     if out.exists() or not out.parent.is_dir():
         raise GuessGymError(f"{out} must be a new file in a folder that exists")
-    match = Match(agent, open_engine(spec, arguments), episodes, seed)
+    engine = open_engine(spec, arguments, deterministic)
+    match = Match(agent, engine, episodes, seed, deterministic=deterministic)
+    games = turns = 0
     with atomic_file(out) as file:
         for numbers in match.spans():
-            lines += len(turns := list(_turns(match, numbers, form)))
-            file.writelines(json.dumps(turn).encode() + b"\n" for turn in turns)
+            for rows in _games(match, numbers, form):
+                file.writelines(json.dumps(row).encode() + b"\n" for row in rows)
+                games += 1
+                turns += len(rows)
             report(numbers.stop, episodes)
-    return lines
+    return Written(games, turns, spec.caption(as_written(engine, arguments)))
 
 
-def _turns(match: Match, numbers: range, form: str) -> Iterator[dict[str, Any]]:
+def _games(match: Match, numbers: range, form: str) -> Iterator[list[Row]]:
     engine = match.deal(numbers)
     dialogue = Dialogue(engine)
-    games: list[list[tuple[str, int]]] = [[] for _ in numbers]
+    turns: list[list[tuple[str, int]]] = [[] for _ in numbers]
 
     def watch(live: Ints, seen: Array, actions: Ints) -> None:
         for game, observation, action in zip(live.tolist(), seen, actions.tolist(), strict=True):
-            games[game].append((dialogue.prompt(game, observation), action))
+            turns[game].append((dialogue.prompt(game, observation), action))
             dialogue.read(game, dialogue.form.reply_for(action))
 
     play_out(match.agent, engine, watch)
-    for episode, turns, won in zip(numbers, games, engine.won.tolist(), strict=True):
-        rows = (_tool_rows if form == "tools" else _text_rows)(dialogue.form, turns)
-        for turn, row in enumerate(rows):
-            chat = {"messages": row["prompt"] + row["completion"]} if form == "messages" else row
-            yield chat | {"episode": episode, "turn": turn, "won": won}
+    for game, episode in enumerate(numbers):
+        if dialogue.form.may_export(engine.secrets(game)):
+            rows = _FORMATS[form](dialogue.form, turns[game])
+            won = bool(engine.won[game])
+            yield [row | {"episode": episode, "turn": n, "won": won} for n, row in enumerate(rows)]
 
 
-def _text_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[dict[str, Any]]:
+def _message_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[Row]:
+    for row in _completion_rows(text, turns):
+        yield {"messages": row["prompt"] + row["completion"]}
+
+
+def _completion_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[Row]:
     for prompt, action in turns:
         reply = {"role": "assistant", "content": text.reply_for(action)}
         yield {"prompt": [{"role": "user", "content": prompt}], "completion": [reply]}
 
 
-def _tool_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[dict[str, Any]]:
+def _tool_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[Row]:
     """Each prompt is the whole chat so far, as a model meets it in `tool_environment`."""
-    tools = {n: _schema(f) for n, f in inspect.getmembers(tools_of(text), inspect.isfunction)}
+    methods = inspect.getmembers(tools_of(text), inspect.isfunction)
+    tools = {name: _schema(method) for name, method in methods if not name.startswith("_")}
     chat: list[dict[str, Any]] = []
     speaker = {"role": "user"}
     for prompt, action in turns:
@@ -82,6 +102,9 @@ def _tool_rows(text: TextForm, turns: list[tuple[str, int]]) -> Iterator[dict[st
         reply = {"role": "assistant", "content": "", "tool_calls": [call]}
         yield {"prompt": chat, "completion": [reply], "tools": list(tools.values())}
         chat, speaker = [*chat, reply], {"role": "tool", "name": name}
+
+
+_FORMATS = {"completion": _completion_rows, "messages": _message_rows, "tools": _tool_rows}
 
 
 def _schema(tool: Callable[..., str]) -> dict[str, Any]:

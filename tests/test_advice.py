@@ -103,7 +103,7 @@ def test_questions_are_taken_as_people_type_them(cli):
         ("hangman __ --missed et --set lives=2", "lost the game already"),
         ("hangman __ --yes hat", "unknown argument 'yes'"),
         ("hangman __ --agent nobody", "unknown hangman agent"),
-        ("hangman __ --set agent=bayes", "not an environment argument"),
+        ("hangman __ --set agent=bayes", "unknown argument 'agent'"),
         ("guess-who hat", "as yes and no"),
         ("guess-who --yes hatt", "did you mean 'hat'"),
         ("guess-who --yes hat --no hat", "answers yes to “hat” and no to “hat”\n"),
@@ -132,11 +132,24 @@ def test_an_exact_agents_advice_gives_each_moves_value(cli):
         assert (advice.exact, "value" in advice.moves[0]) == (None, False)
     shown = cli("advise", "guess-who", "--yes", "hat", "--agent", "optimal").out
     assert "value" in shown
-    assert "Still fitting in brown (" in cli("advise", "hangman", "_a__a_").out
+    shown = cli("advise", "hangman", "_a__a_").out
+    assert "hangman: words=brown, split=all, lives=none" in shown
+    assert "Still fitting in brown (" in shown
 
 
 def test_chances_follow_the_hosts_weights():
     listed = {"words": ["bat", "cat", "hat", "hit"], "word_weights": {"bat": 3, "cat": 1}}
-    moves = advise("hangman", "_at", **listed).moves
-    assert [(move["move"], move["chance"]) for move in moves] == [("b", 0.75), ("c", 0.25)]
+    advice = advise("hangman", "_at", **listed)
+    assert advice.fitting == ["bat", "cat"]
+    assert [(move["move"], move["chance"]) for move in advice.moves] == [("b", 0.75), ("c", 0.25)]
     assert advise("hangman", "h_t", missed="a", **listed).moves[0]["chance"] == 1
+
+
+def test_slurs_count_in_the_figures_and_are_not_spelt_out(cli):
+    advice = advise("hangman", "_oon", words=["coon", "moon", "soon"])
+    assert (advice.fitting, advice.withheld) == (["moon", "soon"], 1)
+    assert advice.moves[0] == {"move": "c", "action": 2, "chance": 1 / 3, "words": 1}
+    for flags in ([], ["--json"]):
+        out = cli("advise", "hangman", "_oon", *flags).out
+        assert "moon" in out
+        assert "coon" not in out

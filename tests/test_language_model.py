@@ -331,3 +331,15 @@ def test_no_test_word_is_exported(cli, tmp_path, setting):
     done = cli("export", "hangman", "bigram", "--out", tmp_path / "chats", "--set", setting)
     assert "training words only" in done.err
     assert not list(tmp_path.iterdir())
+
+
+def test_no_game_of_a_slur_is_exported(cli, tmp_path):
+    words, out = tmp_path / "words.txt", tmp_path / "chats.jsonl"
+    words.write_text("chink\nzebras\n")
+    done = cli(
+        "export", "hangman", "unigram", "--out", out, "--episodes", 20, "--set", f"words={words}"
+    )
+    games = {json.loads(line)["episode"] for line in out.read_text().splitlines()}
+    assert 0 < len(games) < 20
+    assert f"Left out {20 - len(games)} more" in done.out
+    assert "(5 letters)" not in out.read_text()

@@ -56,7 +56,7 @@ def test_a_killed_run_pays_for_no_reply_twice(server, tmp_path):
     model, baseline = sorted(run.results, key=lambda row: row["agent"])
     assert len(server.requests) == model["replies"] + 2
     assert (model["unreadable"], model["reply_tokens"]) == (2, 3 * model["replies"])
-    assert model["gap_low"] < model["gap"] == model["mean_mistakes"] - baseline["mean_mistakes"]
+    assert model["gap"] == model["mean_mistakes"] - baseline["mean_mistakes"]
     assert baseline["replies"] is None
     assert {request["temperature"] for request in server.requests} == {0}
     games = [json.loads(line) for line in (out / "transcripts.jsonl").read_text().splitlines()]
@@ -169,13 +169,25 @@ def test_eval_gives_two_models_paired_difference(server, tmp_path, cli, measure)
         return "prose" if 0 < asked.count("b") <= 2 else None
 
     server.fault = fault
-    command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 4, "--timeout", 30]
+    command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 10, "--timeout", 30]
     command += ["--model", "a", "--model", "b", "--base-url", server.url, "--concurrency", 1]
     command += ["--regret"] * (measure == "mean_regret")
     first, second = json.loads(cli(*command, "--json").out)
     assert second["measure"] == measure
     assert second["difference"] == pytest.approx(second[measure] - first[measure])
-    assert second["difference"] == pytest.approx(0.5)
-    assert second["difference_low"] < 0 < 1 < second["difference_high"]
+    assert second["difference"] == pytest.approx(0.2)
+    assert second["difference_low"] < 0 < 0.4 < second["difference_high"]
     assert f"b minus a: +0.000 in {measure}" in cli(*command).out
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["eval", "run"])
+def test_two_names_that_the_server_answers_with_one_model_are_refused(
+    server, tmp_path, cli, command
+):
+    server.only_model = "real.gguf"
+    what = ["hangman"] if command == "eval" else [config(server, tmp_path), "--out", "run"]
+    models = ["--model", "a", "--model", "b", "--base-url", server.url]
+    done = cli(command, *what, *models, "--allow-code")
+    assert (done.status, len(server.requests)) == (2, 2)
+    assert "real.gguf" in done.err

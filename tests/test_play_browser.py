@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import threading
 import time
 from contextlib import contextmanager
@@ -35,14 +36,18 @@ LONG_WORD = "abcdefghijklmnopqrstuvwxyzabcdef"
 expect.set_options(timeout=60_000)
 
 
+def require(*programs):
+    for program in programs:
+        if shutil.which(program) is None:
+            stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            stop(f"there is no {program} on PATH")
+
+
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("there is no chromium on PATH")
+    require("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET_FLAGS)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_FLAGS)
 
 
 @contextmanager
@@ -161,11 +166,14 @@ def test_watching_the_cheater_lie(site, visit):
     assert second not in page.locator("main").inner_text()
     boxes[1].check()
     expect(settled(page).locator(".swaps s")).to_have_text([first])
+    expect(page.locator(".no-swaps")).to_contain_text("own up at the end")
 
     boxes[0].uncheck()
     page.keyboard.type("".join(dict.fromkeys(third)))
     expect(page.locator(".verdict")).to_have_text(f"Won with 2 mistakes: the word was “{third}”.")
     expect(page.locator(".swaps bdi")).to_have_text([second, third])
+    expect(page.locator(".families li")).to_have_count(0)
+    expect(page.locator(".other-families")).to_contain_text("not free to cheat")
 
     page.clock.install()
     page.clock.pause_at("2100-01-01")
@@ -219,7 +227,7 @@ def test_guess_who_shows_splits_and_turns_cards_down(site, visit):
     assert page.locator(".card img").first.evaluate("image => image.naturalWidth") > 0
     page.locator(".card.down").first.click()
     expect(page.locator(".traits")).to_contain_text("Your answers rule")
-    expect(page.get_by_role("button", name="anyway")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Name anyway")).to_be_in_viewport(ratio=1)
     follow_hints(page)
     expect(page.locator(".verdict")).to_contain_text(page.locator(".sought .name").inner_text())
 
@@ -234,7 +242,8 @@ def test_a_users_own_games_stay_text_and_fit_a_phone(visit, tmp_path):
         expect(page.locator(".answer")).to_contain_text(MARKUP_TRAIT)
         page.get_by_role("button", name=MARKUP_NAME).tap()
         assert fits(page)
-        page.locator(".name-it", has_text=MARKUP_NAME).tap()
+        expect(page.locator(".traits")).to_contain_text(MARKUP_NAME)
+        page.locator(".name-it").tap()
         expect(page.locator(".turns")).to_contain_text(f"it is {MARKUP_NAME}?")
         expect(page.locator("img[src=x], .label b, .turns bdi b")).to_have_count(0)
 
@@ -326,7 +335,8 @@ def test_fingers_and_a_held_enter_play_only_what_was_chosen(visit):
         page.get_by_role("button", name="tall:").tap()
         page.get_by_role("button", name="hat:").tap()
         expect(page.locator(".would-yes")).to_have_count(2)
-        page.get_by_role("button", name="Ask “tall or hat?” 2 / 2").tap()
+        expect(page.locator(".traits")).to_have_text("“tall or hat?” 2 yes, 2 no")
+        page.get_by_role("button", name="Ask it").tap()
         expect(page.locator(".answer")).to_have_text(re.compile("hat or tall.*leaves 2"))
         follow_hints(page)
         expect(page.locator(".verdict")).to_contain_text("You got down to one character")
@@ -375,7 +385,8 @@ def test_keys_do_only_what_the_typist_meant(site, visit):
     for menu, key in ("length", "8"), ("adversary", "ArrowDown"):
         page.get_by_role("button", name="New game").press("Enter")
         settled(page).locator(f"select[name={menu}]").press(key)
-        settled(page).keyboard.type("da")
+        settled(page).keyboard.press("Escape")
+        page.keyboard.type("da")
         expect(tried_keys(settled(page))).to_have_text(["a", "d"])
         expect(page.locator(".box")).to_have_count(8)
 
@@ -408,7 +419,7 @@ def test_abandoned_hints_leave_a_connection_for_the_next_move(site, visit):
 
 
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP | {"has_touch": True}], ids=["phone", "desktop"])
-def test_on_a_large_board_nothing_moves_and_the_news_is_in_sight(visit, screen):
+def test_on_a_large_board_the_news_is_in_sight_and_the_questions_near(visit, screen):
     with serving_here(board="random:characters=30,traits=45", rules="official", opponent=None) as (
         address,
         _,
@@ -417,7 +428,8 @@ def test_on_a_large_board_nothing_moves_and_the_news_is_in_sight(visit, screen):
         release, questions = held_hints(page), page.locator(".question")
         question = questions.nth(40)
         question.evaluate("element => element.scrollIntoView({ block: 'center' })")
-        place = question.bounding_box()
+        cards = page.locator(".cards")
+        place, all_standing = question.bounding_box(), cards.bounding_box()["height"]
 
         double_tap(page, question, drift=17, seconds=0.6)
         expect(page.locator(".turns li")).to_have_count(1)
@@ -427,14 +439,15 @@ def test_on_a_large_board_nothing_moves_and_the_news_is_in_sight(visit, screen):
         assert in_sight(page.locator(".advice"))
         double_tap(page, page.locator(".take-hint"), drift=0, seconds=0.6)
         expect(page.locator(".turns li")).to_have_count(2)
-        assert question.bounding_box() == place
+        if screen is PHONE:
+            assert cards.bounding_box()["height"] < 0.7 * all_standing < 0.5 * 700
+        else:
+            assert question.bounding_box() == place
 
         page.locator(".card.down").first.tap()
         assert in_sight(page.locator(".name-it"))
-        place = question.bounding_box()
         page.locator(".name-it").tap()
         assert in_sight(settled(page).locator(".verdict"))
-        assert question.bounding_box() == place
 
         choose(page, combine=2)
         questions.first.tap()
@@ -442,6 +455,109 @@ def test_on_a_large_board_nothing_moves_and_the_news_is_in_sight(visit, screen):
         page.route("**/api/**", lambda route: route.abort())
         page.locator(".ask-it").tap()
         assert in_sight(page.get_by_role("alert"))
+
+
+def test_on_a_short_phone_a_hint_leaves_the_keys_in_sight_and_its_button_whole(site, visit):
+    page = visit(site, "hangman", {"viewport": {"width": 320, "height": 540}, "has_touch": True})
+    ask_hint(page)
+    assert in_sight(page.locator(".key").last)
+    whole = "b => b.scrollWidth <= b.clientWidth && b.scrollHeight <= b.clientHeight"
+    assert page.locator(".take-hint").evaluate(whole)
+
+
+def test_letters_wait_for_a_slow_deal_and_it_can_be_cancelled(site, visit):
+    page = visit(site, "hangman")
+    held = []
+    page.route("**/api/games", lambda route: held.append(route))
+    page.select_option("[name=host]", "equilibrium")
+    page.keyboard.press("x")
+    page.get_by_role("button", name="Cancel").click()
+    expect(settled(page).locator("[name=host]")).to_have_value("plain")
+    expect(tried_keys(page)).to_have_count(0)
+
+    page.select_option("[name=host]", "equilibrium")
+    page.keyboard.type("qz")
+    expect(page.locator(".dealing")).to_contain_text("Then you guess q, z.")
+    while len(held) < 2:
+        page.wait_for_timeout(20)
+    held[-1].continue_()
+    expect(tried_keys(page)).to_have_text(["q", "z"])
+    expect(page.locator(".dealing")).to_be_hidden()
+
+
+@contextmanager
+def virtual_screen():
+    """Yields the environment that leads a program to it."""
+    require("Xvfb", "xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"]
+    with subprocess.Popen(command, stdout=PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
+        try:
+            yield os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+        finally:
+            screen.terminate()
+
+
+@pytest.fixture
+def window(browser, site):
+    """The page in a real window, and xdotool to work it. Playwright's own input has no focus."""
+    with virtual_screen() as env:
+        headed = browser.browser_type.launch(
+            executable_path=shutil.which("chromium"), args=QUIET_FLAGS, headless=False, env=env
+        )
+        page = headed.new_page(no_viewport=True)
+        page.context.new_cdp_session(page).send(
+            "Emulation.setFocusEmulationEnabled", {"enabled": False}
+        )
+        page.route("**/refusals", lambda route: route.abort())
+        page.goto(f"{site}#hangman")
+        yield (
+            settled(page),
+            lambda *a: subprocess.run(["xdotool", *map(str, a)], env=env, check=True),
+        )
+        headed.close()
+
+
+def test_in_a_real_window_the_focus_alone_decides_where_letters_go(window):
+    page, xdotool = window
+    host, notice = page.locator("[name=host]"), page.locator(".menu-keys")
+
+    def open_with_the_mouse():
+        x, y = host.evaluate(
+            """(menu) => {
+                const { x, y } = menu.getBoundingClientRect();
+                return [screenX + x + 20, screenY + outerHeight - innerHeight + y + 15];
+            }"""
+        )
+        xdotool("mousemove", round(x), round(y), "click", 1)
+        expect(page.locator("select:open")).to_have_count(1)
+
+    def visit_another_tab():
+        with page.context.expect_page() as opened:
+            xdotool("key", "ctrl+t")
+        with opened.value.expect_event("close"):
+            xdotool("key", "ctrl+w")
+        page.wait_for_timeout(200)
+
+    # A choice, and a list that closes unchanged, both give the keys back.
+    for keys, letter, tried in [(["Down", "Return"], "p", ["p"]), (["Return"], "q", ["p", "q"])]:
+        open_with_the_mouse()
+        xdotool("key", *keys)
+        expect(host).not_to_be_focused()
+        visit_another_tab()
+        xdotool("key", letter)
+        expect(tried_keys(page)).to_have_text(tried)
+        expect(host).to_have_value("equilibrium")
+
+    # A menu that has the focus keeps it, and its letters, through a pause and another tab.
+    host.focus()
+    xdotool("key", "x", "sleep", 1.1, "key", "z")
+    visit_another_tab()
+    xdotool("key", "p")
+    expect(host).to_have_value("plain")
+    expect(notice).to_be_visible()
+    xdotool("key", "Return", "j")
+    expect(tried_keys(page)).to_have_text(["j", "p", "q"])
+    expect(notice).to_be_hidden()
 
 
 def test_the_menus_say_what_is_being_played(site, visit):
@@ -455,9 +571,12 @@ def test_the_menus_say_what_is_being_played(site, visit):
 
     page.get_by_role("link", name="Cheating Hangman").click()
     expect(page.locator(".fitting")).to_contain_text("in “common”")
-    choose(page, words="brown", length=8)
+    expect(page.locator("[name=length] [value='22']")).to_be_disabled()
+    choose(page, words="brown", length=22)
+    expect(page.locator(".answer")).to_have_text("My word has 22 letters.")
+    choose(page, length=8)
     expect(page.locator(".answer")).to_have_text("My word has 8 letters.")
-    fitting = len(guessgym.advise("hangman", "_" * 8).fitting)
+    fitting = guessgym.advise("hangman", "_" * 8).fitting_count
     expect(page.locator(".fitting")).to_have_text(f"{fitting:,} words in “brown” still fit")
     page.get_by_role("button", name="Explain").click()
     expect(page.locator(".about code").first).to_have_text("guessgym advise")

@@ -18,6 +18,7 @@ from guessgym.app.web.lobby import MOST_GAMES, Lobby
 from guessgym.app.web.server import create_app
 from guessgym.envs.core.spec import GAMES
 from guessgym.envs.guess_who.setup import guess_who_setup
+from guessgym.envs.progress import searching
 from guessgym.games import GUESS_WHO
 
 CHEATER = "adversarial-hangman"
@@ -263,7 +264,7 @@ def test_a_hint_has_the_figures_of_advise(client):
     turn = client.post(f"{path}/moves", json={"text": "e"}).json["turns"][-1]
     hint = client.post(f"{path}/hints", json={"agent": "candidates"}).json
     advice = guessgym.advise("hangman", "".join(turn["shown"]), missed=turn["misses"])
-    assert (hint["label"], hint["fitting_count"]) == (advice.choice, len(advice.fitting))
+    assert (hint["label"], hint["fitting_count"]) == (advice.choice, advice.fitting_count)
     assert [(label, figures["chance"]) for _, label, figures in hint["moves"]] == [
         (move["move"], f"{move['chance']:.1%}") for move in advice.moves
     ]
@@ -331,3 +332,45 @@ def test_the_equilibrium_host_favours_hard_words_and_the_optimum_gives_values():
     moves = client.post(hints_path, json={"agent": "optimal"}).json["moves"]
     values = {label: figures["value"] for _, label, figures in moves}
     assert (values["a"], values["b"]) == ("-0.833", "-0.167")
+
+
+def test_the_equilibrium_host_is_solved_for_one_length_and_hints_keep_to_its_words():
+    """No guess misses on "abb", so the host has no use for it."""
+    words = ["ab", "ba", "cd", "aaa", "bbb", "abb", "wxyz", "zyxw"]
+    lobby = Lobby(settings={"words": words, "word_weights": "equilibrium"}, seed=0)
+    assert lobby.pages["hangman"].sample.engine.setup.weights is None
+    client = create_app(lobby).test_client()
+    path = deal(client, "hangman", length=3)
+    weights = lobby.find(path.rpartition("/")[2]).engine.draw.weights.by_word
+    assert [weights[word] for word in ("ab", "ba", "cd", "abb")] == [1, 1, 1, 0]
+    hint = client.post(f"{path}/hints", json={"agent": "candidates"}).json
+    assert (hint["fitting"], hint["fitting_count"]) == (["aaa", "bbb"], 2)
+    dealt = [lobby.find(lobby.start("hangman", {}, {})).turns[0].held for _ in range(40)]
+    assert set(map(len, dealt)) == {2, 3, 4}
+    assert "abb" not in dealt
+
+
+def test_a_search_for_a_new_game_ends_once_its_browser_has_gone(monkeypatch):
+    def search_for_ever(*arguments):
+        with searching("a host") as report:
+            while True:
+                report(0, 1)
+                time.sleep(0.01)
+
+    monkeypatch.setattr("guessgym.envs.progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr(Lobby, "start", search_for_ever)
+    gone = {"waitress.client_disconnected": lambda: True}
+    response = client_of().post("/api/games", json={"game": "hangman"}, environ_overrides=gone)
+    assert "cancelled" in response.json["error"]
+
+
+def test_the_page_spells_out_no_slur():
+    lobby = Lobby(settings={"words": ["coon", "moon"], "lives": 2}, seed=0)
+    client = create_app(lobby).test_client()
+    path = deal(client, CHEATER, {"ghost": True})
+    lobby.find(path.rpartition("/")[2]).start({"word": "coon"})
+    sent = [client.get(path).json, client.post(f"{path}/hints", json={"agent": "unigram"}).json]
+    sent += [client.post(f"{path}/moves", json={"text": letter}).json for letter in "oncm"]
+    assert (sent[1]["fitting"], sent[1]["fitting_count"]) == (["moon"], 2)
+    assert words_in(sent[-1], "given_up") == ["c***"]
+    assert "coon" not in "".join(filter(str.isalpha, str(sent)))

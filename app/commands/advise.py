@@ -2,22 +2,26 @@
 
 import textwrap
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...envs.errors import GuessGymError
+from ...envs.core.spec import find_game
 from ..console import (
     GameArgument,
     JsonOption,
+    SampleOption,
     SeedOption,
     SetOption,
     app,
-    parse_settings,
+    game_arguments,
     print_json,
     print_table,
     say,
 )
+
+if TYPE_CHECKING:
+    from ...baselines.advice import Advice
 
 Texts = list[str] | None
 _MOST_FITTING_SHOWN = 40
@@ -34,28 +38,52 @@ def give_advice(
     top: Annotated[int, typer.Option(min=1, help="How many moves the table shows.")] = 10,
     settings: SetOption = None,
     seed: SeedOption = 0,
+    sample: SampleOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Rank the moves in a game that you are playing elsewhere."""
     from ...agents.advice import advise
-    from ...baselines.advice import figures
 
-    arguments = parse_settings(settings)
-    for name in arguments.keys() & {"game", "position", "agent", "seed"}:
-        raise GuessGymError(f"{name} is not an environment argument; see guessgym advise --help")
-    arguments |= {k: v for k, v in {"missed": missed, "yes": yes, "no": no}.items() if v}
-    advice = advise(game, " ".join(position or ()) or None, agent=agent, seed=seed, **arguments)
+    arguments = game_arguments(settings, find_game(game))
+    answers = {"missed": missed, "yes": yes, "no": no}
+    arguments |= {name: given for name, given in answers.items() if given}
+    advice = advise(
+        game,
+        " ".join(position or ()) or None,
+        agent=agent,
+        seed=seed,
+        deterministic=False if sample else None,
+        **arguments,
+    )
     if as_json:
         print_json(asdict(advice))
+    else:
+        _show_moves(advice, top)
+        _show_fitting(advice)
+
+
+def _show_moves(advice: "Advice", top: int) -> None:
+    from ...baselines.advice import figures
+
+    moves = advice.moves[:top]
+    if not moves:
+        say(f"Nothing is left to find out in {advice.played}")
         return
-    if moves := advice.moves[:top]:
-        rows = [[move["move"], *figures(move).values()] for move in moves]
-        print_table("The best moves", ["move", *figures(moves[0])], rows)
+    rows = [[move["move"], *figures(move).values()] for move in moves]
+    print_table(f"The best moves in {advice.played}", ["move", *figures(moves[0])], rows)
     if advice.exact is not None:
         proven = "" if advice.exact else " The search was cut short, so these are not exact."
         say(f"A value is the expected reward from here on, with best play afterwards.{proven}")
-    say(f"{advice.agent} would try “{advice.choice}”." if moves else "Nothing is left to find out.")
-    shown, count = advice.fitting[:_MOST_FITTING_SHOWN], len(advice.fitting)
+    say(f"{advice.agent} would try “{advice.choice}”.")
+
+
+def _show_fitting(advice: "Advice") -> None:
+    shown = advice.fitting[:_MOST_FITTING_SHOWN]
+    if len(advice.fitting) > len(shown):
+        shown.append("…")
+    elif advice.withheld:
+        shown.append(f"{advice.withheld:,} withheld as offensive")
     among = advice.among and f" in {advice.among}"
-    fitting = f"Still fitting{among} ({count:,}): {', '.join(shown) or 'nothing on the list'}"
-    say(textwrap.fill(fitting + ", …" * (count > len(shown)), 80, subsequent_indent="  "))
+    listed = ", ".join(shown) or "nothing on the list"
+    line = f"Still fitting{among} ({advice.fitting_count:,}): {listed}"
+    say(textwrap.fill(line, 80, subsequent_indent="  "))

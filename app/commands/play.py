@@ -7,7 +7,7 @@ import typer
 
 from ...envs.core.spec import GAMES, find_game
 from ...envs.errors import GuessGymError, require_extra
-from ..console import SetOption, app, parse_settings, say
+from ..console import SampleOption, SetOption, app, parse_settings, say
 
 _DEFAULT_PORT = 8765
 _INTERRUPTED = 130
@@ -36,6 +36,7 @@ def play(
         typer.Option(min=0, max=65535, help=f"For --web: {_DEFAULT_PORT}, or 0 for any free port."),
     ] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Repeat the same game.")] = None,
+    sample: SampleOption = False,
 ) -> None:
     """Play in the terminal or in a browser."""
     arguments = parse_settings(settings)
@@ -51,7 +52,8 @@ def play(
         from ..web.lobby import Lobby
         from ..web.server import serve
 
-        serve(Lobby(chosen, arguments, hints, seed), _DEFAULT_PORT if port is None else port)
+        lobby = Lobby(chosen, arguments, hints, seed, sample)
+        serve(lobby, _DEFAULT_PORT if port is None else port)
         return
     if port is not None:
         raise GuessGymError("--port needs --web")
@@ -64,14 +66,13 @@ def play(
     try:
         with suppress(EOFError):
             if guesser is not None:
-                form.guess_secret(chosen, arguments, seed, guesser)
+                form.guess_secret(chosen, arguments, seed, guesser, sample)
                 return
-            session = form.session(chosen, arguments, seed)
+            session = form.session(chosen, arguments, seed, sample)
             agent = next(one for one in (watch, hints, session.default_agent) if one is not None)
             session.actor(agent)
-            (terminal.play if watch is None else terminal.watch)(
-                form.narrator(session, watch), agent
-            )
+            run = terminal.play if watch is None else terminal.watch
+            run(form.narrator(session, watch), agent)
     except KeyboardInterrupt:
         say()
         raise typer.Exit(_INTERRUPTED) from None

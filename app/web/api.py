@@ -1,11 +1,15 @@
 """The requests that the page makes."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from flask import Blueprint, Response, abort, request, send_from_directory
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ...envs.errors import GuessGymError, quoted
+from ...envs.progress import Display, Report, shown_by
+from ..console import progress
 from ..play import Json, Session
 from .lobby import MOST_GAMES, Lobby
 
@@ -50,7 +54,9 @@ def routes(lobby: Lobby) -> Blueprint:
     @api.post("/api/games")
     def start() -> tuple[Json, int]:
         body = _read(_NewGame)
-        key = lobby.start(body.game, body.choices, body.switches)
+        abandoned = request.environ.get("waitress.client_disconnected", lambda: False)
+        with shown_by(_progress_until(abandoned)):
+            key = lobby.start(body.game, body.choices, body.switches)
         return lobby.state(key, find(key)), 201
 
     @api.get("/api/games/<key>")
@@ -94,6 +100,27 @@ def routes(lobby: Lobby) -> Blueprint:
         )
 
     return api
+
+
+def _progress_until(abandoned: Callable[[], bool]) -> Display:
+    """Shows a search in the terminal, and ends it at its next report once nobody waits for it."""
+
+    @contextmanager
+    def display(label: str) -> Iterator[Report]:
+        begun = False
+        with progress(label) as show:
+
+            def report(done: int, total: int) -> None:
+                nonlocal begun
+                # The first report comes from a timer, and not from the search.
+                if begun and abandoned():
+                    raise GuessGymError("the new game was cancelled")
+                begun = True
+                show(done, total)
+
+            yield report
+
+    return display
 
 
 def _read(kind: type[Body]) -> Body:

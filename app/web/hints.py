@@ -105,14 +105,15 @@ def refuses(session: Session[Any], agent: str) -> bool:
 
 
 def _recipe(session: Session[Any]) -> bytes:
-    return pickle.dumps((session.game.name, {**session.engine.arguments, **session.switches}))
+    arguments = {**session.engine.arguments, **session.switches}
+    return pickle.dumps((session.game.name, arguments, session.sampling))
 
 
 @lru_cache(maxsize=8)
 def _session(recipe: bytes) -> Any:
     """A worker's copy. It is never dealt, so it holds no secret."""
-    game, arguments = pickle.loads(recipe)
-    return GAMES[game].part("play").session(GAMES[game], arguments)
+    game, arguments, sample = pickle.loads(recipe)
+    return GAMES[game].part("play").session(GAMES[game], arguments, None, sample)
 
 
 def _seat(recipe: bytes, agent: str) -> None:
@@ -129,5 +130,5 @@ def _hint(recipe: bytes, agent: str, observations: Array) -> Json:
         "parts": session.parts(action),
         "moves": [[m["action"], session.label(m["action"]), figures(m)] for m in advice.moves],
         "fitting": advice.fitting[:_MOST_FITTING_SENT],
-        "fitting_count": len(advice.fitting),
+        "fitting_count": advice.fitting_count,
     }

@@ -25,7 +25,9 @@ class Lobby:
         settings: Options | None = None,
         adviser: str | None = None,
         seed: int | None = None,
+        sample: bool = False,
     ) -> None:
+        self._sampling = sample
         games = [game for game in GAMES.values() if game.play is not None]
         self.pages: dict[str, Page[Any]] = {}
         for game in games:
@@ -65,7 +67,7 @@ class Lobby:
         engine = page.sample.engine
         # The page is told the alphabet and the cards once, so a file edited later must not count.
         settings = {**engine.arguments, **engine.loaded_arguments(), **arguments}
-        session = type(page.sample)(engine.game, settings, next(self._seeds))
+        session = type(page.sample)(engine.game, settings, next(self._seeds), self._sampling)
         session.switch(switches)
         session.start(options)
         key = secrets.token_urlsafe(16)

@@ -93,6 +93,7 @@ def serve(lobby: Lobby, port: int) -> None:
         shown_by(progress)(create_app(lobby).wsgi_app),
         sockets=[listener],
         threads=_THREADS,
+        channel_request_lookahead=1,  # So that a request can tell when its browser has gone.
         max_request_body_size=256 * _MOST_BODY_BYTES,
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the workers are stopped.

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.arrays import Array
+from ...envs.arrays import Array, Floats, Ints
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError, a_few, quoted
 from ...envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from ...envs.hangman.setup import HangmanSetup
+from ...envs.hangman.slurs import without_slurs
 from ...envs.hangman.spelling import normalize, playable
 from ...envs.hangman.word_index import fitting_rows, word_index
 from ..advice import Advice, texts
@@ -24,7 +25,14 @@ def advise(
     """The engine, the position as its observation, and the ranking."""
     arguments = game.part("engine").for_scoring(arguments)
     engine = game.make_engine(1, {"split": "all", "lives": None} | arguments)
-    setup, alphabet = engine.setup, engine.setup.alphabet
+    observation = _observation(engine.setup, position, missed)
+    listed = arguments.get("words", engine.default_of("words"))
+    among = Path(listed).name if isinstance(listed, str | Path) else ""
+    return engine, observation, replace(rank(engine.setup, observation), among=among)
+
+
+def _observation(setup: HangmanSetup, position: object, missed: object) -> Array:
+    alphabet = setup.alphabet
     shown = board_of(position, alphabet) if isinstance(position, str) else ""
     if not 1 <= len(shown) <= PLACES:
         raise GuessGymError(
@@ -40,34 +48,48 @@ def advise(
     guessed = [letter in misses or letter in shown for letter in alphabet]
     if "_" in shown and all(guessed):
         raise GuessGymError(f"every letter is shown or missed, so none fits a blank of {shown}")
-    if (lives := setup.lives - len(misses.intersection(alphabet))) < 1:
+    lives = setup.lives - len(misses.intersection(alphabet))
+    if lives < 1:
         raise GuessGymError(f"with lives={setup.lives}, these misses have lost the game already")
     places = [BLANK if one == "_" else FIRST_LETTER + alphabet.index(one) for one in shown]
-    observation = np.array([*places, *[0] * (PLACES - len(shown)), *guessed, lives], np.int16)
-    listed = arguments.get("words", engine.default_of("words"))
-    among = Path(listed).name if isinstance(listed, str | Path) else ""
-    return engine, observation, replace(rank(setup, observation), among=among)
+    padding = [0] * (PLACES - len(shown))
+    return np.array([*places, *padding, *guessed, lives], np.int16)
 
 
 def rank(setup: HangmanSetup, observation: Array) -> Advice:
     """By the chance of a hit among the known words that fit; by `bayes`'s where none does."""
     known = setup.known
-    rows = fitting_rows(word_index(known), observation)
+    rows, weights = _fitting(setup, observation)
     holds = np.zeros((len(rows), FIRST_LETTER + setup.action_count), np.bool_)
     np.put_along_axis(holds, known.codes[rows], True, axis=1)
-    counts = holds[:, FIRST_LETTER:].sum(axis=0)
-    chances = counts / max(len(rows), 1)
-    if setup.weights is not None and setup.weights[rows].any():
-        chances = np.average(holds[:, FIRST_LETTER:], 0, setup.weights[rows])
-    if not len(rows) and BLANK in observation[:PLACES]:
+    counts = holds[:, FIRST_LETTER:].sum(axis=0).tolist()
+    chances = np.zeros(setup.action_count)
+    if len(rows):
+        chances = np.average(holds[:, FIRST_LETTER:], axis=0, weights=weights)
+    elif BLANK in observation[:PLACES]:
         chances = language_model(known).letter_chances(observation)
-    chances = np.where(setup.allowed(observation), chances, 0).tolist()
+    useful = np.flatnonzero(setup.allowed(observation) & (chances > 0)).tolist()
     moves = [
-        {"move": letter, "action": action, "chance": chances[action], "words": int(counts[action])}
-        for action, letter in sorted(enumerate(setup.alphabet), key=lambda one: -chances[one[0]])
-        if chances[action] > 0
+        {
+            "move": setup.alphabet[action],
+            "action": action,
+            "chance": float(chances[action]),
+            "words": counts[action],
+        }
+        for action in sorted(useful, key=lambda action: -chances[action])
     ]
-    return Advice(moves, [known.words[row] for row in rows], "candidates" if len(rows) else "bayes")
+    fitting = without_slurs(known.words[row] for row in rows)
+    agent = "candidates" if len(rows) else "bayes"
+    return Advice(moves, fitting, agent, withheld=len(rows) - len(fitting))
+
+
+def _fitting(setup: HangmanSetup, observation: Array) -> tuple[Ints, Floats | None]:
+    """Rows and weights of the fitting words that the host can deal; if none, of all that fit."""
+    rows = fitting_rows(word_index(setup.known), observation)
+    if setup.weights is None or not setup.weights[rows].any():
+        return rows, None
+    dealt = rows[setup.weights[rows] > 0]
+    return dealt, setup.weights[dealt]
 
 
 def spelt(text: str, alphabet: str) -> str:

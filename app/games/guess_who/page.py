@@ -4,7 +4,7 @@ import io
 from contextlib import suppress
 from pathlib import Path
 
-from ....agents.loading.players import can_oppose
+from ....agents.players import can_oppose
 from ....envs.core.engine import Options
 from ....envs.errors import GuessGymError
 from ....envs.guess_who.portrait import portrait

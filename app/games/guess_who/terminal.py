@@ -84,11 +84,14 @@ class SecretCharacter(Secret):
             self.session.move(question)
 
 
-def guess_character(game: GameSpec, settings: Options, seed: int | None, agent: str) -> None:
+def guess_character(
+    game: GameSpec, settings: Options, seed: int | None, agent: str, sample: bool
+) -> None:
     if settings.get("opponent") is not None:
         raise GuessGymError("with --guesser only the agent asks, so there is no opponent")
-    session = GuessWhoSession(game, {**settings, "opponent": None}, seed)
+    session = GuessWhoSession(game, {**settings, "opponent": None}, seed, sample)
     session.actor(agent)
+    say(session.caption)
     setup = session.engine.setup
     names = setup.board.names
     for character, name in enumerate(names):

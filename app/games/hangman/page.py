@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ....envs.core.engine import Options
 from ....envs.hangman.hosts import HOSTS
+from ....envs.hangman.setup import hangman_setup
 from ....envs.hangman.weights import EQUILIBRIUM
 from ...play import Json, Page, choice
-from .session import HangmanSession, HangmanTurn, places_in, with_letter
+from .session import HangmanSession, HangmanTurn, places_in, starred, with_letter
 
 _LIVES_ON_OFFER = (6, 8, 10, 12, 16)
 _MOST_FAMILIES = 5
@@ -16,7 +17,10 @@ _LISTS = {
 }
 _FAIR_HOSTS = {
     "plain": "Draws any word, all alike unless the command line gave weights.",
-    EQUILIBRIUM: "Never cheats, but favours the words that make it as hard as a fair host can be.",
+    EQUILIBRIUM: (
+        "Never cheats. It is the hardest fair host for a perfect guesser, and need not be for "
+        "you: it keeps to few words, which hints then list."
+    ),
 }
 _HOSTS = {
     "largest-family": "Gives the answer that keeps the most words possible.",
@@ -30,8 +34,15 @@ class HangmanPage(Page[HangmanSession]):
 
     @property
     def _host(self) -> str:
-        given = self.sample.engine.arguments.get("word_weights")
-        return EQUILIBRIUM if given == EQUILIBRIUM else "plain"
+        return EQUILIBRIUM if self.sample.equilibrium_host else "plain"
+
+    def _lengths(self, list_name: str) -> list[int | None]:
+        """Those of a list's words, after None for any."""
+        setup = self.sample.engine.setup
+        if list_name != self.sample.list_name:
+            length = self.sample.engine.arguments.get("length")
+            setup = hangman_setup(list_name, split="all", length=length)
+        return [None, *sorted(set(setup.pool.lengths.tolist()))]
 
     def menu(self) -> Json:
         setup, cheater = self.sample.engine.setup, self.sample.cheater
@@ -39,9 +50,11 @@ class HangmanPage(Page[HangmanSession]):
         lives = {min(offer, letters) for offer in _LIVES_ON_OFFER} | {setup.lives, letters}
         own = self.sample.list_name
         lists = _LISTS if own == "common" else {}
+        lengths = {name: self._lengths(name) for name in lists or [own]}
+        all_lengths = {length for each in lengths.values() for length in each if length}
         choices = {
-            "words": choice("Words", [*lists] or [own], own, lists),
-            "length": choice("Letters", [None, *sorted(set(setup.pool.lengths.tolist()))], None),
+            "words": choice("Words", list(lengths), own, lists, length=lengths),
+            "length": choice("Letters", [None, *sorted(all_lengths)], None),
             "lives": choice("Lives", sorted(lives), setup.lives),
         }
         if cheater:
@@ -58,11 +71,18 @@ class HangmanPage(Page[HangmanSession]):
 
     def arguments(self, choices: Options) -> tuple[Options, Options]:
         arguments = dict(choices)
-        if arguments.get("words") == self.sample.list_name:
-            del arguments["words"]  # It has been read already.
-        if (host := arguments.pop("host", self._host)) != self._host:
-            arguments["word_weights"] = host if host == EQUILIBRIUM else None
-        return arguments, {"length": arguments.pop("length", None)}
+        options = {"length": arguments.pop("length", None)}
+        if arguments.get("words", self.sample.list_name) == self.sample.list_name:
+            arguments.pop("words", None)  # It has been read already.
+        else:
+            # The sample filled these in from its own list.
+            given = self.sample.engine.arguments
+            arguments |= {name: given.get(name) for name in ("length", "test_size")}
+        if arguments.pop("host", self._host) == EQUILIBRIUM:
+            arguments["word_weights"] = EQUILIBRIUM
+        elif self.sample.equilibrium_host:
+            arguments["word_weights"] = None
+        return arguments, options
 
     def state(self, session: HangmanSession) -> Json:
         turns = session.turns
@@ -70,15 +90,15 @@ class HangmanPage(Page[HangmanSession]):
         for before, turn, frame in zip(turns, turns[1:], frames[1:], strict=False):
             honest = None
             if turn.given_up and session.tells_truth(turn):
-                frame["given_up"] = list(turn.given_up)
+                frame["given_up"] = list(starred(turn.given_up, turn.letter))
                 places = places_in(turn.given_up, turn.letter)
                 honest = with_letter(before.view.shown, turn.letter, places)
             frame |= {"answer": turn.answer, "open": session.tells_truth(turn)}
             frame |= _families(turn, honest)
         if session.over:
             for turn, frame in zip(turns, frames, strict=True):
-                frame["held"] = list(turn.held)
-        elif ghost := session.engine.view(0).faint:
+                frame["held"] = list(starred(turn.held))
+        elif ghost := session.view().faint:
             frames[-1]["held"] = list(ghost)
         return {"lives": session.engine.setup.lives, "turns": frames}
 
@@ -99,7 +119,12 @@ def _families(turn: HangmanTurn, honest: str | None) -> Json:
     """The largest few, and always the answer given and the one that was dodged."""
     ranked = sorted(turn.families.items(), key=lambda family: -family[1])
     listed = [
-        {"board": board, "words": size, "given": board == turn.view.shown, "true": board == honest}
+        {
+            "board": starred(board, turn.letter),
+            "words": size,
+            "given": board == turn.view.shown,
+            "true": board == honest,
+        }
         for rank, (board, size) in enumerate(ranked)
         if rank < _MOST_FAMILIES or board in (turn.view.shown, honest)
     ]

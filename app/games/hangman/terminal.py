@@ -12,7 +12,7 @@ from ....games import HANGMAN
 from ...console import print_table, say
 from ...play import Narrator, counted
 from ...terminal import NO, YES, Secret, ask, contradiction, number, stands
-from .session import HangmanSession, places_in, with_letter
+from .session import HangmanSession, places_in, starred, with_letter
 
 
 class HangmanNarrator(Narrator[HangmanSession]):
@@ -34,9 +34,11 @@ class HangmanNarrator(Narrator[HangmanSession]):
         if turn.letter:
             if self.watched:
                 say(f"{self.watched} guesses “{turn.letter}”.")
-            confession = f" I was holding “{turn.given_up}”, and swapped it."
-            say(turn.answer + (confession if turn.given_up and session.tells_truth(turn) else ""))
-        say(session.engine.text(0))
+            confession = ""
+            if turn.given_up and session.tells_truth(turn):
+                confession = f" I was holding “{starred(turn.given_up)}”, and swapped it."
+            say(turn.answer + confession)
+        say(session.position())
         if turn.fitting is not None and not session.over:
             say(f"Words that still fit: {turn.fitting:,} in {session.list_name}")
         say()
@@ -47,7 +49,13 @@ class HangmanNarrator(Narrator[HangmanSession]):
 
     def _replay_swaps(self) -> None:
         rows = [
-            (turn.letter, turn.given_up, turn.held, turn.view.shown, f"{turn.fitting:,}")
+            (
+                turn.letter,
+                starred(turn.given_up),
+                starred(turn.held),
+                turn.view.shown,
+                f"{turn.fitting:,}",
+            )
             for turn in self.session.turns
             if turn.given_up
         ]
@@ -115,11 +123,16 @@ class SecretWord(Secret):
             self.session.move(action)
 
 
-def guess_word(spec: GameSpec, settings: Options, seed: int | None, agent: str) -> None:
-    session = HangmanSession(spec, settings, seed)
+def guess_word(
+    spec: GameSpec, settings: Options, seed: int | None, agent: str, sample: bool
+) -> None:
+    session = HangmanSession(spec, settings, seed, sample)
     session.actor(agent)
+    say(session.caption)
     say(f"Think of a word, and {agent} will guess it.")
     secret = ask("How many letters has it?", lambda text: SecretWord(session, number(text)))
+    if session.equilibrium_host and secret.length in session.engine.setup.pool.lengths:
+        session.solve_host(secret.length)
     say("Answer no, or with the places (2 4), or with the board (_a_a__). undo takes one back.\n")
     game = secret.session
     while not game.over:

@@ -14,6 +14,7 @@ export async function request(path, body, signal) {
     response = await fetch(`/api/${path}`, options);
     content = await response.json();
   } catch {
+    signal?.throwIfAborted();
     throw new Error("the server does not answer; is guessgym play --web still running?");
   }
   const answering = response.headers.get("Guessgym-Run");

@@ -53,7 +53,7 @@ function press(event, table) {
   if (event.repeat && event.key === "Enter") event.preventDefault();
   // AltGr, which types letters on many keyboards, arrives on Windows as Ctrl and Alt together.
   const shortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-  if (shortcut || event.repeat) return;
+  if (shortcut || event.repeat || event.target.matches("select")) return;
   if (event.key === "?") table.hint();
   else if (event.altKey && !event.ctrlKey && /^[a-z]$/i.test(event.key)) return;
   else if (!table.view.type?.(event.key)) return;

@@ -2,8 +2,6 @@
 
 import { make } from "./dom.js";
 
-const MS_OF_A_SEARCH = 1000;
-
 function worded(value) {
   return value === true ? "on" : value === false ? "off" : (value ?? "any");
 }
@@ -12,24 +10,48 @@ function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? make("code", "", part) : part));
 }
 
+// While a menu has the focus, the keys are its own. It gives them back to the game when its list
+// closes, and at Enter or Escape.
 export class Menu {
-  // Letters search a menu of words until a choice is made in it. After that they are moves.
-  #searchEnds = 0;
+  #typedIn = false;
 
   constructor(name, choice, onChange) {
     this.choice = choice;
     this.element = make("select", "", ...choice.values.map((one) => new Option(worded(one), one ?? "")));
     this.element.name = name;
     this.value = choice.default;
-    const searchable = typeof choice.default === "string";
-    this.element.addEventListener("focus", () => (this.#searchEnds = searchable ? Infinity : 0));
-    this.element.addEventListener("click", () => (this.#searchEnds = 0));
-    this.element.addEventListener("keydown", (event) => {
-      const searching = event.timeStamp < this.#searchEnds && /^([\p{L}-]|Shift)$/u.test(event.key);
-      this.#searchEnds = searching ? event.timeStamp + MS_OF_A_SEARCH : 0;
-      if (searching) event.stopPropagation();
+    this.element.addEventListener("mousedown", () => {
+      this.#typedIn = false;
+      this.#leaveOnceClosed();
     });
-    this.element.addEventListener("change", onChange);
+    this.element.addEventListener("keydown", (event) => this.#press(event));
+    this.element.addEventListener("change", () => {
+      // Each key of a search changes a closed menu, and more may follow.
+      if (!this.#typedIn) this.element.blur();
+      onChange();
+    });
+  }
+
+  #press(event) {
+    this.#typedIn = true;
+    if (!this.#open && ["Enter", "Escape"].includes(event.key)) {
+      event.preventDefault();
+      this.element.blur();
+    } else {
+      this.#leaveOnceClosed();
+    }
+  }
+
+  get #open() {
+    return CSS.supports("selector(:open)") && this.element.matches(":open");
+  }
+
+  // No event tells of a list that closes with its value unchanged.
+  #leaveOnceClosed(wasOpen = false) {
+    requestAnimationFrame(() => {
+      if (this.#open) this.#leaveOnceClosed(true);
+      else if (wasOpen) this.element.blur();
+    });
   }
 
   get value() {

@@ -1,5 +1,5 @@
 // What all games share: the choices, the requests, hints and the ending.
-// Nothing here scrolls the page. What has just happened is told in the dock, which is always in view.
+// What has just happened is told in the dock, which is always in view, so a move scrolls nothing.
 
 import { MS_BETWEEN_TRIES, request } from "./api.js";
 import { figure, fromTemplate, make, offerFocus, setClasses, write } from "./dom.js";
@@ -7,6 +7,7 @@ import { Menu } from "./menu.js";
 
 const MS_TO_SEE_THE_RESULT = 1000;
 const MOVES_LISTED = 3;
+const PIXELS_ABOVE_THE_DOCK = 6;
 const MS_BETWEEN_INQUIRIES = 400;
 const MS_OF_INQUIRIES = 120_000;
 
@@ -18,6 +19,8 @@ export class Table {
   // Whether the server may know more than the page does.
   #behind = true;
   #awaitedHint = new AbortController();
+  // The new game that has been asked for and has not come yet.
+  #awaitedDeal = null;
   #retryTimer;
 
   constructor(game, menu) {
@@ -41,9 +44,10 @@ export class Table {
 
     this.find(".ask-hint").addEventListener("click", () => this.hint());
     this.find(".explain").addEventListener("click", () => this.#explain(this.find(".about").hidden));
-    this.find(".new-game").addEventListener("click", () => this.#inTurn(() => this.#deal()));
+    this.find(".new-game").addEventListener("click", () => this.#newGame());
+    this.find(".cancel").addEventListener("click", () => this.#cancelDeal());
     this.find(".dock .again").addEventListener("click", ({ target }) => {
-      if (target.ariaDisabled !== "true") this.#inTurn(() => this.state.over && this.#deal());
+      if (target.ariaDisabled !== "true" && !this.#awaitedDeal) this.#newGame();
     });
     this.element.addEventListener("click", ({ target }) => {
       // These are pressed once, and a later Enter is not meant for them.
@@ -56,16 +60,26 @@ export class Table {
     return this.element.querySelector(selector);
   }
 
+  // Scrolls just enough to bring an element out from under the dock.
+  uncover(element) {
+    const covered = element.getBoundingClientRect().bottom - this.find(".dock").getBoundingClientRect().top;
+    if (covered > 0) scrollBy(0, covered + PIXELS_ABOVE_THE_DOCK);
+  }
+
   refresh() {
     this.#behind = true;
     this.#inTurn(() => {});
   }
 
+  // A move is for the game on show, but a letter that is typed ahead is for the game on its way.
   move(move) {
-    // A move that was made in one game is not for the next.
-    const meant = this.state?.id;
+    const meant = (move.text && this.#awaitedDeal) || { id: this.state?.id };
+    if (meant.typed) {
+      meant.typed.push(move.text);
+      this.#showAwaitedDeal();
+    }
     this.#inTurn(async () => {
-      if (meant && meant === this.state.id && !this.state.over) this.#show(await this.#post("moves", move));
+      if (meant.id && meant.id === this.state.id && !this.state.over) this.#show(await this.#post("moves", move));
     });
   }
 
@@ -106,16 +120,15 @@ export class Table {
       return make("li", "", make("bdi", "", label), ` ${told.join(", ")}`);
     });
     if (hint) {
-      const more = hint.fitting_count > hint.fitting.length ? ", …" : "";
-      const names = hint.fitting.join(", ") || "nothing on the list";
-      rows.push(make("li", "still", `Still fitting${this.source} (${figure(hint.fitting_count)}): ${names}${more}`));
+      const more = hint.fitting_count > hint.fitting.length ? ["…"] : [];
+      const names = [...hint.fitting, ...more].join(", ") || "nothing on the list";
+      rows.push(make("li", "still", `Still fitting${this.source} (${figure(hint.fitting_count)}): ${names}`));
     }
     this.find(".ranking").replaceChildren(...rows);
     this.view.showHint(hint);
     const take = this.find(".take-hint");
     take.hidden = !hint;
     if (!hint) return;
-    write(take, `Play “${hint.label}”`);
     take.onclick = () => this.move({ action: hint.parts });
     offerFocus(take);
   }
@@ -141,6 +154,7 @@ export class Table {
       }
       this.element.setAttribute("aria-busy", --this.#waiting > 0);
     });
+    return this.#queue;
   }
 
   // True if the game goes on. Only the server's own word that it is gone starts another.
@@ -164,8 +178,8 @@ export class Table {
 
   #choiceChanged() {
     this.#limitChoices();
-    if (!this.state || this.state.over || !this.view.begun(this.state)) {
-      this.#inTurn(() => this.#deal());
+    if (this.#awaitedDeal || !this.state || this.state.over || !this.view.begun(this.state)) {
+      this.#newGame();
     } else {
       this.#markChoices(true);
     }
@@ -198,12 +212,43 @@ export class Table {
     this.find(".explain").setAttribute("aria-expanded", open);
   }
 
-  async #deal() {
+  // It takes the place of one that has not come yet, which may be waiting for a long search.
+  #newGame() {
+    this.#awaitedDeal?.request.abort();
+    const deal = { request: new AbortController(), typed: [], id: null };
+    this.#awaitedDeal = deal;
+    this.#showAwaitedDeal();
+    const dealt = this.#inTurn(async () => {
+      try {
+        await this.#deal(deal.request.signal);
+        deal.id = this.state.id;
+      } catch (error) {
+        if (error.name !== "AbortError") throw error;
+      }
+    });
+    dealt.then(() => {
+      if (this.#awaitedDeal === deal) this.#awaitedDeal = null;
+      this.#showAwaitedDeal();
+    });
+  }
+
+  #cancelDeal() {
+    this.#awaitedDeal?.request.abort();
+    this.#showChoices();
+  }
+
+  #showAwaitedDeal() {
+    this.find(".dealing").hidden = !this.#awaitedDeal;
+    const typed = this.#awaitedDeal?.typed ?? [];
+    write(this.find(".typed"), typed.length ? `Then you guess ${typed.join(", ")}.` : "");
+  }
+
+  async #deal(signal) {
     const choices = Object.fromEntries([...this.#menus].map(([name, menu]) => [name, menu.value]));
     const asked = { game: this.game, choices, switches: this.#kept.switches };
-    const state = await request("games", asked).catch((refusal) => {
+    const state = await request("games", asked, signal).catch((refusal) => {
       // The old game goes on, so the menus must not name an opponent that refused to play.
-      if (this.state) this.#showChoices();
+      if (this.state && !signal?.aborted) this.#showChoices();
       throw refusal;
     });
     this.#keep({ id: state.id, choices });

@@ -118,7 +118,8 @@ export class View {
     });
     const yes = this.#answeringYes(traits).size;
     const words = traits.map((trait) => state.questions[trait].label).join(" or ");
-    write(this.find(".ask-it"), `Ask “${words}?” ${yes} / ${state.standing.length - yes}`);
+    const split = `${yes} yes, ${state.standing.length - yes} no`;
+    if (traits.length) write(this.find(".traits"), `“${words}?” ${split}`);
     this.find(".ask-it").hidden = !traits.length;
     this.#preview();
   }
@@ -151,7 +152,7 @@ export class View {
     const nameIt = this.find(".name-it");
     nameIt.hidden = !(character && naming);
     setClasses(nameIt, { primary: !out });
-    write(nameIt, !character ? "" : out ? `Name ${character.name} anyway` : `It is ${character.name}!`);
+    write(nameIt, out ? "Name anyway" : "Name this one");
   }
 
   #showRival(opponent) {

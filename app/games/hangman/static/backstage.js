@@ -27,7 +27,8 @@ export class Backstage {
 
   #showFamilies(turn) {
     const families = turn.families ?? [];
-    write(this.find(".families-title"), turn.letter ? `Answers it could give to “${turn.letter}”` : "");
+    const chose = families.length > 0;
+    write(this.find(".families-title"), chose ? `Answers it could give to “${turn.letter}”` : "");
     const rows = families.map((family) => {
       const miss = !family.board.includes(turn.letter);
       const row = make(
@@ -44,7 +45,8 @@ export class Backstage {
     this.find(".families").replaceChildren(...rows);
     const more = turn.other_families ? `and ${figure(turn.other_families)} more` : "";
     const promise = "Each guess sorts them by the answer they would give. See which it picks.";
-    write(this.find(".other-families"), turn.letter ? more : promise);
+    const bound = `It was not free to cheat, so it told the truth about “${turn.letter}”.`;
+    write(this.find(".other-families"), chose ? more : turn.letter ? bound : promise);
   }
 
   #showSwaps(state, step) {
@@ -59,8 +61,9 @@ export class Backstage {
     steps.forEach((one, row) => setClasses(list.children[row], { current: one === step }));
     const unseen = state.turns.some((turn) => turn.letter && !turn.open);
     const secret = !state.over && (unseen || !state.switches.transparent);
-    const none = secret ? "It will own up at the end." : state.over ? "It never swapped." : "None yet.";
-    write(this.find(".no-swaps"), steps.length ? "" : none);
+    const owning = "It will own up at the end to any swap made while Transparent is off.";
+    const none = state.over ? "It never swapped." : "None yet.";
+    write(this.find(".no-swaps"), secret ? owning : steps.length ? "" : none);
   }
 
   #swapRow(state, step) {

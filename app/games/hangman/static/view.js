@@ -38,6 +38,7 @@ export class View {
     const chances = new Map(hint?.moves.map(([action, , figures]) => [action, figures.chance]));
     this.keys.forEach((key, action) => (key.dataset.chance = chances.get(action) ?? ""));
     this.keys[hint?.parts[0]]?.classList.add("hinted");
+    if (hint) this.table.uncover(this.element.querySelector(".keys"));
   }
 
   show(state, before) {
