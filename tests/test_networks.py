@@ -17,7 +17,8 @@ from guessgym.agents.training import trainer
 from guessgym.agents.training.torch_network import TorchLayers, TorchNetwork
 
 KINDS = [("hangman", kind) for kind in ("convolution", "pairs", "windows", "mlp")]
-KINDS += [("guess-who-boards", "counts"), ("guess-who", "splits"), ("guess-who", "mlp")]
+KINDS += [("guess-who-boards", "counts")]
+KINDS += [("guess-who", kind) for kind in ("splits", "sizes", "mlp")]
 
 
 def both_forms(game, kind):

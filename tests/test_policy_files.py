@@ -13,7 +13,7 @@ from tiny_policies import WORDS, batch, positions, random_policy, save_random_po
 
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning
-from guessgym.agents.loading.players import flag_seen_words
+from guessgym.agents.players import flag_seen_words
 from guessgym.agents.policies import archive
 from guessgym.agents.policies.policy import Policy, load_policy
 from guessgym.envs.guess_who.board import Board
@@ -37,7 +37,7 @@ def rewritten(source, target, metadata=(), **changes):
 
 def test_the_file_is_a_plain_npz_with_json_metadata(saved):
     metadata = json.loads(np.load(saved, allow_pickle=False)["metadata"].item())
-    assert (metadata["version"], metadata["game"]) == (3, "hangman")
+    assert (metadata["version"], metadata["game"]) == (4, "hangman")
     assert metadata["words"]["digest"] == SETUP.words.digest
     assert metadata["words"]["split"] == "train"
 
@@ -51,6 +51,72 @@ def test_only_an_older_file_takes_its_temperature_from_its_method(
 ):
     path = rewritten(saved, tmp_path / "p.npz", {"version": version, "method": method})
     assert archive.read_policy(path).metadata.temperature == temperature
+
+
+@pytest.mark.parametrize(
+    ("method", "rl", "temperature"),
+    [
+        ("warm start (words)", {"temperature": 0.5}, 0.1),
+        ("warm start (words), then native-ppo", {"temperature": 0.5}, 0.5),
+        ("warm start (words), then ppo", {}, 0.1),
+        ("warm start (words), then warm start (imitating bayes)", {}, 1),
+        ("DQN, exported from a script", {}, None),
+    ],
+)
+def test_an_older_file_has_the_chances_that_it_learned_with_and_is_not_sampled(
+    saved, tmp_path, method, rl, temperature
+):
+    old = {"version": 2, "method": method, "settings": {"rl": rl}}
+    policy = load_policy(rewritten(saved, tmp_path / "p.npz", old), SETUP, "hangman")
+    seen = positions(batch("hangman"))
+    scores = np.where(SETUP.allowed(seen), policy.scores(seen), -np.inf).astype(float)
+    expected = np.exp((scores - scores.max(1, keepdims=True)) / (temperature or 1e-12))
+    expected /= expected.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(policy.probabilities(seen), expected, atol=1e-4)
+    np.testing.assert_array_equal(policy.predict(seen)[0], scores.argmax(axis=1))
+
+
+@pytest.mark.parametrize("sampled", [False, True])
+def test_a_policy_samples_if_asked_or_if_its_file_says_so(saved, tmp_path, sampled):
+    path = rewritten(saved, tmp_path / "p.npz", {"sampled": sampled})
+    policy = load_policy(path, SETUP, "hangman", seed=0)
+    opening = positions(batch("hangman", 1), steps=0).repeat(4000, axis=0)
+    actions = policy.predict(opening, deterministic=False)[0]
+    shares = np.bincount(actions, minlength=SETUP.action_count) / len(actions)
+    np.testing.assert_allclose(shares, policy.probabilities(opening[0]), atol=0.03)
+    usual, likeliest, drawn = (
+        guessgym.evaluate(path, "hangman", words=WORDS, lives=None, deterministic=how)
+        for how in (None, True, False)
+    )
+    assert likeliest.mean_mistakes != drawn.mean_mistakes
+    assert usual.mean_mistakes == (drawn if sampled else likeliest).mean_mistakes
+
+
+def test_chances_keep_their_meaning_under_wider_rules():
+    narrow, wide = guess_who_setup(), guess_who_setup(rules="official", name_questions=True)
+    saved, seen = random_policy(narrow, "guess-who", "sizes"), positions(batch("guess-who"), 9)
+    padded = np.pad(seen, ((0, 0), (0, wide.question_count - narrow.question_count)))
+    chances, sure = Policy(wide, saved).probabilities(padded), narrow.standing(seen).sum(1) == 1
+    assert 0 < sure.sum() < len(seen)
+    expected = Policy(narrow, saved).probabilities(seen[~sure])
+    np.testing.assert_allclose(chances[~sure, : narrow.question_count], expected)
+    np.testing.assert_array_equal(chances[sure, wide.question_count :], narrow.standing(seen[sure]))
+
+
+@pytest.mark.parametrize("rules", ["narrow", "official"])
+def test_a_sizes_policy_sees_only_counts_and_makes_no_useless_move(rules):
+    env = batch("guess-who", 32, rules=rules)
+    setup, seen = env.setup, positions(env)
+    seen = seen[setup.standing(seen).sum(axis=1) > 1]
+    policy, changed = Policy(setup, random_policy(setup, "guess-who", "sizes")), seen.copy()
+    for part in setup.own_character, setup.opponent_standing:
+        part(changed)[:] = np.roll(part(seen), 5, axis=1)
+    setup.asked(changed)[:] = 0
+    chances, standing = policy.probabilities(seen), setup.standing(seen).astype(int)
+    np.testing.assert_allclose(policy.probabilities(changed), chances)
+    yes = standing @ setup.answers.T
+    useful = np.hstack([(yes > 0) & (yes < standing.sum(1, keepdims=True)), standing > 0])
+    np.testing.assert_array_equal(chances > 0, useful[:, : setup.action_count])
 
 
 def test_a_hangman_policy_ignores_the_lives_and_plays_both_games(saved):
@@ -134,7 +200,7 @@ def test_a_policy_for_another_game_is_refused(trained, played, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"metadata": {"version": 4, "novelty": 1}}, "version 4.*upgrade"),
+        ({"metadata": {"version": 5, "novelty": 1}}, "version 5.*upgrade"),
         ({"metadata": {"format": "other"}}, "not a guessgym policy"),
         ({"metadata": {"network": {"width": 10**9}}}, "network.width"),
         ({"seen": None}, "training words"),

@@ -204,7 +204,6 @@ def test_validation_and_training_follow_the_weights_of_words(tmp_path, held_out)
 @pytest.mark.parametrize(
     ("game", "changes", "expected"),
     [
-        ("guess-who", {"opponents": ["self"]}, ["greedy"]),
         ("guess-who", {"opponents": ["self", "naive"]}, ["naive"]),
         ("guess-who", {"env": {"opponent": None}}, []),
         ("adversarial-hangman", {}, ["largest-family"]),
@@ -213,7 +212,10 @@ def test_validation_and_training_follow_the_weights_of_words(tmp_path, held_out)
 )
 def test_a_policy_says_whom_its_best_round_was_chosen_against(tmp_path, game, changes, expected):
     policy = train(config(game, rl=NATIVE_RL | {"rounds": 1}, **changes), tmp_path)
-    assert read_policy(policy).metadata.chosen_against == expected
+    metadata = read_policy(policy).metadata
+    assert metadata.chosen_against == expected
+    assert all(name in metadata.validated_on for name in expected)
+    assert metadata.sampled == ("self" in changes.get("opponents", ()))
 
 
 def test_a_curve_that_another_program_holds_open_costs_no_round(tmp_path, monkeypatch):
@@ -307,6 +309,7 @@ def test_the_command(cli, tmp_path, monkeypatch):
     finished = cli("train", path, "--out", out, "--seed", 5)
     assert finished.status == 0
     assert "mean mistakes" in finished.out
+    assert "words=words.txt, split=4 words held out of train, lives=6" in finished.out
     assert "512 of 512" in finished.err
     assert (out / "curve.png").read_bytes().startswith(b"\x89PNG")
     summary = json.loads(cli("train", path, "--out", out, "--seed", 5, "--json").out)

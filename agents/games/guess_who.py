@@ -1,6 +1,5 @@
 """Learning Guess Who."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +11,8 @@ from ...envs.guess_who.boards_engine import BoardsEngine
 from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup, guess_who_setup
 from ..policies.guess_who_counts import CountNetwork
 from ..policies.guess_who_network import SplitNetwork
-from ..policies.learning import HeldOut, Learning
+from ..policies.guess_who_sizes import SizeNetwork
+from ..policies.learning import HeldOut, Learning, Weigh
 from ..policies.metadata import BoardFacts, Metadata
 from ..policies.network import FlatNetwork
 
@@ -20,7 +20,7 @@ from ..policies.network import FlatNetwork
 class GuessWhoLearning(Learning):
     """A policy also plays where the rules offer more moves than it learned."""
 
-    networks = SplitNetwork, CountNetwork, FlatNetwork
+    networks = SplitNetwork, CountNetwork, SizeNetwork, FlatNetwork
     teacher = "optimal"
 
     def facts(self, setup: GuessWhoSetup) -> dict[str, Any]:
@@ -46,18 +46,20 @@ class GuessWhoLearning(Learning):
             raise GuessGymError(f"{origin} names characters; set rules=official")
         return guess_who_setup(setup.board, board.rules, board.name_questions, board.combine)
 
-    def play(self, choose: Callable[[Array], Ints], seen: Array, trained: Any, setup: Any) -> Ints:
+    def play(self, weigh: Weigh, seen: Array, trained: Any, setup: Any) -> Array:
         if trained is setup:
-            return choose(seen)
-        same, boards = _same_actions(trained, setup), 3 * len(setup.board)
+            return weigh(seen)
+        same = _same_actions(trained, setup)
         asked = setup.asked(seen)[:, same[: trained.question_count]]
-        actions: Ints = same[choose(np.hstack([seen[:, :boards], asked]))]
-        if trained.official or not setup.official:
-            return actions
-        # It never learned to name a character, so it does that when only one is left.
-        standing = setup.standing(seen)
-        naming = setup.question_count + standing.argmax(axis=1)
-        return np.where(standing.sum(axis=1) == 1, naming, actions)
+        known = weigh(np.hstack([seen[:, : 3 * len(setup.board)], asked]))
+        weights = np.zeros((len(seen), setup.action_count), known.dtype)
+        weights[:, same] = known
+        if setup.official and not trained.official:
+            # It never learned to name a character, so it does that when only one is left.
+            standing = setup.standing(seen)
+            sure = standing.sum(axis=1) == 1
+            weights[sure] = np.pad(standing[sure], ((0, 0), (setup.question_count, 0)))
+        return weights
 
 
 class BoardsLearning(Learning):
@@ -74,7 +76,7 @@ class BoardsLearning(Learning):
     def hold_out(self, engine: BoardsEngine, size: int) -> HeldOut:
         """A user's own list is trained on whole, and so also judged on."""
         nothing = super().hold_out(engine, size)
-        unseen = HeldOut(validation={"split": "validation", "boards": None})
+        unseen = HeldOut(validation={"split": "validation", "boards": None}, split="validation")
         return nothing if engine.boards.own else unseen
 
 

@@ -69,4 +69,5 @@ class HangmanLearning(Learning):
         if weights is not None and not weights.of(held_out).any():
             weights = None
         validation = unsplit | {"words": held_out, "word_weights": weights}
-        return HeldOut(training, validation, every_case=True)
+        split = f"{size:,} words held out of {engine.setup.split}"
+        return HeldOut(training, validation, every_case=True, split=split)

@@ -38,6 +38,7 @@ class LearnWords(Supervised):
     method = "warm start (words)"
     # Its scores say which letters are there, and as a policy they are too flat.
     next_temperature = 0.1
+    sampling_temperature = next_temperature
 
     def __init__(self, settings: WarmStart, module: PolicyModule, envs: Environments) -> None:
         super().__init__(settings, module)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
-from ...envs.arrays import Array, Ints
+from ...envs.arrays import Array
 from ...envs.core.engine import Options, Setup
 from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError
@@ -12,6 +12,9 @@ from .metadata import Metadata, SetupFacts
 from .network import FlatNetwork, Network, sizes_of
 
 __all__ = ["Learning"]
+
+Weigh = Callable[[Array], Array]
+"""From observations to each action's chance, or to a flag on the one that is taken."""
 
 
 class HeldOut(NamedTuple):
@@ -21,6 +24,8 @@ class HeldOut(NamedTuple):
     validation: Options = MappingProxyType({})
     every_case: bool = False
     """Whether validation plays all its cases, however many they are."""
+    split: str | None = None
+    """What validation plays, in a few words, where that is not the training's split."""
 
 
 class Learning:
@@ -48,9 +53,9 @@ class Learning:
             )
         return setup
 
-    def play(self, choose: Callable[[Array], Ints], seen: Array, trained: Any, setup: Any) -> Ints:
-        """Actions in `setup`, from a `choose` that knows only the setup `trained`."""
-        return choose(seen)
+    def play(self, weigh: Weigh, seen: Array, trained: Any, setup: Any) -> Array:
+        """The weight of each action in `setup`, from a `weigh` that knows only `trained`."""
+        return weigh(seen)
 
     def without_test_cases(self, engine: Any) -> Options:
         """Changes to the arguments that keep what is listed for testing out of a training."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -81,7 +82,7 @@ class SetupFacts(Section):
 
 class Metadata(Section):
     format: Literal["guessgym-policy"] = "guessgym-policy"
-    version: Literal[3] = 3
+    version: Literal[4] = 4
     game: str
     network: Architecture
     words: WordFacts | None = None
@@ -93,8 +94,14 @@ class Metadata(Section):
     """How these weights were learned, such as "warm start (words), then maskable-ppo"."""
     chosen_against: list[str] = Field(default_factory=list)
     """The opponents or hosts in the validation that picked these weights as the best round's."""
+    validated_on: str = ""
+    """The games of that validation, in a line."""
     temperature: float = Field(default=1.0, gt=0)
     """What RL that goes on from these weights divides the scores by, unless told."""
+    sampled: bool = False
+    """Whether it is meant to play by its chances, and not to take its likeliest action."""
+    sampling_temperature: float | None = Field(default=1.0, gt=0)
+    """Its chances are the softmax of its scores over this. DQN's scores give none, so None."""
     seed: int | None = None
     steps: int = 0
     cpu_seconds: float | None = None
@@ -104,11 +111,26 @@ class Metadata(Section):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, content: Any) -> Any:
-        """Versions 1 and 2 have no temperature, and their method is their only record of it."""
-        if content.get("version") not in (1, 2):
-            return content
-        from_words = "warm start (words)" in str(content.get("method"))
-        return {**content, "version": 3, "temperature": 0.1 if from_words else 1.0}
+        if content.get("version") in (1, 2):  # The method is their only record of a temperature.
+            from_words = "warm start (words)" in str(content.get("method"))
+            content = {**content, "version": 3, "temperature": 0.1 if from_words else 1.0}
+        if content.get("version") == 3:
+            content = {**content, "version": 4, "sampling_temperature": _last_temperature(content)}
+        return content
+
+
+def _last_temperature(content: dict[str, Any]) -> Any:
+    """That of the last phase of a training, from what version 3 recorded."""
+    phase = str(content.get("method")).rpartition(", then ")[2].lower()
+    if phase.startswith("dqn"):
+        return None
+    if "imitating" in phase:
+        return 1.0
+    stated = None
+    if phase.endswith("ppo"):
+        with suppress(KeyError, TypeError):
+            stated = content["settings"]["rl"]["temperature"]
+    return stated or content.get("temperature", 1.0)
 
 
 def fingerprints(words: Iterable[str]) -> Bits:

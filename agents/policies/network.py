@@ -16,7 +16,7 @@ DEFAULT_ROWS = 2**16
 
 class Outputs(NamedTuple):
     scores: Tensor
-    """One an action; the policy takes the highest that is allowed."""
+    """One an action; the policy takes the highest that is allowed, or samples by them."""
     summary: Tensor
     """Features of the whole position, for a critic."""
     blanks: Tensor = None
@@ -30,6 +30,8 @@ class Network(ABC, Generic[AnySetup]):
     """An architecture. The weights live in the `Layers` that it is run on."""
 
     kind: ClassVar[str]
+    sees_only_counts: ClassVar[bool] = False
+    """Whether it ignores its own secret, and sees of its rival only how many candidates it has."""
 
     setup: AnySetup
     width: int

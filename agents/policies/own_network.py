@@ -3,7 +3,7 @@
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from ...envs.errors import GuessGymError, quoted, require_extra
 from ..loading.code import files_read, run_code
@@ -13,6 +13,8 @@ from ..loading.source import Source
 
 @dataclass(eq=False)
 class OwnNetwork:
+    sees_only_counts: ClassVar[bool] = False
+
     kind: str
     """ "FILE.py:NAME", where the file is one of `code`."""
     setup: Any

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +18,12 @@ from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.storage import looks_like_a_path
 from ..loading.code import files_read
-from ..loading.players import build_agent
 from ..loading.source import kind_of
-from ..policies.learning import learning_of
+from ..players import build_agent
+from ..policies.learning import HeldOut, learning_of
 from ..policies.metadata import seen_in
 from .config import SELF, TrainConfig
-from .validation import FixedGames, mean_figures
+from .validation import BEST_REPLY, FixedGames, Safety, mean_figures
 
 
 class Batch:
@@ -89,13 +90,18 @@ class Environments:
 
         # Opponents are built once, since some of them first solve the game.
         self._sides = [_Side(self._facing(name), share) for name, share in opponents.items()]
-        self._usual = _Side(self._arguments, 1.0)
         usual = arguments.get(self._other_side, stated.default_of(self._other_side))
         self.validated_against = [_label(side) for side in opponents or [usual] if side is not None]
-        self._validations = [
-            FixedGames(self.game, side.arguments, held_out, config.validation.games)
-            for side in self._sides or [self._usual]
-        ]
+        self._usual = _Side(self._arguments, 1.0)
+        fixed_games = partial(FixedGames, self.game, held_out, config.validation.games)
+        self._validations: list[FixedGames | Safety]
+        if config.opponents.keys() == {SELF} and not old_rules and Safety.fits(stated):
+            self._validations = [Safety(self.training_engine, fixed_games)]
+            self.validated_against = [BEST_REPLY]
+        else:
+            sides = self._sides or [self._usual]
+            self._validations = [fixed_games(side.arguments) for side in sides]
+        self.validated_on = self._caption(held_out)
 
     def batches(self, count: int, copies: Sequence[Player] = ()) -> list[Any]:
         """`count` games in a batch an opponent. Earlier `copies` split the share of "self"."""
@@ -161,6 +167,15 @@ class Environments:
             arguments |= self.game.needs_of(name)
         arguments |= self.learning.without_test_cases(self.game.make_engine(1, arguments))
         return arguments, opponents
+
+    def _caption(self, held_out: HeldOut) -> str:
+        """Without folders, as it goes into a file that is shared."""
+        played = self._config.portable().get("env", {})
+        if self.validated_against:
+            played[self._other_side] = " and ".join(self.validated_against)
+        if held_out.split:
+            played["split"] = held_out.split
+        return self.game.caption(played)
 
     def _facing(self, opponent: Any) -> Options:
         if isinstance(opponent, str) and looks_like_a_path(opponent):

@@ -8,7 +8,7 @@ from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError, one_of, require_extra
 from ..config_files import validated
 from ..loading.consent import consenting
-from ..loading.players import engines_of
+from ..players import engines_of
 from ..policies.archive import SavedPolicy, write_policy
 from ..policies.learning import learning_of, require_one_rulebook
 from ..policies.metadata import Architecture, Metadata, seen_in
@@ -58,7 +58,7 @@ def model_around(scorer: dict[str, Any], env: Any, algorithm: str, **arguments: 
 def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
     """Save a model from `make_model` as a policy file, which plays without torch."""
     require_extra("train", "stable_baselines3", "sb3_contrib")
-    from .sb3_policies import network_of
+    from .sb3_policies import network_of, temperature_of
 
     module = network_of(model.policy) if hasattr(model, "policy") else None
     if module is None:
@@ -75,6 +75,7 @@ def export_policy(model: Any, path: str | os.PathLike[str]) -> Path:
         network=Architecture.of(network),
         code=getattr(network, "code", {}),
         method=f"{type(model).__name__}, exported from a script",
+        sampling_temperature=temperature_of(model.policy),
         seed=model.seed,
         steps=model.num_timesteps,
         **learning_of(game).facts(network.setup),

@@ -25,6 +25,8 @@ class Phase(ABC):
     module: PolicyModule
     next_temperature = 1.0
     """What RL divides the scores that it leaves by, unless told."""
+    sampling_temperature: float | None = 1.0
+    """That of the policy that it leaves."""
     seen: Bits = np.zeros(0, np.uint64)
     """The fingerprints of words that it passes on from a teacher."""
 

@@ -32,6 +32,7 @@ class RLPhase(Phase):
         super().__init__(settings.steps, settings.rounds, settings.envs * settings.rollout)
         self.method, self.module = settings.algorithm, module
         self.settings, self.envs, self.temperature = settings, envs, temperature
+        self.sampling_temperature = None if settings.algorithm == "dqn" else temperature
         envs.require_room(settings.envs, "rl.envs", self_plays=True)
         # Equal minibatches: a last one of a single step has no spread to normalise by.
         sizes = range(min(settings.batch_size, self.stride), self.stride + 1)

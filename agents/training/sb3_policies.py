@@ -131,3 +131,10 @@ def network_of(policy: BasePolicy) -> PolicyModule | None:
     """The network that chooses the actions, if it is one of ours."""
     scorer = (policy.q_net if isinstance(policy, DQNPolicy) else policy).features_extractor
     return scorer.network if isinstance(scorer, Scorer) else None
+
+
+def temperature_of(policy: Any) -> float | None:
+    """What one of ours divides its scores by as it samples. DQN does not sample by them."""
+    if isinstance(policy, DQNPolicy):
+        return None
+    return float(policy.features_extractor_kwargs["temperature"])

@@ -48,6 +48,8 @@ class Trainer:
         torch.manual_seed(self._seed(0))
         self._envs = Environments(config, old_rules)
         self._start = read_source(config.start_from, config.game) if config.start_from else None
+        plays_itself = SELF in config.opponents and not old_rules
+        self._sampled = plays_itself or bool(self._start and self._start.metadata.sampled)
         self._module = self._first_module()
         self.phases: list[Phase] = []
         if config.warm_start:
@@ -212,7 +214,10 @@ class Trainer:
             code=getattr(network, "code", {}),
             method=self._method(done),
             chosen_against=self._envs.validated_against,
+            validated_on=self._envs.validated_on,
             temperature=self._temperature(done),
+            sampled=self._sampled,
+            sampling_temperature=self._sampling_temperature(done),
             seed=config.seed,
             steps=row.get("steps", 0),
             cpu_seconds=row.get("cpu_seconds"),
@@ -227,6 +232,11 @@ class Trainer:
     def _temperature(self, done: list[Phase]) -> float:
         earlier = self._start.metadata.temperature if self._start else 1.0
         return min([earlier, *(phase.next_temperature for phase in done)])
+
+    def _sampling_temperature(self, done: list[Phase]) -> float | None:
+        if done:
+            return done[-1].sampling_temperature
+        return self._start.metadata.sampling_temperature if self._start else 1.0
 
 
 def _best(rows: list[curve.Row]) -> curve.Row:

@@ -1,6 +1,7 @@
 """The games that judge a training's rounds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,22 +13,24 @@ from ..policies.learning import HeldOut
 
 Figures = dict[str, float]
 
+BEST_REPLY = "its best reply"
+
 
 class FixedGames:
     """The same games every time: each case once, or a sample where there are over `most`."""
 
-    def __init__(self, game: GameSpec, arguments: Options, held_out: HeldOut, most: int) -> None:
+    def __init__(self, game: GameSpec, held_out: HeldOut, most: int, arguments: Options) -> None:
         first = game.make_engine(1, {**arguments, **held_out.validation})
         try:
             cases = first.case_count()
         except GuessGymError:
             cases = most + 1
         listed = held_out.every_case or cases <= most
-        self.engine = first.batch(cases if listed else most)
+        self._engine = first.batch(cases if listed else most)
         self._options = first.case_options(range(cases)) if listed else {}
 
     def play(self, policy: Player) -> Figures:
-        engine = self.engine
+        engine = self._engine
         games = np.arange(engine.count)
         engine.streams.seed(0, games)
         engine.deal(games, self._options)
@@ -36,6 +39,34 @@ class FixedGames:
             results[f"mean_{engine.game.score}"] = engine.scores()
         weights = engine.case_weights() if self._options else None  # A sample is drawn by weight.
         return {name: float(np.average(each, weights=weights)) for name, each in results.items()}
+
+
+class Safety:
+    """How a policy fares in a race against an opponent that knows how it plays."""
+
+    def __init__(self, engine: Any, fixed_games: Callable[[Options], FixedGames]) -> None:
+        self._solver = engine.game.solver_for(engine)
+        self._arguments = {**engine.arguments, **engine.loaded_arguments()}
+        self._fixed_games = fixed_games
+
+    @staticmethod
+    def fits(engine: Any) -> bool:
+        """Whether the game has a solver to find such an opponent."""
+        try:
+            engine.game.solver_for(engine)
+        except GuessGymError:
+            return False
+        return True
+
+    def play(self, policy: Player) -> Figures:
+        """Exactly where that is known, and otherwise against the hardest of the challengers."""
+        if (worst := self._solver.worst_case(policy)) is not None:
+            return {"mean_reward": 2 * worst.value - 1, "win_rate": worst.value}
+        results = [
+            self._fixed_games(self._arguments | challenger).play(policy)
+            for challenger in self._solver.challengers(policy) or [{}]
+        ]
+        return min(results, key=lambda figures: figures["mean_reward"])
 
 
 def mean_figures(figures: Sequence[Figures], shares: Sequence[float]) -> Figures:

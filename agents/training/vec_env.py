@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
 from ...envs.arrays import Array, Bools
@@ -154,7 +155,7 @@ class BatchVecEnv(VecEnv):
         return _row(observations, game - start), _by_game(info, batch.num_envs)[game - start]
 
     def _deal(self, batch: Any, start: int, seeds: list[int | None], options: list[Info]) -> Any:
-        shared = all(option == options[0] for option in options)
+        shared = all(data_equivalence(option, options[0], exact=True) for option in options)
         observations, info = batch.reset(seed=seeds, options=options[0] if shared else None)
         for game, option in enumerate(options):
             if option and not shared:

@@ -28,6 +28,7 @@ def train(
     from ...agents.policies.archive import read_policy
     from ...agents.training import run
     from ...agents.training.config import load_train_config
+    from ...envs.core.spec import find_game
 
     seeded = {} if seed is None else {"seed": seed}
     with consenting(allow_code):
@@ -39,9 +40,10 @@ def train(
         print_json({"policy": str(path), **metadata.model_dump()})
         return
     rows = list(csv.DictReader((out / "curve.csv").read_text(encoding="utf-8").splitlines()))
-    columns = [name for name, cell in rows[0].items() if cell]
+    columns = [name for name, cell in rows[0].items() if cell]  # The start has no losses.
+    played = metadata.validated_on or find_game(settings.game).caption(settings.env)
     print_table(
-        "Validation",
+        f"Validation in {played}",
         [name.replace("_", " ") for name in columns],
         ([_shown(name, row[name]) for name in columns] for row in rows),
     )
@@ -49,6 +51,8 @@ def train(
     say(f"Saved {path}: {metadata.method}, {when}.")
     if metadata.chosen_against:
         say(f"The best round was chosen against {', '.join(metadata.chosen_against)}.")
+    if metadata.sampled:
+        say("The policy samples its moves, as it did in validation.")
 
 
 def _shown(column: str, cell: str) -> str:
