@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from platformdirs import user_cache_path
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
@@ -30,6 +32,12 @@ def clear_partial_files(folder: Path) -> None:
     """Those that a killed process left. Call it only while holding the folder's lock."""
     for leftover in folder.rglob(".*.partial"):
         leftover.unlink()
+
+
+def cache_folder() -> Path:
+    """Where solvers keep their results. Raises RuntimeError where the user has no home folder."""
+    chosen = os.environ.get("GUESSGYM_CACHE")
+    return Path(chosen).expanduser() if chosen else user_cache_path("guessgym", appauthor=False)
 
 
 def looks_like_a_path(source: str | os.PathLike[str], folder: Path = Path()) -> bool:

@@ -1,5 +1,6 @@
 """What an experiment compares, as a config file states it."""
 
+import itertools
 import os
 from collections import Counter
 from collections.abc import Mapping
@@ -12,14 +13,15 @@ from pydantic import (
     BeforeValidator,
     Field,
     PrivateAttr,
+    StrictBool,
     ValidationInfo,
     model_validator,
 )
 
 from ..agents.config_files import GameName, Section, load_config, validated
 from ..agents.language.server import checked_address, checked_request
-from ..agents.loading.players import can_oppose
 from ..agents.loading.source import kind_of
+from ..agents.players import can_oppose
 from ..agents.training.config import TrainConfig
 from ..envs.core.spec import find_game
 from ..envs.errors import GuessGymError, quoted
@@ -63,9 +65,13 @@ class OwnAgent(Section):
     description: str = ""
     weights: _Files | None = None
     """The code is called with each of these files."""
+    checkpoints: _Name | None = None
+    """The policies or weights that a training saved: a path with {steps}, and perhaps {seed}."""
     files: list[_Name] = Field(default_factory=list)
     """Any more that the code reads."""
     wrappers: list[_Name] = Field(default_factory=list)
+    deterministic: StrictBool | None = None
+    """False plays by its chances, and true its likeliest move. By default it plays as it says."""
     grid: dict[str, Several[Any]] = Field(default_factory=dict)
     """Training settings to choose among, by validation."""
     per_point: list[str] = Field(default_factory=list)
@@ -81,25 +87,60 @@ class OwnAgent(Section):
     timeout: float = Field(default=300, gt=0, exclude=True)
     max_retries: int = Field(default=5, exclude=True)
 
+    @property
+    def given_seeds(self) -> list[int] | None:
+        """None where `seeds` is left at its default."""
+        return self.seeds if "seeds" in self.model_fields_set else None
+
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        training = self.train or self.train_config
-        if [self.policy, self.train, self.train_config, self.code, self.model].count(None) != 4:
-            raise ValueError("give exactly one of policy, train, train_config, code and model")
+        saved = None if self.code else self.checkpoints  # Beside code, they are its weights.
+        kinds = self.policy, saved, self.train, self.train_config, self.code, self.model
+        if sum(kind is not None for kind in kinds) != 1:
+            raise ValueError(
+                "give exactly one of policy, checkpoints, train, train_config, code and model"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _keys_of_a_model(self) -> Self:
         served = {"api_key_env", "concurrency", "timeout", "max_retries"} & self.model_fields_set
         if self.model is None and (served or self.base_url or self.request or self.text):
             raise ValueError("this agent has a language model's keys, but no model")
-        if self.model is not None and (self.wrappers or "seeds" in self.model_fields_set):
+        if self.model is not None and self.deterministic is not None:
+            raise ValueError("a model takes no deterministic; set the temperature in its request")
+        if self.model is not None and (self.wrappers or self.given_seeds):
             raise ValueError("a model takes no wrappers, and its seeds are the study's")
-        if "seeds" in self.model_fields_set and (self.policy or self.weights):
-            raise ValueError("seeds are training seeds, and this agent is not trained here")
-        if self.train and "seed" in self.train.model_fields_set:
-            raise ValueError("list the training seeds in seeds, and leave out train.seed")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_of_code(self) -> Self:
         for key in ("options", "weights", "files"):
             if getattr(self, key) and not self.code:
                 raise ValueError(f"{key} are passed to code, and this agent has none")
         if self.code and kind_of(self.code) != "code":
             raise ValueError(f"code is 'FILE.py:NAME', not {quoted(self.code)}")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_of_checkpoints(self) -> Self:
+        if self.checkpoints is None:
+            return self
+        if "{steps}" not in self.checkpoints:
+            raise ValueError("checkpoints needs {steps} in its path, as in 'runs/{steps}.zip'")
+        if self.weights:
+            raise ValueError("give either weights or checkpoints, not both")
+        if self.given_seeds and "{seed}" not in self.checkpoints:
+            raise ValueError("seeds choose among checkpoints, so their path needs {seed}")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_of_a_training(self) -> Self:
+        training = self.train or self.train_config
+        if self.given_seeds and (self.policy or self.weights):
+            raise ValueError("seeds are training seeds, and this agent is not trained here")
+        if self.train and "seed" in self.train.model_fields_set:
+            raise ValueError("list the training seeds in seeds, and leave out train.seed")
         if (self.grid or self.per_point) and not training:
             raise ValueError("grid and per_point are for trainings, and this agent has none")
         if self.wrappers and training:
@@ -147,6 +188,11 @@ class Study(Section):
         rivals = [name for name in self.agents if can_oppose(find_game(self.game), name)]
         first = {_SETS["round_robin"]: rivals or self.agents} if self.round_robin else {}
         return first | self.grid | ({VARIANT: list(self.variants)} if self.variants else {})
+
+    def places(self) -> list[dict[str, Any]]:
+        """Every point of the grid."""
+        axes = self.axes()
+        return [dict(zip(axes, at, strict=True)) for at in itertools.product(*axes.values())]
 
     def settings_at(self, place: Mapping[str, Any]) -> dict[str, Any]:
         """The environment's arguments at a point of the grid, as the config writes them."""

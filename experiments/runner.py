@@ -3,9 +3,9 @@
 import csv
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,19 +19,15 @@ from .reporting.page import Chapter, ReportPage
 from .reporting.results import compare_all
 from .reporting.spreadsheets import Spreadsheets, figures
 from .reporting.tables import masked_notices
-from .running.cell_files import is_sound
-from .running.cells import Cell
 from .running.cluster import connect
-from .running.entrants import Attached, Attachment, Served, Untrained
 from .running.folder import RunFolder
 from .running.manifest import Manifest
+from .running.reuse import discard_outdated
 from .running.schedule import Schedule
-from .running.trainings import read_trained, sweep_results
-from .running.workers import Executor, Task, run_locally
+from .running.work import Foreman
+from .running.workers import Executor, run_locally
 
 REPORT = "report.html"
-ERRORS = "errors.log"
-REPLIES = "replies.sqlite"
 _MOST_JOBS = 1024
 
 
@@ -73,15 +69,21 @@ def run_experiment(
         saved = folder.saved_manifest()
         if saved and config in bundled_names(BUNDLED):
             experiment = saved.as_begun(experiment)
-        schedule = Schedule(experiment.with_model(model) if model else experiment, saved)
+        if model:
+            experiment = experiment.with_model(model)
+        schedule = Schedule(experiment, folder.path, saved)
         execute: Executor = partial(run_locally, jobs=jobs)
         if scheduler is not None:
             execute = stack.enter_context(connect(scheduler)).run
         manifest = stack.enter_context(folder.claimed(schedule))
-        work = _Work(schedule, folder, execute, progress or (lambda done, total: None))
+        manifest = discard_outdated(schedule, folder, manifest)
+        work = Foreman(schedule, folder, execute, progress or (lambda done, total: None))
         reused = work.done
+        work.check_servers()
         work.train(keep_checkpoints=scheduler is None)
         work.play()
+        work.score_curves()
+        work.reject_mixtures()
         comparisons = compare_all(schedule, folder)
         page = ReportPage(schedule, comparisons, folder, manifest, work.sweeps)
         sheets = Spreadsheets(schedule, comparisons, folder)
@@ -100,80 +102,6 @@ def _job_count(jobs: int, scheduler: str | None) -> int:
 
         return int(cpu_count())
     return whole_number("jobs", jobs, 1, _MOST_JOBS)
-
-
-class _Work:
-    def __init__(
-        self, schedule: Schedule, folder: RunFolder, execute: Executor, progress: Report
-    ) -> None:
-        self._schedule, self._folder = schedule, folder
-        self._execute, self._progress = execute, progress
-        tasks: list[Task] = [*schedule.trainings, *schedule.cells]
-        # A damaged cell counts as missing, and is played again.
-        self._missing = {task.key for task in tasks if not is_sound(folder.cell(task.key))}
-        self._total = len(tasks)
-        self._policies: dict[str, Attached] = {}
-        self._notices: set[str] = set()
-        self.done = self._total - len(self._missing)
-        self.sweeps: list[dict[str, Any]] = []
-        (folder.path / ERRORS).unlink(missing_ok=True)
-
-    def train(self, keep_checkpoints: bool) -> None:
-        folder, trainings = self._folder, self._schedule.trainings
-        if keep_checkpoints:
-            trainings = [replace(t, workspace=folder.workspace(t.key)) for t in trainings]
-        self._do(trainings, self._execute)
-        trained = [training for training in trainings if training.key not in folder.failures]
-        # A sweep that lost a training has nothing fair to choose from.
-        waiting = {t.contender for t in trainings if t.swept and t.key in folder.failures}
-        sweeps = [t for t in trained if t.swept and t.contender not in waiting]
-        self.sweeps = sweep_results(sweeps, folder.cell)
-        chosen = {row["setting"] for row in self.sweeps if row["chosen"]}
-        for training in trained:
-            content, path = read_trained(folder.cell(training.key)), folder.policy(training.key)
-            folder.save(path, content)
-            if not training.swept or training.label in chosen:
-                file = Attachment.of(str(path.absolute()), content)
-                policy = Attached(file.path, (file,))
-                self._policies[f"{training.contender} {training.seed}"] = policy
-        folder.drop_checkpoints(training.key for training in trained)
-
-    def play(self) -> None:
-        cells = [self._with_policies(cell) for cell in self._schedule.cells]
-        self._do([cell for cell in cells if not isinstance(cell.agent, Served)], self._execute)
-        # Here, one by one: the key stays on this machine, and the limit on requests holds.
-        served = [
-            replace(cell, agent=replace(cell.agent, replies=self._folder.path / REPLIES))
-            for cell in cells
-            if isinstance(cell.agent, Served)
-        ]
-        self._do(served, partial(run_locally, jobs=1))
-
-    def _with_policies(self, cell: Cell) -> Cell:
-        def trained(side: Any) -> Any:
-            return self._policies.get(side.name, side) if isinstance(side, Untrained) else side
-
-        return replace(cell, agent=trained(cell.agent), rival=trained(cell.rival))
-
-    def _do(self, tasks: Sequence[Task], execute: Executor) -> None:
-        missing = {task.key: task for task in tasks if task.key in self._missing}
-        if not missing:
-            return
-        self._progress(self.done, self._total)
-        errors = {}
-        for outcome in execute(list(missing.values())):
-            if outcome.content is None:
-                errors[outcome.key] = f"{missing[outcome.key].title}: {outcome.error}"
-                with (self._folder.path / ERRORS).open("a", encoding="utf-8") as log:
-                    print(errors[outcome.key], outcome.details, sep="\n", file=log)
-            else:
-                self._folder.save(self._folder.cell(outcome.key), outcome.content)
-            for notice in sorted(set(outcome.notices) - self._notices):
-                self._notices.add(notice)
-                warnings.warn(f"{missing[outcome.key].title}: {notice}", GuessGymWarning, 4)
-            self.done += 1
-            self._progress(self.done, self._total)
-        self._folder.failures |= dict(sorted(errors.items()))
 
 
 def _write_outputs(

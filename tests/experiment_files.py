@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import json
 import subprocess
 import sys
 import time
@@ -18,7 +19,7 @@ import numpy as np
 class Dice:
     def __init__(self, setup, seed, gate=None, lives=None, fail=None):
         self.setup, self.generator = setup, np.random.default_rng(seed)
-        self.gate = pathlib.Path(gate) if gate and setup.lives == lives else None
+        self.gate = pathlib.Path(*gate) if gate and setup.lives == lives else None
         self.fail = fail
 
     def predict(self, observations, action_masks):
@@ -27,7 +28,7 @@ class Dice:
                 return 1 / 0
             if self.fail == "exit":
                 os._exit(9)
-            if not self.gate.read_text():
+            if not self.gate.stat().st_size:
                 self.gate.write_text(str(os.getpid()))
                 time.sleep(120)
         return (self.generator.random(action_masks.shape) * action_masks).argmax(axis=1), None
@@ -56,8 +57,11 @@ def small_config(folder, more=""):
 
 
 def gated_config(folder, gate, fail=""):
-    """Nine cells with the reference player's, and the gate at the fifth."""
-    options = f"{{ gate = '{gate}', lives = 5, fail = '{fail}' }}"
+    """Nine cells with the reference player's, and the gate at the fifth.
+
+    Its path is given in parts, and it is never read, so that the run does not depend on it.
+    """
+    options = f"{{ gate = {json.dumps(gate.parts)}, lives = 5, fail = '{fail}' }}"
     own = f'[agents.dice]\ncode = "dice.py:Dice"\noptions = {options}\n'
     return write_config(folder, own + STUDY.format(agents=["random", "dice"]))
 

@@ -20,17 +20,39 @@ def stored(tmp_path):
     return shutil.copytree(FIRST, tmp_path / "stored")
 
 
+def facts(path):
+    """Its rows without empty cells, and without intervals, whose methods may improve."""
+    skipped = ("_low", "_high", "interval_over")
+    rows = read_rows(path)
+    return [{k: v for k, v in row.items() if v and not k.endswith(skipped)} for row in rows]
+
+
 def assert_same_rows(new, old):
     """A later release may add columns."""
-    for ours, theirs in zip(read_rows(new), read_rows(old), strict=True):
+    for ours, theirs in zip(facts(new), facts(old), strict=True):
         assert theirs.items() <= ours.items()
+
+
+def figures(path, agents):
+    wanted = "study", "agent", "episodes", "win_rate", "mean_mistakes", "mean_questions"
+    return [[row.get(key) for key in wanted] for row in facts(path) if row["agent"] in agents]
+
+
+def resumed(config, folder):
+    """The run, and what it said."""
+    with pytest.warns(guessgym.GuessGymWarning) as said:
+        run = guessgym.run_experiment(config, folder, allow_code=True)
+    assert not run.failures
+    again = guessgym.run_experiment(config, folder, allow_code=True)
+    assert (again.played, again.results) == (0, run.results)
+    return run, [str(warning.message) for warning in said]
 
 
 def test_stored_policies_and_configs_play_the_same_games(stored):
     guessgym.run_experiment(stored / "experiment.toml", stored / "again")
     # A new run may take a stronger reference than the one that was stored.
     new, old = (
-        [row for row in read_rows(stored / folder / "episodes.csv") if row["agent"] in SAVED]
+        [row for row in facts(stored / folder / "episodes.csv") if row["agent"] in SAVED]
         for folder in ("again", "run")
     )
     assert all(theirs.items() <= ours.items() for ours, theirs in zip(new, old, strict=True))
@@ -38,11 +60,22 @@ def test_stored_policies_and_configs_play_the_same_games(stored):
 
 
 def test_a_finished_run_is_read_back_without_playing(stored):
-    (stored / "run/results.csv").rename(stored / "results.csv")
+    (stored / "run/episodes.csv").unlink()
     run = guessgym.run_experiment(stored / "experiment.toml", stored / "run")
     assert run.played == 0
-    assert_same_rows(stored / "run/results.csv", stored / "results.csv")
+    assert [row["reference"] for row in run.results] == ["candidates"] * 3 + ["optimal"] * 2
+    assert (stored / "run/results.csv").read_bytes() == (FIRST / "run/results.csv").read_bytes()
+    assert_same_rows(stored / "run/episodes.csv", FIRST / "run/episodes.csv")
     assert (stored / "run/report.html").exists()
+
+
+def test_a_run_of_version_1_that_lost_its_results_is_played_again(stored):
+    (stored / "run/results.csv").unlink()
+    run, said = resumed(stored / "experiment.toml", stored / "run")
+    assert said == [
+        "release 0.1 did not record which reference played, so 5 cells are played again"
+    ]
+    assert figures(run.folder / "results.csv", SAVED) == figures(FIRST / "run/results.csv", SAVED)
 
 
 def test_a_run_of_a_bundled_config_outlasts_a_change_to_that_config(stored, monkeypatch):
@@ -57,23 +90,19 @@ def test_a_run_of_a_bundled_config_outlasts_a_change_to_that_config(stored, monk
         guessgym.run_experiment(config, stored / "run")
 
 
-def test_an_unfinished_run_is_finished_and_plays_again_only_what_could_differ(stored):
-    cells = stored / "unfinished/cells"
-    before = {path.name: path.read_bytes() for path in cells.iterdir()}
-    run = guessgym.run_experiment(stored / "unfinished.toml", cells.parent, allow_code=True)
-    assert not run.failures
-    assert run.reused == len(before) - 1  # The first cell is played by code.
-    del before["000001.zip"]
-    assert before == {name: (cells / name).read_bytes() for name in before}
-    assert_same_rows(cells.parent / "results.csv", stored / "unfinished-results.csv")
-    again = guessgym.run_experiment(stored / "unfinished.toml", cells.parent, allow_code=True)
-    assert (again.played, again.results) == (0, run.results)
+def test_an_unfinished_run_of_version_1_keeps_its_trainings(stored):
+    run, said = resumed(stored / "unfinished.toml", stored / "unfinished")
+    assert "pretrained in hangman has changed since this run began, so 1 cell is" in " ".join(said)
+    assert run.reused == 1
+    same = {"mine", "random", "unigram", "trained"}
+    old = figures(stored / "unfinished-results.csv", same)
+    assert figures(run.folder / "results.csv", same) == old
 
 
 @pytest.mark.parametrize("name", [path.stem for path in FIRST.glob("interrupted/*.toml")])
 def test_a_training_of_each_game_and_phase_goes_on(stored, name):
     folder, steps = stored / "interrupted" / name, []
-    before = read_rows(folder / "curve.csv")
+    before = facts(folder / "curve.csv")
     policy = guessgym.train(folder.with_suffix(".toml"), folder, lambda n, _: steps.append(n))
     assert min(steps) > int(before[-1]["steps"]) > 0
     after = read_rows(folder / "curve.csv")
@@ -93,7 +122,7 @@ def test_a_model_saved_by_stable_baselines3_plays_the_same_games(stored, game):
 
 
 def test_an_interrupted_training_goes_on(stored):
-    before, steps = read_rows(stored / "training/curve.csv"), []
+    before, steps = facts(stored / "training/curve.csv"), []
     guessgym.train(stored / "guess-who.toml", stored / "training", lambda n, _: steps.append(n))
     assert min(steps) > int(before[-1]["steps"]) > 0
     after = read_rows(stored / "training/curve.csv")[:-1]
@@ -102,18 +131,19 @@ def test_an_interrupted_training_goes_on(stored):
 
 def test_an_unfinished_run_of_version_2_keeps_its_sweep_and_its_cells(tmp_path):
     stored = shutil.copytree(SECOND / "run", tmp_path / "stored")
-    folder = stored / "unfinished"
-    run = guessgym.run_experiment(stored / "unfinished.toml", folder, allow_code=True)
-    assert (run.reused, run.played, run.failures) == (10, 2, [])
+    run, said = resumed(stored / "unfinished.toml", stored / "unfinished")
+    assert "an earlier release did not record which files your code read, so 2 cells" in said[0]
     assert [row["masked_moves"] for row in run.results[:3]] == [None] * 3  # They were not counted.
-    assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
+    assert_same_rows(run.folder / "results.csv", stored / "unfinished-results.csv")
 
 
 def test_an_unfinished_run_of_version_3_keeps_its_weights_regrets_and_boards(tmp_path):
     stored = shutil.copytree(FIRST.with_name("v3") / "run", tmp_path / "stored")
     folder = stored / "unfinished"
+    kept = {name: (folder / "cells" / name).read_bytes() for name in ("000001.zip", "000003.zip")}
     run = guessgym.run_experiment(stored / "unfinished.toml", folder)
-    assert (run.reused, run.played, run.failures) == (3, 1, [])
+    assert not run.failures
+    assert kept == {name: (folder / "cells" / name).read_bytes() for name in kept}
     assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
     assert read_rows(folder / "blunders.csv")
 

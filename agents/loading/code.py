@@ -1,15 +1,13 @@
-"""Users' own Python files, named as "FILE.py:NAME", and the files that they read."""
+"""Users' own Python files, named as "FILE.py:NAME"."""
 
 import importlib
 import inspect
 import os
-import re
 import sys
 import traceback
 import types
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -19,13 +17,13 @@ from ...envs.core.players import keywords_of
 from ...envs.errors import GuessGymError, quoted
 from ...envs.readers.text import read_bytes
 from .consent import require_consent
+from .reads import files_read as files_read
+from .reads import is_users
 from .source import Source
 
 _PREFIX = "guessgym_agent_"
-_opened: ContextVar[dict[Path, bool] | None] = ContextVar("opened", default=None)
 _neighbours: set[str] = set()
-ORIGINAL_FOLDERS: dict[str, str] = {}
-"""By the folder of a copy of a user's file. A late import may need a file that was not copied."""
+"""The modules beside a user's file that it has imported."""
 
 
 def run_code(
@@ -52,7 +50,7 @@ def _running(source: Source) -> Iterator[Any]:
     require_consent(f"runs the Python file {quoted(Path(source.path).name)}")
     path = Path(os.path.expanduser(source.path)).absolute()  # noqa: PTH111
     content = read_bytes(path)
-    _watch_users_code()
+    _allow_late_imports()
     forget_modules(source)
     module = sys.modules[_PREFIX + path.stem] = types.ModuleType(_PREFIX + path.stem)
     module.__file__ = str(path)
@@ -67,8 +65,10 @@ def _running(source: Source) -> Iterator[Any]:
 
 
 def forget_modules(source: Source) -> None:
-    for name in (_PREFIX + Path(source.path).stem, *_neighbours):
-        sys.modules.pop(name, None)
+    sys.modules.pop(_PREFIX + Path(source.path).stem, None)
+    for name in list(sys.modules):
+        if name in _neighbours or name.partition(".")[0] in _neighbours:
+            del sys.modules[name]
 
 
 def users_line(error: BaseException) -> str:
@@ -89,52 +89,23 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}{users_line(error)}"
 
 
-@contextmanager
-def files_read() -> Iterator[set[Path]]:
-    """Collects the user's own files that their code imports, or opens and does not write."""
-    found: set[Path] = set()
-    opened: dict[Path, bool] = {}
-    token = _opened.set(opened)
-    try:
-        yield found
-    finally:
-        _opened.reset(token)
-        if (outer := _opened.get()) is not None:
-            outer.update(opened)
-        found.update(path for path, written in opened.items() if not written and _is_users(path))
-
-
 @cache
-def _watch_users_code() -> None:
-    """An audit hook cannot be taken out again, so it waits until such code first runs."""
-    sys.addaudithook(_note_opening)
+def _allow_late_imports() -> None:
     sys.meta_path.append(_LateImports())
-
-
-def _note_opening(event: str, details: tuple[Any, ...]) -> None:
-    opened = _opened.get() if event == "open" else None
-    if opened is not None and not isinstance(details[0], int) and _users_folders():
-        name = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100
-        # A module is imported from its cached bytecode, where it has any.
-        path = Path(re.sub(r"__pycache__.([^.]+)\..*", r"\1.py", name))
-        opened[path] = opened.get(path) or bool(details[2] & (os.O_WRONLY | os.O_RDWR))
 
 
 class _LateImports:
     """Finds the neighbours that a method imports, when their folder has left `sys.path`."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        folders = [] if path else _users_folders()
-        folders += [ORIGINAL_FOLDERS[folder] for folder in folders if folder in ORIGINAL_FOLDERS]
-        found = PathFinder.find_spec(name, folders)
-        _neighbours.update([name] if found else [])
+        if path:  # A submodule, which its package finds.
+            return None
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        files = (frame.f_code.co_filename for frame in frames if _in_users_code(frame))
+        found = PathFinder.find_spec(name, [str(Path(file).parent) for file in files])
+        if found:
+            _neighbours.add(name)
         return found
-
-
-def _users_folders() -> list[str]:
-    """Those of the user's files that are running."""
-    frames = [frame for frame, _ in traceback.walk_stack(sys._getframe()) if _in_users_code(frame)]
-    return [str(Path(frame.f_code.co_filename).parent) for frame in frames]
 
 
 def _in_users_code(frame: types.FrameType) -> bool:
@@ -142,31 +113,28 @@ def _in_users_code(frame: types.FrameType) -> bool:
     return bool(name.startswith(_PREFIX) or name in _neighbours)
 
 
-def _is_users(path: Path) -> bool:
-    """Not of Python, the system or an installed package, and not in a cache."""
-    ours = Path(__file__).resolve().parents[2]
-    installed: list[Any] = [sys.prefix, sys.base_prefix, "/proc", "/sys", "/etc", "/usr/share"]
-    installed += [ours / layer for layer in ("envs", "baselines", "agents", "experiments")]
-    installed += filter(None, [os.environ.get("NUMBA_CACHE_DIR")])
-    kept_apart = ("site-packages", "dist-packages", ".cache", ".config", "Caches", "-info")
-    in_package = any(path.resolve().is_relative_to(Path(each).resolve()) for each in installed)
-    return path.is_file() and not in_package and not any(p.endswith(kept_apart) for p in path.parts)
+@contextmanager
+def without_bytecode() -> Iterator[None]:
+    """None is cached meanwhile, since it would miss an edit within the same second."""
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
 
 
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
     _neighbours.clear()
-    before, writes = set(sys.modules), sys.dont_write_bytecode
+    before = set(sys.modules)
     sys.path.insert(0, str(folder))
-    # Cached bytecode misses an edit within the same second.
-    sys.dont_write_bytecode = True
     importlib.invalidate_caches()
     try:
-        yield
+        with without_bytecode():
+            yield
     finally:
-        sys.dont_write_bytecode = writes
         sys.path.remove(str(folder))
         for name in sys.modules.keys() - before:
             path = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "")
-            if path.is_relative_to(folder) and _is_users(path):
+            if path.is_relative_to(folder) and is_users(path):
                 _neighbours.add(name)

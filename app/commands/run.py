@@ -50,7 +50,8 @@ def run_config(
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment, or finish one that was interrupted, and write its results and report."""
-    from ...experiments.runner import ERRORS, REPORT, run_experiment
+    from ...experiments.runner import REPORT, run_experiment
+    from ...experiments.running.work import ERRORS
 
     folder = out or Path("runs", Path(config).stem)
     served = {
@@ -100,7 +101,7 @@ def _show(run: "Run", tables: bool) -> None:
                 [*_name(row), *row.entries[:2], "#" * round(_BAR_WIDTH * bar(summary, row)[0])]
                 for row in summary.rows
             )
-            columns = ["", "agent", "", "gap", summary.title]
+            columns = ["", "agent", "", "behind", summary.title]
             print_table(f"{name}: {' '.join(summary.notes)}", columns, chart, labels=5)
         for table in chapter.tables if tables else ():
             rows = ([*_name(r), *(f"{e}\n{e.gap}".strip() for e in r.entries)] for r in table.rows)
@@ -108,8 +109,8 @@ def _show(run: "Run", tables: bool) -> None:
             say("\n".join([*table.notes, ""]))
         if tables and chapter.points:
             print_table("Players", ["agent", ""], descriptions(chapter.points).items(), labels=2)
-    say("A gap is how far a player is behind the reference: the optimum, or the best known.")
-    say("± is the longer side of a 95% interval, and a figure with no mark is exact.")
+    say("Behind: how much worse a player does than the reference, the optimum or the best known.")
+    say("± is the longer side of a 95% interval, and ±? has none. A figure with no mark is exact.")
     if not tables:
         say("--tables prints the full tables, without playing again.")
 

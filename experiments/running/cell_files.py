@@ -20,7 +20,9 @@ from ..evaluation import Evaluation
 from ..ledger import Blunder
 from .replays import Replay
 
-_PARTS = {"cases.jsonl", "outcomes.bin", "facts.json"}, {"policy.npz", "curve.csv"}
+POLICY, VALIDATION, POINTS = "policy.npz", "curve.csv", "points.json"
+# Those of a cell, of a training and of a learning curve.
+_PARTS = {"cases.jsonl", "outcomes.bin", "facts.json"}, {POLICY, VALIDATION}, {POINTS}
 _OUTCOME = np.dtype([("won", "?"), ("score", "<u2"), ("group", "u1")])
 _EXTRAS = "weights.bin", "regrets.bin", "levels.bin"
 
@@ -30,6 +32,8 @@ class CellFacts(BaseModel):
     seen_test_words: int = 0
     proven: bool = False
     """Whether the agent is known to be the best possible in the study's measure."""
+    by_chance: bool = False
+    """Whether playing a case again may end otherwise. Before version 4, only the config told."""
     replay: Replay | None = None
     transcripts: list[Transcript] = []
     chosen_against: list[str] = []
@@ -90,7 +94,7 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def read_played(path: Path) -> Played:
+def read_played(path: Path | io.BytesIO) -> Played:
     with zipfile.ZipFile(path) as archive:
         facts = CellFacts.model_validate_json(archive.read("facts.json"))
         outcomes = np.frombuffer(archive.read("outcomes.bin"), _OUTCOME)

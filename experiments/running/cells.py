@@ -1,26 +1,25 @@
 """A cell: one agent playing one set of games. It is the unit that is sent, saved and retried."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...agents.loading.code import files_read
+from ...agents.language.model import LanguageModel
 from ...agents.loading.consent import Consent, consent_given
 from ...baselines.scoring import WIN_RATE, Scoring
 from ...envs.core.engine import Engine, Options
-from ...envs.core.players import bare
+from ...envs.core.players import Chance, bare, chance_of, playing
 from ...envs.core.spec import CarriesGame, GameSpec
-from ...envs.errors import GuessGymWarning, a_few
+from ..checker import is_ours
 from ..config import Study, labelled, split_of
 from ..evaluation import Episodes, Evaluation, Match
 from ..hardest import hard_host
 from ..ledger import Losses, Tallies
 from .cell_files import CellFacts, pack
-from .entrants import Attached, Bound, Entrant, Served
+from .entrants import Attached, Bound, Entrant, Served, Untrained
+from .inputs import revisions
 from .replays import record_replay
 
 
@@ -35,6 +34,9 @@ class Cell(CarriesGame):
     agent: Entrant = field(default=Bound(""))
     rival: Entrant | None = None
     """Who plays the other side. One that is more than a name is not among the arguments."""
+    deterministic: bool | None = None
+    rival_deterministic: bool | None = None
+    """As each side's agent in the config sets it. None leaves it to the player."""
     name: str = ""
     policy: int = 0
     """The agent's name in the study, and which of its policies this is."""
@@ -50,13 +52,41 @@ class Cell(CarriesGame):
         return f"{self.name} in {labelled(self.study.name, self.place)}"
 
     @property
+    def sides(self) -> list[Entrant]:
+        return [self.agent, self.rival] if self.rival else [self.agent]
+
+    @property
     def stochastic(self) -> bool:
-        """Whether playing a case again may end otherwise."""
-        return any(side and side.stochastic for side in (self.agent, self.rival))
+        """Whether playing a case again may end otherwise, as far as the config tells."""
+        told_to_sample = False in (self.deterministic, self.rival_deterministic)
+        return told_to_sample or any(side.stochastic for side in self.sides)
 
     @property
     def attached(self) -> list[Attached]:
-        return [side for side in (self.agent, self.rival) if isinstance(side, Attached)]
+        return [side for side in self.sides if isinstance(side, Attached)]
+
+    @property
+    def runs_code(self) -> bool:
+        return any(side.runs_code for side in self.sides) or not is_ours(self.game)
+
+    @property
+    def trainings(self) -> tuple[str, ...]:
+        """The keys of those that decide who plays."""
+        untrained = (side for side in self.sides if isinstance(side, Untrained))
+        return tuple(key for side in untrained for key in side.trainings)
+
+    @property
+    def revisions(self) -> dict[str, str]:
+        """Of the built-in players that it names, whether as the agent or in an argument."""
+        names = list(self.arguments.values())
+        if type(self.agent) is Entrant:
+            names.append(self.agent.name)
+        if self.study.hardest:
+            names.append(self.study.hardest.agent)
+        found = revisions(names, self.game)
+        if isinstance(self.agent, Served):
+            found["the reading of replies"] = str(LanguageModel.revision)
+        return found
 
     def engine(self, *, checking: bool = False) -> Engine[Any]:
         """Without a rival that is more than a name."""
@@ -72,30 +102,20 @@ class Cell(CarriesGame):
         mine, theirs = np.random.SeedSequence(seed).generate_state(2).tolist()
         engine = self.engine(checking=checking)
         if self.rival and type(self.rival) is not Entrant:
-            rival = {str(engine.player_argument): self.rival.player(engine, theirs)}
-            engine = self.game.make_engine(1, {**engine.arguments, **rival})
-        player, study = self.agent.player(engine, mine), self.study
-        return Match(player, engine, study.episodes, seed, regret=study.regret)
+            rival = playing(self.rival.player(engine, theirs), self.rival_deterministic)
+            arguments = {**engine.arguments, str(engine.player_argument): rival}
+            engine = self.game.make_engine(1, arguments)
+        player = playing(self.agent.player(engine, mine), self.deterministic)
+        return Match(player, engine, self.study.episodes, seed, regret=self.study.regret)
 
     def run(self) -> bytes:
-        with files_read() as paths:
-            content = self._play()
-        known = {Path(file.path).name for side in self.attached for file in side.files}
-        if unknown := sorted({path.name for path in paths} - known):
-            warnings.warn(
-                f"a change to {a_few(unknown)} would go unnoticed; list it in the agent's files",
-                GuessGymWarning,
-                stacklevel=1,
-            )
-        return content
-
-    def _play(self) -> bytes:
         match = self.match()
         scoring: Scoring = self.game.part("scoring")(match.engine)
         facts = CellFacts(score=self.game.score, seen_test_words=match.seen_test_words)
         if isinstance(self.agent, Bound):
             bounds = _bounded(match, scoring, self.agent.name, facts)
             return pack(facts, bounds, scoring, match.weights)
+        facts.by_chance = self.stochastic or _samples(match)
         measure = self.study.measure or scoring.measure
         facts.proven = measure in scoring.optimal_in(match.agent)
         metadata = getattr(bare(match.agent), "metadata", None)
@@ -103,11 +123,18 @@ class Cell(CarriesGame):
         facts.transcripts = match.transcripts  # They fill as the games are packed.
         if self.replayed and not isinstance(self.agent, Served):
             # A user's agent may keep state, and has to start the real games as it was made.
-            facts.replay = record_replay(self.match() if self.stochastic else match, scoring)
-        match.losses = Losses(pictures=self.reviewed) if self.study.regret else None
-        alike = scoring.alike_cases() if match.exhaustive and not self.stochastic else []
+            facts.replay = record_replay(self.match() if facts.by_chance else match, scoring)
+        match.losses = Losses(scoring) if self.study.regret else None
+        alike = scoring.alike_cases() if match.exhaustive and not facts.by_chance else []
         batches = _once_each(match, alike) if alike else match.batches()
-        return pack(facts, _tallied(match, batches, measure, facts), scoring, match.weights)
+        tallied = _tallied(match, batches, measure, facts, self.reviewed)
+        return pack(facts, tallied, scoring, match.weights)
+
+
+def _samples(match: Match) -> bool:
+    """Whether a side plays by its chances, as a policy may say of itself."""
+    sides = match.agent, match.engine.opponent
+    return any(side is not None and chance_of(side) is Chance.STATED for side in sides)
 
 
 def _bounded(match: Match, scoring: Scoring, name: str, facts: CellFacts) -> Iterator[Evaluation]:
@@ -130,7 +157,7 @@ def _once_each(match: Match, alike: list[range]) -> Iterator[Evaluation]:
 
 
 def _tallied(
-    match: Match, batches: Iterator[Evaluation], measure: str, facts: CellFacts
+    match: Match, batches: Iterator[Evaluation], measure: str, facts: CellFacts, reviewed: bool
 ) -> Iterator[Evaluation]:
     """Adds up in `facts` what is not kept for each episode."""
     facts.masked_moves, facts.paid_by_measure = 0, True
@@ -146,4 +173,4 @@ def _tallied(
         yield batch
     if match.losses:
         facts.regret_by_turn = {turn: lost / weight for turn, lost in match.losses.by_turn.items()}
-        facts.blunders = match.losses.blunders() if match.losses.pictures else []
+        facts.blunders = match.losses.blunders() if reviewed else []

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...envs.errors import GuessGymError, GuessGymWarning, quoted, require_extra
 from .manifest import package_versions
-from .workers import Outcome, Task, attempt, despite_crashes
+from .workers import Outcome, Task, attempt_on_one_core, despite_crashes
 
 _CONNECT_SECONDS = 10
 _FIRST_WORKER_SECONDS = 30
@@ -47,7 +47,7 @@ class Cluster:
                 # A few at a time, since each carries its data.
                 for task in islice(waiting, max(0, 2 * self._threads - len(running))):
                     key = f"guessgym-{task.key}-{secrets.token_hex(4)}"
-                    running.add(self._client.submit(attempt, task, key=key))
+                    running.add(self._client.submit(attempt_on_one_core, task, key=key))
                 if not running:
                     return
                 self._await_workers(_PATIENCE_SECONDS, ClusterLostError)

@@ -1,18 +1,20 @@
 """The run folder: one experiment, one run at a time, and nothing of anyone else's touched."""
 
+import csv
 import json
 import os
 import shutil
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ...agents.config_files import validated
-from ...envs.errors import GuessGymError, GuessGymWarning, a_few
+from ...envs.errors import GuessGymError, a_few
 from ...envs.storage import clear_partial_files, write_atomically
+from ..config import Study, labelled
 from .manifest import FORMAT, Manifest
 from .schedule import Schedule
 
@@ -20,7 +22,6 @@ _MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _CLUTTER = (_LOCK, f".{_MANIFEST}.*.partial", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 _ELSEWHERE = "choose another folder"
-_CODE = ("code", "model")
 
 
 class RunFolder:
@@ -46,7 +47,23 @@ class RunFolder:
             raise GuessGymError(
                 f"{self.path} holds files but no run's manifest ({a_few(names, 3)}); {_ELSEWHERE}"
             )
-        return validated(Manifest, content, str(self.path / _MANIFEST))
+        manifest = validated(Manifest, content, str(self.path / _MANIFEST))
+        if manifest.lacks_references and manifest.finished:
+            return manifest.model_copy(update={"references": self._references_played(manifest)})
+        return manifest
+
+    def _references_played(self, manifest: Manifest) -> dict[str, str]:
+        """Version 1 names them only in its results. Empty where those are lost."""
+        studies = [validated(Study, study, _MANIFEST) for study in manifest.config["study"]]
+        titles = [labelled(study.name, place) for study in studies for place in study.places()]
+        by_point = {}
+        with suppress(OSError, ValueError, KeyError):
+            text = (self.path / "results.csv").read_text("utf-8-sig")
+            for row in csv.DictReader(text.splitlines()):
+                point = takewhile(lambda column: column != "episodes", row)
+                by_point[tuple(row[key] for key in point if key != "agent")] = row["reference"]
+            return dict(zip(titles, by_point.values(), strict=True))
+        return {}
 
     @contextmanager
     def claimed(self, schedule: Schedule) -> Iterator[Manifest]:
@@ -66,32 +83,13 @@ class RunFolder:
             saved = self.saved_manifest()
             if saved is None:
                 self.write_manifest(manifest)
-            elif change := saved.first_change(manifest):
+            elif change := saved.first_change(manifest, schedule.config.folder):
                 raise GuessGymError(f"{self.path} holds another run ({change}); {_ELSEWHERE}")
-            elif saved.version == 1:
-                saved = self._migrated(schedule, saved, manifest)
             clear_partial_files(self.path)
             yield saved or manifest
 
-    def _migrated(self, schedule: Schedule, saved: Manifest, manifest: Manifest) -> Manifest:
-        """Release 0.1 dropped a recurrent player's state, and missed changes to what code reads.
-
-        The rules and our own players are as they were, so every other cell stands.
-        """
-        doubtful = [c for c in schedule.cells if any(a.source.kind in _CODE for a in c.attached)]
-        if saved.finished:
-            if doubtful:
-                notice = "release 0.1 misjudged players that keep a state or whose files changed"
-                warnings.warn(f"{notice}; to be sure, {_ELSEWHERE}", GuessGymWarning, stacklevel=2)
-            return saved
-        for cell in doubtful:
-            self.cell(cell.key).unlink(missing_ok=True)
-        manifest = manifest.model_copy(update={"version": 2})  # An earlier release still began it.
-        self.write_manifest(manifest)
-        return manifest
-
     def write_manifest(self, manifest: Manifest) -> None:
-        write_atomically(self.path / _MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+        self.save(self.path / _MANIFEST, f"{manifest.model_dump_json(indent=2)}\n".encode())
 
     def cell(self, key: str) -> Path:
         return self.path / "cells" / f"{key}.zip"
@@ -101,6 +99,12 @@ class RunFolder:
 
     def workspace(self, key: str) -> Path:
         return self.path / "checkpoints" / key
+
+    def discard(self, keys: Collection[str]) -> None:
+        """All that was saved of these tasks."""
+        self.drop_checkpoints(keys)
+        for key in keys:
+            self.cell(key).unlink(missing_ok=True)
 
     def drop_checkpoints(self, keys: Iterable[str]) -> None:
         for workspace in map(self.workspace, keys):

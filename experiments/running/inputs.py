@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from ...agents.config_files import read_settings
 from ...agents.loading.consent import require_consent
 from ...agents.loading.game_files import GAME_FILES
+from ...agents.loading.reads import Reads
 from ...agents.loading.source import Source, kind_of
 from ...agents.policies.archive import read_policy
 from ...baselines.agent import Agent, RandomAgent
@@ -20,24 +20,27 @@ from ...envs.core.spec import GameSpec
 from ...envs.errors import GuessGymError
 from ...envs.storage import located, looks_like_a_path
 from ..config import OwnAgent
-from .entrants import Attached, Attachment, Entrant, Served, rewritten
-from .manifest import Manifest
+from .attachments import Attachment, rewritten
+from .entrants import Attached, Entrant, Retired, Served
+from .manifest import FIRST_REVISION, Manifest, player_label
 
 _MOST_FILES = 1000
 
 
 class Inputs:
-    def __init__(self, folder: Path, saved: Manifest | None) -> None:
-        """`saved` is the run that is being finished, if any."""
+    def __init__(self, folder: Path, out: Path | None, saved: Manifest | None) -> None:
+        """`folder` is the config's, and `out` the run's, which may hold a `saved` run."""
         self.digests: dict[str, str] = {}
+        """Of what makes this experiment the one that it is."""
         self.folder = folder
-        self._saved = saved
-        self._files: dict[str, Attachment] = {}
+        self.saved = saved
+        self._out = out and self.place(out.absolute())
+        self._files: dict[Path, Attachment] = {}
 
     def arguments(self, settings: Options, game: GameSpec, defaults: bool) -> dict[str, Any]:
         """Environment arguments, with users' word lists and boards in place of their paths."""
         for path in GAME_FILES.get(game.name, ()):
-            self._file("game", str(path))
+            self._pinned("game", path)
         engine = game.part("engine")
         given = read_settings(settings, game.name, self.folder)
         arguments = dict(given)
@@ -57,17 +60,21 @@ class Inputs:
         """A baseline, a shipped policy, or the path of another."""
         if kind_of(name) != "name":
             return self.attached(name)
-        if name in game.policies:
-            # A run goes on with the policy that had this name when it began.
-            label = f"weights {name} {game.name}"
-            if saved := self._saved and self._saved.digests.get(label):
-                name = next((n for n, p in game.policies.items() if _weights(p) == saved), name)
-            self.digests[label] = _weights(game.policies[name])
+        if self.is_retired(name, game):
+            return Retired(name, description="A learned policy that shipped with the game.")
         # Only our own kind of agent is known to be deterministic.
         factory = game.baselines().get(name, Agent)
         ours = isinstance(factory, type) and issubclass(factory, Agent)
-        stochastic = not ours or issubclass(factory, RandomAgent)
-        return Entrant(name, description=game.describe(name), stochastic=stochastic)
+        return Entrant(
+            name,
+            description=game.describe(name),
+            stochastic=not ours or issubclass(factory, RandomAgent),
+            runs_code=name in game.added_agents,
+        )
+
+    def is_retired(self, name: object, game: GameSpec) -> bool:
+        was_known = self.saved and player_label(name, game.name) in self.saved.players
+        return bool(was_known) and name not in game.agent_names()
 
     def served(self, agent: OwnAgent) -> Served:
         if not (agent.model and agent.base_url):
@@ -81,70 +88,103 @@ class Inputs:
     ) -> Attached:
         """A policy or code, with the files that the config names for it."""
         files: list[Attachment] = []
+        loose_files: list[Attachment] = []
 
         def attach(written: str) -> str:
             source = Source.of(written)
-            files.append(self._file("code" if source.kind == "code" else "policy", source.path))
+            files.append(self._pinned("code" if source.kind == "code" else "policy", source.path))
             return str(source.at(files[-1].path))
 
         def resolve(text: str) -> str:
-            """Text that leads nowhere is left as it is, and so is a bare name of a folder."""
-            named = looks_like_a_path(text, self.folder) and os.path.exists(self._place(text))  # noqa: PTH110
-            if not named:
+            if not self.leads_somewhere(text):
                 return text
-            files.extend(self.data_files(self._place(text)))
-            return str(self._place(text))
+            loose_files.extend(map(self._attachment, self._files_at(text)))
+            return str(self.place(text))
 
         name = attach(source)
         wrapped = tuple(each if kind_of(each) == "name" else attach(each) for each in wrappers)
         options = {key: rewritten(value, resolve) for key, value in (options or {}).items()}
         has_code = "code" in map(kind_of, [name, *wrapped])
-        return Attached(name, tuple(dict.fromkeys(files)), wrapped, options, stochastic=has_code)
+        return Attached(
+            name,
+            tuple(files),
+            tuple(loose_files),
+            wrapped,
+            options,
+            stochastic=has_code,
+            runs_code=has_code or kind_of(name) == "model",  # A pickle imports its classes.
+        )
 
-    def with_files(self, entrant: Attached, paths: Iterable[Path | str]) -> Attached:
-        """With the files that its code was seen to read, or is said to."""
-        places = sorted(self._place(str(path)) for path in paths)
-        if missing := [place for place in places if not place.exists()]:
-            raise GuessGymError(f"cannot read {missing[0]}: no such file")
-        files = dict.fromkeys([*entrant.files, *chain(*map(self.data_files, places))])
-        opens = any(not f.path.endswith(".py") and f not in entrant.files for f in files)
-        return replace(entrant, files=tuple(files), workdir=str(Path.cwd()) if opens else None)
+    def with_files(self, entrant: Attached, reads: Reads, named: Iterable[str] = ()) -> Attached:
+        """With the files that its code read as it was made, and those that the config names."""
+        read = {path for path in reads.digests if path.is_file() and not self.is_output(path)}
+        fixed = (read - reads.written).union(*map(self._files_at, named))
+        files = [self._pinned("file", path) for path in sorted(fixed)]
+        loose_files = map(self._attachment, sorted(read - fixed))
+        opens_data = any(path.suffix != ".py" for path in read | fixed)
+        return replace(
+            entrant,
+            files=tuple(dict.fromkeys([*entrant.files, *files])),
+            loose_files=(*entrant.loose_files, *loose_files),
+            workdir=str(Path.cwd()) if opens_data else None,
+        )
 
-    def data_files(self, place: Path) -> list[Attachment]:
-        """A file, or those in a folder. One that is empty or newer than the run is an output."""
-        paths = list(islice(place.rglob("*"), _MOST_FILES + 1)) if place.is_dir() else [place]
-        if len(paths) > _MOST_FILES:
-            raise GuessGymError(f"{place} holds more than the limit of {_MOST_FILES:,} files")
-        return [
-            self._file("file", str(path))
-            for path in sorted(paths)
-            if path.is_file() and (path.suffix == ".py" or not self._is_output(path))
-        ]
+    def leads_somewhere(self, text: str) -> bool:
+        """Whether it is the path of a file or folder. The bare name of a folder is only a word."""
+        return looks_like_a_path(text, self.folder) and os.path.exists(self.place(text))  # noqa: PTH110
 
-    def relative(self, path: str) -> str:
+    def is_output(self, path: Path) -> bool:
+        """Whether it lies in the run's own folder."""
+        return self._out is not None and path.is_relative_to(self._out)
+
+    def relative(self, path: str | Path) -> str:
         """As the config would write it, so that moving both changes no run's identity."""
         inside = Path(path).is_relative_to(self.folder)
-        return Path(path).relative_to(self.folder).as_posix() if inside else path
+        return Path(path).relative_to(self.folder).as_posix() if inside else str(path)
 
-    def _place(self, path: str) -> Path:
+    def place(self, path: str | Path) -> Path:
         return Path(os.path.abspath(located(path, self.folder)))  # noqa: PTH100
 
-    def _is_output(self, path: Path) -> bool:
-        saved = self._saved
-        newer = (
-            saved and saved.version > 1 and f"file {self.relative(str(path))}" not in saved.digests
-        )
-        return bool(newer) or not path.stat().st_size
+    def _files_at(self, path: str) -> list[Path]:
+        """A file, or those in a folder."""
+        place = self.place(path)
+        if not place.exists():
+            raise GuessGymError(f"cannot read {place}: no such file")
+        files = []
+        for file in place.rglob("*") if place.is_dir() else [place]:
+            if file.is_file() and file.suffix != ".pyc" and not self.is_output(file):
+                files.append(file)
+            if len(files) > _MOST_FILES:
+                raise GuessGymError(f"{place} holds more than the limit of {_MOST_FILES:,} files")
+        return sorted(files)
 
-    def _file(self, kind: str, path: str) -> Attachment:
-        place = str(self._place(path))
+    def _pinned(self, kind: str, path: str | Path) -> Attachment:
+        """A file that the experiment would be another without."""
+        file = self._attachment(self.place(path))
+        self.digests[f"{kind} {self.relative(file.path)}"] = file.digest
+        return file
+
+    def _attachment(self, place: Path) -> Attachment:
         if place not in self._files:
-            self._files[place] = Attachment.of(place)
-            self.digests[f"{kind} {self.relative(place)}"] = self._files[place].digest
+            self._files[place] = Attachment.of(str(place))
         return self._files[place]
 
 
+def revisions(names: Iterable[object], game: GameSpec) -> dict[str, str]:
+    """Of the built-in players among these names: their `revision`, or their weights' digest."""
+    found = {}
+    for name in names:
+        if not isinstance(name, str) or name not in game.agent_names():
+            continue
+        if factory := game.baselines().get(name):
+            revision = str(getattr(factory, "revision", FIRST_REVISION))
+        else:
+            revision = _weights_digest(game.policies[name])
+        found[player_label(name, game.name)] = revision
+    return found
+
+
 @cache
-def _weights(path: Path) -> str:
+def _weights_digest(path: Path) -> str:
     weights = read_policy(path).weights
     return hashlib.sha256(b"".join(weights[key].tobytes() for key in sorted(weights))).hexdigest()

@@ -1,27 +1,32 @@
 """What a run folder says about the run that it holds."""
 
 import platform
+import re
 import warnings
 from contextlib import suppress
 from importlib import metadata
-from typing import Any, Final, Literal, get_args, get_origin
+from pathlib import Path
+from typing import Any, Final, Literal, Self, get_args, get_origin
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from pydantic_core import to_jsonable_python
 
 from ... import __version__
 from ...agents.config_files import Section, validated
+from ...agents.loading.reads import digest_of
 from ...envs.errors import GuessGymWarning
 from ..config import ExperimentConfig
 
 FORMAT = "guessgym-run"
-VERSION: Final = 3
+VERSION: Final = 4
+FIRST_REVISION = "1"
+_KINDS_OF_FILE = ("code", "file", "game", "policy")
 _PACKAGES = ("gymnasium", "numba", "numpy", "scipy", "sb3-contrib", "stable-baselines3", "torch")
 
 
 class Manifest(Section):
     format: Literal["guessgym-run"] = "guessgym-run"
-    version: Literal[1, 2, 3] = VERSION
+    version: Literal[1, 2, 3, 4] = VERSION
     finished: bool = False
     config: dict[str, Any]
     seeds: dict[str, dict[str, list[int]]]
@@ -30,13 +35,44 @@ class Manifest(Section):
     references: dict[str, str] = Field(default_factory=dict)
     """By point of a grid."""
     digests: dict[str, str]
-    """SHA-256 of each word list, board, policy and code file."""
+    """SHA-256 of each word list, board, policy and code file; and the steps of checkpoints."""
+    players: dict[str, str] = Field(default_factory=dict)
+    """The revision of each built-in player. One that is left out was at its first."""
     packages: dict[str, str]
+
+    @model_validator(mode="after")
+    def _players_apart(self) -> Self:
+        """Before version 4, the weights of shipped policies were among the digests."""
+        for label in list(self.digests) if self.version < 4 else ():
+            if shipped := re.fullmatch(r"weights (\S+) (\S+)", label):
+                self.players[player_label(*shipped.groups())] = self.digests.pop(label)
+        return self
+
+    @property
+    def is_from_this_release(self) -> bool:
+        return (self.version, self.packages.get("guessgym")) == (VERSION, __version__)
+
+    @property
+    def records_reads(self) -> bool:
+        return self.version >= 4
+
+    @property
+    def has_curves(self) -> bool:
+        return self.version >= 4
+
+    @property
+    def lacks_references(self) -> bool:
+        return self.version == 1 and not self.references
+
+    def going_on_as(self, now: "Manifest") -> "Manifest":
+        """Once the cells of changed players are discarded."""
+        if self.version == 1:  # All its cells are played again, but an earlier release began it.
+            return now.model_copy(update={"version": 2, "packages": self.packages})
+        return self.model_copy(update={"players": self.players | now.players})
 
     def as_begun(self, bundled: ExperimentConfig) -> ExperimentConfig:
         """A bundled config as it was in the release that began this run."""
-        ours = (self.version, self.packages.get("guessgym")) == (VERSION, __version__)
-        if ours or self.config["title"] != bundled.title:
+        if self.is_from_this_release or self.config["title"] != bundled.title:
             return bundled
         notice = "an earlier guessgym began this run, so it keeps its config"
         warnings.warn(f"{notice}; choose another folder for today's", GuessGymWarning, 3)
@@ -48,16 +84,33 @@ class Manifest(Section):
                 del agent["seeds"]
         return validated(ExperimentConfig, self.config | {"agents": agents}, "run", bundled.folder)
 
-    def first_change(self, other: "Manifest") -> str | None:
-        """What makes `other` another experiment, if anything does."""
+    def first_change(self, other: "Manifest", folder: Path) -> str | None:
+        """What makes `other`, whose config lies in `folder`, another experiment, if anything."""
         configs = (_with_defaults(ExperimentConfig, run.config) for run in (self, other))
-        if place := _first_difference(*configs):
+        if place := _first_difference(*map(_without_encodings, configs)):
             return f"its config differs at {place.removeprefix('.')}"
-        # Version 1 digested fewer files.
-        shared = {k: v for k, v in other.digests.items() if self.version > 1 or k in self.digests}
-        if place := _first_difference(self.digests, shared):
-            return f"its data differs: {place.removeprefix('.')}"
+        for label, digest in self.digests.items():
+            kind, _, path = label.partition(" ")
+            now = other.digests.get(label)
+            if now is None and kind in _KINDS_OF_FILE:  # Code may skip a file that it has cached.
+                now = digest_of(folder / path)
+            if now != digest:
+                return f"its data differs: {label}"
         return None
+
+
+def player_label(name: object, game: str) -> str:
+    return f"{name} in {game}"
+
+
+def _without_encodings(table: Any, name: str = "") -> Any:
+    """How a file is decoded makes no other experiment, as long as the same data comes of it."""
+    if isinstance(table, list):
+        return list(map(_without_encodings, table))
+    if not isinstance(table, dict):
+        return table
+    keys = [key for key in table if (name, key) != ("env", "encoding")]
+    return {key: _without_encodings(table[key], key) for key in keys}
 
 
 def _with_defaults(model: Any, given: Any) -> Any:

@@ -3,25 +3,39 @@
 import csv
 import io
 import itertools
+import json
+import math
+import shutil
 import tempfile
+import warnings
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...agents.config_files import find_config, overridden, validated
-from ...agents.loading.code import files_read
+from ...agents.config_files import bundled_names, find_config, overridden, validated
 from ...agents.loading.consent import Consent, consent_given
+from ...agents.loading.reads import Reads, watching
 from ...agents.training.config import BUNDLED, TrainConfig, load_train_config
+from ...agents.training.rounds import kept_rounds
 from ...agents.training.run import check_training, run_training
 from ...envs.core.spec import GAMES, CarriesGame, GameSpec
+from ...envs.errors import GuessGymWarning
+from ..checker import is_ours
 from ..config import OwnAgent, labelled
 from ..intervals import over_seeds
-from .entrants import Attached, rewritten
-from .inputs import Inputs
+from .attachments import rewritten
+from .cell_files import POLICY, VALIDATION
+from .entrants import Attached, Retired
+from .inputs import Inputs, revisions
 
-_POLICY, _CURVE = "policy.npz", "curve.csv"
+SetupCheck = Callable[[Any], object]
+"""Raises for a setup that the policy will not be able to play."""
+
+_ROUNDS = "rounds/"
+_ROUND_LIST = f"{_ROUNDS}list.json"
 
 
 @dataclass(frozen=True)
@@ -51,26 +65,62 @@ class Training(CarriesGame):
     def title(self) -> str:
         return f"training {self.label} with seed {self.seed}"
 
+    @property
+    def attached(self) -> list[Attached]:
+        return [self.files]
+
+    @property
+    def runs_code(self) -> bool:
+        return self.files.runs_code or not is_ours(self.game)
+
+    @property
+    def revisions(self) -> dict[str, str]:
+        """Its own, and those of the built-in players that it learns from or meets."""
+        names = [*self.config.players(), *self.config.env.values()]
+        if self.config.warm_start and not self.config.warm_start.teacher:
+            learning = self.game.learning and self.game.part("learning")
+            names.append((learning and learning.teacher) or self.game.reference)
+        own = {f"the training of {self.agent}": str(self.config.revision)}
+        return own | revisions(names, self.game)
+
     def run(self) -> bytes:
-        content = io.BytesIO()
-        with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(content, "w") as archive:
+        with tempfile.TemporaryDirectory() as scratch:
             folder = (self.workspace or Path(scratch, "training")).absolute()
-            with self.files.unpacked() as moved:
+            with self.files.unpacked() as files:
                 # A dump would take apart the lists and boards that were read.
                 settings = self.config.model_dump() | {"env": self.config.env, "seed": self.seed}
-                config = TrainConfig.model_validate(moved(settings))
-                policy = run_training(config, folder)
-            archive.writestr(_POLICY, policy.read_bytes())
-            archive.writestr(_CURVE, policy.with_name(_CURVE).read_bytes())
-        return content.getvalue()
+                config = TrainConfig.model_validate(files.moved(settings))
+                _train(config, folder)
+            return _packed(folder)
+
+
+def _train(config: TrainConfig, folder: Path) -> None:
+    from ...agents.training.identity import PlayerChangedError  # It needs torch.
+
+    try:
+        run_training(config, folder, keep_rounds=True)
+    except PlayerChangedError:
+        warnings.warn("a built-in player has changed, so it begins again", GuessGymWarning, 1)
+        shutil.rmtree(folder)
+        run_training(config, folder, keep_rounds=True)
+
+
+def _packed(folder: Path) -> bytes:
+    content, rounds = io.BytesIO(), kept_rounds(folder)
+    with zipfile.ZipFile(content, "w") as archive:
+        for each in rounds:
+            archive.writestr(f"{_ROUNDS}{each.steps}.npz", each.path.read_bytes())
+        archive.writestr(_ROUND_LIST, json.dumps([(r.steps, r.cpu_seconds) for r in rounds]))
+        for name in (POLICY, VALIDATION):
+            archive.writestr(name, (folder / name).read_bytes())
+    return content.getvalue()
 
 
 def plan_trainings(
-    name: str, agent: OwnAgent, env: dict[str, Any], inputs: Inputs, number: int
-) -> tuple[list[Training], Callable[[Any], object]]:
-    """One for each setting and seed, numbered from `number`; and a check of a game's setup."""
-    source = agent.train_config or ""
-    base = agent.train or load_train_config(find_config(source, BUNDLED, inputs.folder))
+    name: str, agent: OwnAgent, env: dict[str, Any], inputs: Inputs, first_number: int
+) -> tuple[list[Training], SetupCheck]:
+    """One for each setting and seed."""
+    base = agent.train or _named_config(name, agent.train_config or "", inputs)
     settings = rewritten(base.model_dump(mode="json", exclude={"seed"}), inputs.relative)
     game, trainings = GAMES[base.game], list[Training]()
     for values in itertools.product(*agent.grid.values()):
@@ -78,40 +128,87 @@ def plan_trainings(
         changes = {f"env.{key}": value for key, value in env.items()} | swept
         table = overridden(base.model_dump(exclude_unset=True), changes)
         config = validated(TrainConfig, table, "grid", inputs.folder) if changes else base
-        entrants = [inputs.agent(player, game) for player in config.players()]
-        attached = tuple(f for e in entrants if isinstance(e, Attached) for f in e.files)
         config = config.model_copy(update={"env": inputs.arguments(config.env, game, False)})
-        with files_read() as paths:
-            check = check_training(config)
-        files = inputs.with_files(Attached("", attached), paths)
+        files, check = _checked(config, inputs)
         for seed in agent.seeds:
-            key = f"training-{number + len(trainings):03}"
+            key = f"training-{first_number + len(trainings):03}"
             who = name, labelled(name, env), seed
             trainings.append(Training(key, *who, swept, game, config, files, settings))
     return trainings, check
+
+
+def _named_config(agent: str, source: str, inputs: Inputs) -> TrainConfig:
+    """A bundled one stays as it was in the release that began the run."""
+    saved = inputs.saved
+    if saved and not saved.is_from_this_release and source in bundled_names(BUNDLED):
+        begun = saved.config["agents"].get(agent, {})
+        if begun.get("train_config") == source and begun.get("train"):
+            return validated(TrainConfig, begun["train"], source)
+    return load_train_config(find_config(source, BUNDLED, inputs.folder))
+
+
+def _checked(config: TrainConfig, inputs: Inputs) -> tuple[Attached, SetupCheck]:
+    """The files of its players, with all that their code reads as they are made."""
+    players = [inputs.agent(name, GAMES[config.game]) for name in config.players()]
+    named = tuple(file for one in players if isinstance(one, Attached) for file in one.files)
+    files = Attached("", named, runs_code=any(one.runs_code for one in players))
+    if any(isinstance(one, Retired) for one in players):  # Only a saved training can stand.
+        return files, lambda setup: None
+    with watching() if files.runs_code else nullcontext(Reads()) as reads:
+        check = check_training(config)
+    return inputs.with_files(files, reads), check
 
 
 def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> list[dict[str, Any]]:
     """A row for each setting of a sweep. The best in validation, over all seeds, is chosen."""
     rows: list[dict[str, Any]] = []
     for (agent, label), group in itertools.groupby(trainings, lambda t: (t.contender, t.label)):
-        curves = [read_curve(cell(training.key)) for training in group]
-        found = over_seeds([max(float(row["mean_reward"]) for row in curve) for curve in curves])
-        reward, low, high = (round(number, 4) for number in found[:3])
+        rewards = [_best_reward(cell(training.key)) for training in group]
+        found = over_seeds(rewards)
+        has_interval = not found.exact and not math.isnan(found.low)
         rows.append(
-            {"agent": agent, "setting": label, "seeds": len(curves)}
-            | {"validation_reward": reward, "chosen": False}
-            | {"validation_reward_low": None if found.exact else low}
-            | {"validation_reward_high": None if found.exact else high}
+            {
+                "agent": agent,
+                "setting": label,
+                "seeds": len(rewards),
+                "validation_reward": round(found.value, 4),
+                "chosen": False,
+                "validation_reward_low": round(found.low, 4) if has_interval else None,
+                "validation_reward_high": round(found.high, 4) if has_interval else None,
+            }
         )
     for _, settings in itertools.groupby(rows, lambda row: row["agent"]):
         max(settings, key=lambda row: row["validation_reward"])["chosen"] = True
     return rows
 
 
-def read_trained(path: Path) -> bytes:
-    return zipfile.Path(path, _POLICY).read_bytes()
+def _best_reward(path: Path) -> float:
+    return max(float(row["mean_reward"]) for row in read_curve(path))
 
 
 def read_curve(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(zipfile.Path(path, _CURVE).read_text("utf-8").splitlines()))
+    return list(csv.DictReader(zipfile.Path(path, VALIDATION).read_text("utf-8").splitlines()))
+
+
+def read_trained(path: Path) -> bytes:
+    return zipfile.Path(path, POLICY).read_bytes()
+
+
+def holds_rounds(path: Path) -> bool:
+    return zipfile.Path(path, _ROUND_LIST).exists()
+
+
+def read_rounds(path: Path) -> Iterator[tuple[int, float, bytes]]:
+    """The steps, the CPU seconds and the policy file of each."""
+    with zipfile.ZipFile(path) as archive:
+        for steps, cpu_seconds in json.loads(archive.read(_ROUND_LIST)):
+            yield steps, cpu_seconds, archive.read(f"{_ROUNDS}{steps}.npz")
+
+
+def without_rounds(path: Path) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(path) as whole, zipfile.ZipFile(content, "w") as archive:
+        for part in whole.infolist():
+            if not part.filename.startswith(_ROUNDS):
+                archive.writestr(part, whole.read(part))
+    return content.getvalue()

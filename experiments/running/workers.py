@@ -15,8 +15,9 @@ from typing import NamedTuple, Protocol
 
 from filelock import FileLock
 
-from ...agents.loading.code import describe
+from ...agents.loading.code import describe, without_bytecode
 from ...agents.loading.consent import Consent, consenting
+from ...agents.loading.reads import Reads, watching
 from ...envs.errors import GuessGymWarning
 
 # Solvers' tables and torch's seed belong to the process, and a cluster's workers have threads.
@@ -35,6 +36,10 @@ class Task(Protocol):
     def consent(self) -> Consent:
         """The user's own, as it was where the task was planned."""
 
+    @property
+    def runs_code(self) -> bool:
+        """Whether code of the user's has a part in it, so that what it reads is watched."""
+
     def run(self) -> bytes: ...
 
 
@@ -45,6 +50,7 @@ class Outcome(NamedTuple):
     error: str = ""
     details: str = ""
     notices: tuple[str, ...] = ()
+    reads: Reads | None = None
 
 
 Executor = Callable[[Sequence[Task]], Iterator[Outcome]]
@@ -55,10 +61,24 @@ def attempt(task: Task) -> Outcome:
         warnings.simplefilter("always", GuessGymWarning)
         try:
             with consenting(*task.consent):
-                content = task.run()
+                content, reads = _watched(task) if task.runs_code else (task.run(), None)
         except (Exception, SystemExit) as error:
             return Outcome(task.key, None, describe(error), traceback.format_exc())
-    return Outcome(task.key, content, notices=tuple(str(notice.message) for notice in caught))
+    notices = tuple(str(notice.message) for notice in caught)
+    return Outcome(task.key, content, notices=notices, reads=reads)
+
+
+def attempt_on_one_core(task: Task) -> Outcome:
+    """For a worker beside others. The solvers ask joblib how many cores they may use."""
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+    return attempt(task)
+
+
+def _watched(task: Task) -> tuple[bytes, Reads]:
+    with watching() as reads, without_bytecode():
+        content = task.run()
+        reads.note_modules()
+    return content, reads
 
 
 def run_locally(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
@@ -92,9 +112,10 @@ def _in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[Outcome]:
 
 def _attempt_for(runner: int, lifeline: str, task: Task) -> Outcome:
     # joblib falls back on the runner's own process where it cannot start others.
-    if os.getpid() != runner:
-        _end_with(lifeline)
-    return attempt(task)
+    if os.getpid() == runner:
+        return attempt(task)
+    _end_with(lifeline)
+    return attempt_on_one_core(task)
 
 
 @cache
