@@ -5,8 +5,8 @@ import json
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,6 +19,7 @@ from rich.text import Text
 
 from .. import __version__
 from ..envs.errors import GuessGymError, printable, quoted
+from ..envs.progress import Report
 
 if TYPE_CHECKING:
     from ..envs.core.spec import GameSpec
@@ -67,6 +68,8 @@ SetOption = Annotated[
 # Wide enough that a table sent to a file or a pipe is never squeezed.
 _UNLIMITED_WIDTH = 400
 _SECONDS_BETWEEN_LINES = 10.0
+# Searches appear from timers of their own, in any order.
+_BARS_LOCK = threading.Lock()
 
 
 def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
@@ -133,38 +136,57 @@ def print_table(
     console.print(table)
 
 
+def progress(label: str) -> AbstractContextManager[Report]:
+    """Gives `report(done, total)`: a bar on a terminal, and lines in a log."""
+    return _bar(label) if sys.stderr.isatty() else _logged(label)
+
+
+class _Log:
+    """Has a line when the work first moves, and then each tenth of it and each ten seconds."""
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._latest = "working"
+        self._stage: tuple[bool, int] | None = None
+        self.ended = threading.Event()
+
+    def report(self, done: int, total: int) -> None:
+        self._latest = f"{done:,} of {total:,}"
+        stage = done > 0, 10 * done // max(total, 1)
+        if stage != self._stage:
+            self._stage = stage
+            notify(f"{self._label}: {self._latest}")
+
+    def keep_time(self) -> None:
+        begun = time.monotonic()
+        while not self.ended.wait(_SECONDS_BETWEEN_LINES):
+            notify(f"{self._label}: {self._latest} after {time.monotonic() - begun:.0f} s")
+
+
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `report(done, total)`: a bar on a terminal, and in a log a line each tenth of the
-    work and each ten seconds."""
-    if not sys.stderr.isatty():
-        logged, latest, begun, ended = -1, "working", time.monotonic(), threading.Event()
-
-        def log(done: int, total: int) -> None:
-            nonlocal logged, latest
-            tenths, latest = 10 * done // max(total, 1), f"{done:,} of {total:,}"
-            if tenths != logged:
-                logged = tenths
-                notify(f"{label}: {latest}")
-
-        def log_by_time() -> None:
-            while not ended.wait(_SECONDS_BETWEEN_LINES):
-                notify(f"{label}: {latest} after {time.monotonic() - begun:.0f} s")
-
-        threading.Thread(target=log_by_time, daemon=True).start()
-        try:
-            yield log
-        finally:
-            ended.set()
-        return
-    # A search inside a longer job gets a line under that job's bar.
-    bars, outermost = _bars(), not _bars().task_ids
-    task = bars.add_task(printable(label), total=None)
+def _logged(label: str) -> Iterator[Report]:
+    log = _Log(label)
+    threading.Thread(target=log.keep_time, daemon=True).start()
     try:
-        with bars if outermost else nullcontext():
-            yield lambda done, total: bars.update(task, completed=done, total=total)
+        yield log.report
     finally:
-        bars.remove_task(task)
+        log.ended.set()
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Report]:
+    """A search inside a longer job gets a line under that job's bar."""
+    bars = _bars()
+    with _BARS_LOCK:
+        task = bars.add_task(printable(label), total=None)
+        bars.start()
+    try:
+        yield lambda done, total: bars.update(task, completed=done, total=total)
+    finally:
+        with _BARS_LOCK:
+            if len(bars.task_ids) == 1:
+                bars.stop()
+            bars.remove_task(task)
 
 
 @cache

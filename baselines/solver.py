@@ -61,15 +61,8 @@ class Solver(ABC):
         cut: Bools = ended.truncated
         return cut
 
-    def chosen_games(self) -> Any:
-        """Where all that an opponent can do is choose the case: an engine with those cases.
-
-        It chooses within each of the scoring's groups, which keep their shares of the cases.
-        """
-        return None
-
     def worst_case(self, player: Any) -> WorstCase | None:
-        """Where the opponent makes moves. None for a player that cannot be studied."""
+        """Where it can be worked out without luck, and otherwise None."""
         return None
 
     def challengers(self, player: Any) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ Report = Callable[[int, int], None]
 """Takes the work done and its total."""
 Display = Callable[[str], AbstractContextManager[Report]]
 
-_QUIET_SECONDS = 2.0
+_QUIET_SECONDS = 1.5
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
@@ -23,24 +23,29 @@ def shown_by(display: Display | None) -> Iterator[None]:
 
 
 @contextmanager
-def searching(label: str) -> Iterator[Report]:
-    """Shows once it has taken two seconds, even inside one kernel. Searches within it do not."""
+def searching(label: str, shows_parts: bool = False) -> Iterator[Report]:
+    """Shows within two seconds, even inside one kernel; unless it has ended by then.
+
+    Searches within it show only with `shows_parts`, each on a line of its own.
+    """
     display = _display.get()
     if display is None:
         yield lambda done, total: None
         return
-    latest, shown = [0, 1], list[Report]()
+    latest: list[int] = []
+    shown: list[Report] = []
 
     def report(done: int, total: int) -> None:
         latest[:] = done, total
         for show in shown:
             show(done, total)
 
-    with ExitStack() as stack, shown_by(None):
+    with ExitStack() as stack, shown_by(display if shows_parts else None):
 
         def begin() -> None:
             shown.append(stack.enter_context(display(label)))
-            report(*latest)
+            if latest:
+                report(*latest)
 
         timer = threading.Timer(_QUIET_SECONDS, begin)
         timer.start()

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -27,6 +28,7 @@ from .ledger import Ledger, Losses, Tallies
 
 _BATCH = 2048
 _MOST_CASES = 100_000_000
+_TURNS_TO_HALFWAY = 20
 _UNTALLIED = Tallies(*np.zeros((len(Tallies._fields), 0), np.int64))
 
 
@@ -195,8 +197,9 @@ class Match:
         self.solver: Any = engine.game.solver_for(engine) if switch("regret", regret) else None
         self.losses: Losses | None = None
         """Set before playing, it collects where the regret arises."""
+        self.seed = whole_number("seed", seed, 0)
         # Scrambled, so that neighbouring seeds share no games.
-        sequence = np.random.SeedSequence(whole_number("seed", seed, 0))
+        sequence = np.random.SeedSequence(self.seed)
         self._first_seed = int(sequence.generate_state(1, np.uint64)[0])
         name = "this policy"
         if isinstance(agent, str | os.PathLike):
@@ -265,10 +268,12 @@ class Match:
             weights = self.weights[numbers.start : numbers.stop]
         ledger = Ledger(engine, weights, self.solver, self.losses)
 
+        turns = count(1)
+
         def watch(games: Ints, seen: Array, actions: Ints) -> None:
-            if report:
-                report(numbers.start + int(engine.over.sum()), self.episodes)
             ledger(games, seen, actions)
+            if report:
+                report(numbers.start + _games_worth(engine.over, next(turns)), self.episodes)
 
         if isinstance(self.agent, LanguageModel):
             returns, transcripts = self.agent.play(engine, watch)
@@ -299,12 +304,18 @@ class Match:
 def _episode_count(engine: Engine[Any], episodes: int | None) -> int:
     if episodes is not None:
         return whole_number("episodes", episodes, 1)
-    if (count := engine.case_count()) > _MOST_CASES:
+    if (cases := engine.case_count()) > _MOST_CASES:
         raise GuessGymError(
-            f"playing every case once would take {count:,} games, and the limit is "
+            f"playing every case once would take {cases:,} games, and the limit is "
             f"{_MOST_CASES:,}; give episodes (--episodes) to draw some of them"
         )
-    return count
+    return cases
+
+
+def _games_worth(over: Bools, turn: int) -> int:
+    """The work done on a batch. Games in play count in part, as none ends in the first turns."""
+    ended = int(over.sum())
+    return ended + (len(over) - ended) * turn // (turn + _TURNS_TO_HALFWAY)
 
 
 def masked_notice(masked: int, moves: int) -> str:

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from ..agents.loading.consent import consenting
 from ..agents.loading.game_files import load_game
-from ..baselines.scoring import WIN_RATE, Scoring
+from ..baselines.scoring import Scoring
+from ..baselines.solver import WorstCase
 from ..envs.arrays import Floats
 from ..envs.progress import searching
 from .evaluation import Match, as_written, open_engine
 from .ledger import Blunder, Losses
-from .worst_case import worst_case_of
+from .worst_case import more_is_better, worst_case_of
 
 
 @dataclass(frozen=True)
@@ -75,15 +76,13 @@ def review(
         )
     scoring = game.part("scoring")(engine)
     match.losses = Losses(scoring)
-    with searching("games reviewed") as report:
+    with searching("games reviewed", shows_parts=True) as report:
         played = match.evaluate(report)
-    with searching("the worst case"):
-        worst = worst_case_of(match)
-    value = worst and match.solver.game_value()
-    gaps = [worst.value - end for end in value] if worst and value else []
-    sign = -1 if scoring.measure == WIN_RATE or game.higher_is_better else 1
+    worst = worst_case_of(match, scoring)
+    value = match.solver.game_value() if worst else None
     weights, regrets = played.tallies.weights, played.tallies.regrets
-    groups, total = list(map(scoring.group, played.per_episode.cases)), float(weights.sum())
+    groups = list(map(scoring.group, played.per_episode.cases))
+    total = float(weights.sum())
     written = as_written(engine, arguments)
     return Review(
         played=game.caption(written),
@@ -101,9 +100,16 @@ def review(
         worst_case=worst.value if worst else None,
         worst_case_exact=bool(worst and worst.exact),
         worst_case_margin=worst.margin if worst else 0.0,
-        game_value=value or None,
-        exploitability=max(min(sign * gap for gap in gaps), 0.0) if gaps else None,
+        game_value=value,
+        exploitability=_exploitability(worst, value, scoring) if worst and value else None,
     )
+
+
+def _exploitability(worst: WorstCase, value: tuple[float, float], scoring: Scoring) -> float:
+    """The distance to the nearer bound on the game's value."""
+    lower, upper = value
+    gap = lower - worst.value if more_is_better(scoring) else worst.value - upper
+    return max(gap, 0.0)
 
 
 def regret_by_group(

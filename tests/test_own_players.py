@@ -438,7 +438,7 @@ def test_a_studys_seeds_that_make_the_player_count_as_training_seeds(project):
     games = [game for game in read_rows(Path("out/episodes.csv")) if game["agent"] == "mine"]
     means = [np.mean([int(g["mistakes"]) for g in games if g["seed"] == seed]) for seed in "012"]
     over_seeds = 4.303 * np.std(means, ddof=1) / 3**0.5
-    assert row["mean_mistakes"] - row["mean_mistakes_low"] == pytest.approx(over_seeds, rel=0.15)
+    assert over_seeds < row["mean_mistakes"] - row["mean_mistakes_low"] < 1.5 * over_seeds
 
 
 def test_code_is_an_agent_or_a_host_on_the_command_line_only_with_consent(project, cli):

@@ -1,6 +1,5 @@
 """guessgym eval"""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -30,7 +29,7 @@ from ..console import (
 )
 
 if TYPE_CHECKING:
-    from ...experiments.evaluation import Match
+    from ...experiments.evaluation import Evaluation, Match
     from ...experiments.totals import Totals
 
 Row = dict[str, Any]
@@ -143,9 +142,7 @@ def _model_rows(names: list[str], matches: list["Match"]) -> Iterator[Row]:
             first = result
         elif result.episodes > 1:
             row["compared_with"] = names[0]
-            row |= _difference(
-                result, first, match.solver is not None, match.engine.opponent is not None
-            )
+            row |= _difference(result, first, match)
         yield row
 
 
@@ -180,23 +177,24 @@ def _print_rows(title: str, rows: list[Row], means: list[str]) -> None:
     print_table(title, columns, cells)
     for row in rows:
         if "difference" in row:
-            say(
-                f"{row['agent']} minus {row['compared_with']}: {row['difference']:+.3f} "
-                f"in {row['measure']} "
-                f"(95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f})"
-            )
+            say(_difference_line(row))
 
 
-def _difference(result: Any, other: Any, regret: bool, race: bool) -> dict[str, Any]:
-    """Paired by game. A model may answer otherwise each time, so no figure is exact."""
-    from ...experiments.intervals import Sample, difference
+def _difference(result: "Evaluation", first: "Evaluation", match: "Match") -> Row:
+    from ...experiments.paired import paired_difference
 
-    def sample(each: Any) -> Sample:
-        games, weights = each.per_episode, each.tallies.weights
-        values = each.tallies.regrets if regret else games.won if race else games.scores
-        return Sample(values[None], True, each.episodes, math.inf, weights=weights)
+    scoring = match.engine.game.part("scoring")(match.engine)
+    measure, found = paired_difference(result, first, scoring)
+    row: Row = {"measure": measure, "difference": found.value}
+    if found.why_none:
+        return row | {"difference_low": None, "difference_high": None, "why_none": found.why_none}
+    return row | {"difference_low": found.low, "difference_high": found.high}
 
-    measure = "mean_regret" if regret else "win_rate" if race else f"mean_{result.score_name}"
-    found = difference(sample(result), sample(other))
-    ends = {"difference_low": found.low, "difference_high": found.high}
-    return {"measure": measure, "difference": found.value} | ends
+
+def _difference_line(row: Row) -> str:
+    if "why_none" in row:
+        interval = f"no interval: {row['why_none']}"
+    else:
+        interval = f"95% interval {row['difference_low']:.3f} to {row['difference_high']:.3f}"
+    names = f"{row['agent']} minus {row['compared_with']}"
+    return f"{names}: {row['difference']:+.3f} in {row['measure']} ({interval})"

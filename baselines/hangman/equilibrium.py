@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...envs.arrays import Array, Floats
+from ...envs.arrays import Array
 from ...envs.hangman.observation import places
 from ...envs.hangman.setup import HangmanSetup
 from ...envs.hangman.words import with_lengths
@@ -29,14 +29,6 @@ class Equilibrium(RandomAgent[HangmanSetup]):
         if len(off_plan := np.flatnonzero(~odds.any(axis=1))):
             odds[off_plan, self._off_plan.choose(observations[off_plan])] = 1
         return odds
-
-    def expected_scores(self, words: list[str]) -> Floats:
-        """The expected mistakes on each of these known words, played out."""
-        known = self.setup.known
-        by_row = np.zeros(len(known))
-        for length in set(map(len, words)):
-            by_row[known.rows_of_length(length)] = self._solution(length).mistakes()
-        return by_row[[known.rows[word] for word in words]]
 
     def _solution(self, length: int) -> Solution:
         return equilibrium_of(with_lengths(self.setup.known, length, length))

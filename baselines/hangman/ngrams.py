@@ -23,12 +23,6 @@ _MOST_TABLE_CELLS = 2**19
 class Random(Uniform[HangmanSetup]):
     """Uniform over the letters left."""
 
-    def expected_scores(self, words: list[str]) -> Floats:
-        """The expected mistakes on each word, played out."""
-        # A wrong letter is guessed unless it comes after all of the word's own.
-        own = np.array([len(set(word)) for word in words], np.float64)
-        return (len(self.setup.alphabet) - own) * own / (own + 1)
-
 
 class ScoringGuesser(Agent[HangmanSetup]):
     """Guesses the best-scoring letter not yet guessed; ties go to the first in the alphabet."""
