@@ -14,9 +14,7 @@ _ANY_BOARD = {"any-board": _DATA / "any-board.npz"}
 
 
 def _shipped(game: str) -> dict[str, Path]:
-    newest, first = (_DATA / f"{game}{v}.npz" for v in ("", "-v1"))
-    found = {"pretrained": newest if newest.exists() else first, "pretrained-v1": first}
-    return {name: path for name, path in found.items() if path.exists()}
+    return {"pretrained": _DATA / f"{game}.npz"}
 
 
 HANGMAN = GameSpec(

@@ -13,9 +13,7 @@ from guessgym.envs.hangman.word_sources import load_words
 CHEATER, UNSEEN = "adversarial-hangman", {"split": "test", "lives": None}
 CONFIGS = {
     ("hangman", "pretrained"): "hangman-windows",
-    ("hangman", "pretrained-v1"): "hangman",
     (CHEATER, "pretrained"): "adversarial-hangman-hosts",
-    (CHEATER, "pretrained-v1"): CHEATER,
     ("guess-who", "pretrained"): "guess-who",
     ("guess-who-boards", "any-board"): "guess-who-boards",
 }
@@ -40,10 +38,8 @@ def test_it_was_given_no_test_word(game, name):
     ("game", "name", "arguments", "published"),
     [
         ("hangman", "pretrained", UNSEEN, 4.51),
-        ("hangman", "pretrained-v1", UNSEEN, 5.29),
         (CHEATER, "pretrained", {}, 5.63),
         (CHEATER, "pretrained", {"adversary": "dodge"}, 4.85),
-        (CHEATER, "pretrained-v1", {}, 5.75),
     ],
 )
 def test_its_mistakes_are_the_published_ones(game, name, arguments, published):
