@@ -142,3 +142,59 @@ def test_the_usual_slips_get_our_own_error():
         guessgym.make_agent("unigram", env).predict(env.reset())
     with pytest.raises(guessgym.GuessGymError, match="options must be a dictionary"):
         env.reset(options="jazz")
+
+
+def test_every_result_says_what_was_played(cli):
+    few = "--episodes", 5
+    assert "hangman: words=brown, split=train, lives=6" in cli("eval", "hangman", "random", *few).out
+    settings = "--set", "opponent=none", "--set", "combine=1", "--set", "name_questions=true"
+    [row] = json.loads(cli("eval", "guess-who", "greedy", *few, *settings, "--json").out)
+    played = {"board": "classic", "rules": "narrow", "opponent": None, "name_questions": True}
+    assert (row["game"], row["conditions"]) == ("guess-who", played)
+    own = guessgym.evaluate("random", "hangman", words=["cat"], test_words=["dog"], length=(2, 3))
+    assert "words=1 given, split=test, lives=6, test_words=1 given, length=2,3" in repr(own)
+    assert "split=all, lives=none, length=2" in cli("hardest", "--set", "length=2").out
+
+
+@pytest.mark.parametrize("name", ["allow_pickle", "allow_code", "wrappers", "seed", "regret"])
+@pytest.mark.parametrize("command", [("hardest",), ("eval", "hangman"), ("review", "hangman")])
+def test_set_takes_only_the_games_arguments(cli, command, name):
+    done = cli(*command, "model.zip", "--set", f"{name}=true")
+    assert (done.status, f"unknown argument '{name}'" in done.err) == (2, True)
+
+
+def test_hardest_takes_no_consent_among_the_games_arguments():
+    with pytest.raises(GuessGymError, match="unknown argument 'allow_pickle'"):
+        guessgym.hardest("model.zip", allow_pickle=True)
+
+
+def test_hardest_shows_no_slur():
+    played = guessgym.evaluate("unigram", "hangman", split="all", length=(4, 6)).per_episode.cases
+    shown = [entry.word for entry in guessgym.hardest("unigram", top=None, length=(4, 6))]
+    assert sorted(shown) == sorted(without_slurs(played))
+    assert len(shown) < len(played)
+
+
+def test_too_many_cases_are_refused_and_can_be_sampled(cli):
+    huge = "eval", "guess-who-boards", "greedy", "--set", "boards=1000000000"
+    assert "1,152,000,000,000 games" in cli(*huge).err
+    assert cli(*huge, "--episodes", 10).status == 0
+
+
+def test_the_commands_sums_are_the_weighted_means_of_all_batches(cli, monkeypatch):
+    monkeypatch.setattr(evaluation, "_BATCH", 2)
+    weights = {"cat": 5, "jazz": 1, "tree": 2, "buzz": 9, "dog": 1}
+    arguments = {"words": list(weights), "word_weights": weights, "split": "all"}
+    settings = [f"--set={name}={json.dumps(value)}" for name, value in arguments.items()]
+    [row] = json.loads(cli("eval", "hangman", "random", *settings, "--json").out)
+    result = guessgym.evaluate("random", "hangman", **arguments)
+    for name in ("episodes", "win_rate", "mean_mistakes"):
+        assert row[name] == pytest.approx(getattr(result, name))
+
+
+def test_progress_moves_before_any_game_ends():
+    engine = evaluation.open_engine(find_game("hangman"), {"length": 9, "lives": None})
+    reports = []
+    evaluation.Match("unigram", engine, 100).evaluate(lambda done, total: reports.append(done))
+    assert 0 < reports[0] < reports[1] < reports[-1] == 100
+    assert reports == sorted(reports)
