@@ -82,7 +82,9 @@ def _made(
         raise unknown(f"{game.name} {role}", name, game.agent_names())
     from .policies.policy import load_policy
 
-    return load_policy(name if source.kind == "name" else Path(name), setup, game.name)
+    return load_policy(
+        name if source.kind == "name" else Path(name), setup, game.name, offered.get("seed")
+    )
 
 
 def load_wrapper(written: Any) -> Any:

@@ -183,7 +183,9 @@ def test_a_model_is_refused_without_the_statistics_that_it_needs(algorithm, norm
     vector = DummyVecEnv([lambda: OneHotObservation(hangman())])
     if normalised != "nothing":
         vector = VecNormalize(vector, norm_obs=normalised == "observations")
-    sizes = {"n_steps": 8, "batch_size": 8, "n_epochs": 1} if algorithm == "PPO" else {"buffer_size": 9}
+    sizes = (
+        {"n_steps": 8, "batch_size": 8, "n_epochs": 1} if algorithm == "PPO" else {"buffer_size": 9}
+    )
     model = getattr(stable_baselines3, algorithm)("MlpPolicy", vector, seed=0, **sizes).learn(8)
     model.save(tmp_path / "model.zip")
     few = {"episodes": 3, "allow_pickle": True}
@@ -206,7 +208,11 @@ def test_stacked_frames_are_those_of_the_vector_wrapper(order):
         env = wrapper(env)
     vector = DummyVecEnv([lambda: env])
     for step in order.split(", "):
-        vector = VecNormalize(vector, training=False) if step == "normalise" else VecFrameStack(vector, 3)
+        vector = (
+            VecNormalize(vector, training=False)
+            if step == "normalise"
+            else VecFrameStack(vector, 3)
+        )
         wrappers.append(vector)
     model = sharpened(PPO("MultiInputPolicy" if order == "dict" else "MlpPolicy", vector, seed=0))
     played = evaluate(model, "hangman", episodes=5, wrappers=wrappers, **SMALL)

@@ -5,7 +5,10 @@ import numpy as np
 import pytest
 
 import guessgym
+from guessgym import GuessGymError
 from guessgym.app.console import parse_settings
+from guessgym.envs.core.spec import find_game
+from guessgym.envs.hangman.slurs import without_slurs
 from guessgym.experiments import evaluation
 
 HANGMAN, GUESS_WHO = "guessgym/Hangman-v0", "guessgym/GuessWho-v0"
@@ -146,7 +149,9 @@ def test_the_usual_slips_get_our_own_error():
 
 def test_every_result_says_what_was_played(cli):
     few = "--episodes", 5
-    assert "hangman: words=brown, split=train, lives=6" in cli("eval", "hangman", "random", *few).out
+    assert (
+        "hangman: words=brown, split=train, lives=6" in cli("eval", "hangman", "random", *few).out
+    )
     settings = "--set", "opponent=none", "--set", "combine=1", "--set", "name_questions=true"
     [row] = json.loads(cli("eval", "guess-who", "greedy", *few, *settings, "--json").out)
     played = {"board": "classic", "rules": "narrow", "opponent": None, "name_questions": True}

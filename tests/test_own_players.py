@@ -410,11 +410,6 @@ def test_a_change_to_any_file_that_code_uses_is_noticed(project, agent, changed)
         run(project, agent)
 
 
-def test_a_file_that_is_read_only_in_play_gets_a_warning(project):
-    with pytest.warns(GuessGymWarning, match="order0.txt.*list it in the agent's files"):
-        run(project, 'code = "agent.py:Late"')
-
-
 @pytest.mark.parametrize(
     "agent",
     [

@@ -59,7 +59,9 @@ def plain_costs(player, words, lives, for_wins):
         seen[0, : len(shown)] = shown
         seen[0, PLACES:] = [*(c in guessed for c in LETTERS), left]
         total = 0
-        for letter, chance in zip(LETTERS, player.probabilities(seen, seen[:, PLACES:-1] == 0)[0], strict=True):
+        for letter, chance in zip(
+            LETTERS, player.probabilities(seen, seen[:, PLACES:-1] == 0)[0], strict=True
+        ):
             families = {}
             for word in fitting:
                 families.setdefault(tuple(c == letter for c in word), []).append(word)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...envs.core.spec import GAMES, GameSpec, find_game, register_game
 from ...envs.errors import GuessGymError, quoted
-from .code import files_read, forget_modules, load_code
+from .code import forget_modules, load_code
+from .reads import files_read
 from .source import Source, kind_of
 
 GAME_FILES: dict[str, set[Path]] = {}

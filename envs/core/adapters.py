@@ -47,8 +47,6 @@ class RemembersError(GuessGymError):
 class Adapter(ABC):
     """Asks one kind of player about a batch. `games` numbers the rows, or is None for positions."""
 
-    games_at_once: int | None = None
-
     def __init__(self, player: Any, seat: Seat) -> None:
         self.player = player
         self.seat = seat
@@ -120,7 +118,6 @@ class AgentAdapter(Adapter):
         super().__init__(player, seat)
         self._check_spaces()
         self._check_rulebook(player.setup)
-        self.games_at_once = player.games_at_once
         self._fits = player.setup == seat.setup
         self._has_probabilities = not is_inherited(player, Agent.probabilities)
 
@@ -175,7 +172,6 @@ class PredictAdapter(Adapter):
         self._check_spaces()
         if isinstance(player, Agent):
             self._check_rulebook(player.setup)
-            self.games_at_once = player.games_at_once
         self._takes = keywords_of(player.predict, _PREDICT_KEYWORDS, any_keyword=True)
         self._deterministic = not samples(player, seat.deterministic)
         self._recurrent = False

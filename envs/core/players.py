@@ -58,7 +58,8 @@ class Actor:
         self._seat = Seat(setup, role, wrappers, view, deterministic)
         self._adapter = _adapter_for(inner)(inner, self._seat)
         self.chance = chance_of(player)
-        self.games_at_once = self._adapter.games_at_once
+        self.agent = inner if isinstance(self._adapter, AgentAdapter) else None
+        """The player, where it is an `Agent` that answers by our `predict`."""
 
     def forget(self, games: Ints) -> None:
         """These games start afresh."""

@@ -107,10 +107,6 @@ class GameSpec:
         """The baselines, then the shipped policies."""
         return list(self._factories() | dict(self.policies))
 
-    def reserves(self, name: str) -> bool:
-        """Whether a user's agent may not take this name."""
-        return name in self.agent_names()
-
     def describe(self, agent: str) -> str:
         """A line about one of the named agents: the first of its docstring."""
         if agent in self.policies:
@@ -170,7 +166,7 @@ def register_game(spec: GameSpec) -> None:
 def register_agent(game: str, name: str, factory: Callable[..., Any] | str) -> None:
     """Give a game another named agent. `factory`, or its "module:name", makes one from a setup."""
     spec = find_game(game)
-    if spec.reserves(name):
+    if name in spec.agent_names():
         raise GuessGymError(f"{spec.name} has an agent called {quoted(name)} already")
     spec.added_agents[name] = factory
 
