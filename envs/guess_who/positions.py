@@ -6,11 +6,14 @@ import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, Masks
 from ..compiled import inlined, kernel
-from ..core.engine import PASS
 from ..core.positions import Positions
-from ..intrinsics import count_bits, places_of
+from ..intrinsics import count_bits
 from .rules import AGENT, OPPONENT, GuessWhoState
-from .setup import BLOCK, GuessWhoLayout
+from .setup import BLOCK, GuessWhoLayout, packed
+
+Chooser = Callable[[Ints], Ints]
+"""Gives the opponent's actions in the games with these numbers."""
+_SPLIT, _NO_QUESTION = 2, -1
 
 
 def check_positions(setup: GuessWhoLayout, positions: Positions, solitaire: bool) -> None:
@@ -71,119 +74,115 @@ def state_at(
     return state
 
 
-def retrace(
-    state: GuessWhoState, games: Ints, head_starts: Array, choose: Callable[[Ints], Ints]
-) -> Bools:
+def retrace(state: GuessWhoState, games: Ints, head_starts: Array, choose: Chooser) -> Bools:
     """Replay the opponent from the start to what it has standing, to learn what it has asked.
 
     It has had a turn for each of the agent's questions, and one more if it moved first.
     `head_starts` settles that where both are possible. Gives whether its own choices, with that
-    head start, lead there. Where they do not, it is made to ask questions that do.
+    head start, lead there. Where they lead elsewhere, it is given questions that fit.
     """
-    replay = _Replay(state, games, choose)
-    turns = state.setup.asked(state.rows[AGENT])[games].sum(axis=1)
-    for turn in range(turns.max(initial=0)):
-        replay.move(games[turns > turn])
-    behind, first = replay.behind(games), head_starts.astype(np.bool_)
-    replay.move(games[behind | first], optional=~behind[behind | first])
-    replay.finish(games)
-    explained: Bools = ~replay.strayed[games] & (first | ~behind)
+    setup = state.setup
+    seen, winners = state.observations[AGENT, games], state.winners.copy()
+    goals = packed(setup.opponent_standing(seen)[:, None])[:, :, 0].copy()
+    turns = setup.asked(seen).sum(axis=1)
+    likely_moves = turns + head_starts.astype(np.int64)
+    moves, arrived = _replay(state, games, goals, likely_moves, choose)
+
+    strayed = np.flatnonzero(~arrived | (moves < turns))
+    if len(strayed):
+        lost, size = games[strayed], setup.character_count
+        asked = _fitting_questions(state.answers, lost, goals[strayed], likely_moves[strayed], size)
+        state.place(lost, seen[strayed], state.characters[OPPONENT, lost], asked)
+    state.winners[:] = winners
+    explained: Bools = arrived & (moves == likely_moves)
     return explained
 
 
-class _Replay:
-    """The opponent's moves on its way from a full board to the one that it had, its goal."""
+def _replay(
+    state: GuessWhoState, games: Ints, goals: Array, likely_moves: Ints, choose: Chooser
+) -> tuple[Ints, Bools]:
+    """Let the opponent move from a full board, for as long as it turns down none of its goal.
 
-    def __init__(self, state: GuessWhoState, games: Ints, choose: Callable[[Ints], Ints]) -> None:
-        self._state, self._choose = state, choose
-        self._goal = state.rows[OPPONENT].copy()
-        self._winners = state.winners.copy()
-        self.strayed = np.zeros(state.count, np.bool_)
-        """Once it has chosen a move that it cannot have made, it is steered to the goal."""
-        state.setup.standing(state.rows[OPPONENT])[games] = 1
-
-    def move(self, games: Ints, optional: Bools | None = None) -> None:
-        """An `optional` move is left out where it would be the first to stray."""
-        if not len(games):
-            return
-        state, size = self._state, self._state.setup.character_count
-        actions, on_course = self._choose(games).copy(), ~self.strayed[games]
-        boards = state.rows[OPPONENT], self._goal, state.answers, size
-        _steer(games, state.characters[AGENT], *boards, actions, self.strayed)
-        if optional is not None:
-            actions[optional & on_course & self.strayed[games]] = PASS
-        moving = actions != PASS
-        state.move(OPPONENT, games[moving], actions[moving])
-
-    def finish(self, games: Ints) -> None:
-        """Turns that the agent wasted do not show, so the opponent may have had more."""
-        state, setup = self._state, self._state.setup
-        late = games[self.behind(games)]
-        self.strayed[late] = True
-        for _ in range(setup.question_count):
-            if not len(late):
-                break
-            self.move(late)
-            late = late[self.behind(late)]
-        # A solver may be asked about a board that no questions lead to.
-        setup.standing(state.rows[OPPONENT])[late] = setup.standing(self._goal)[late]
-        state.winners[:] = self._winners
-
-    def behind(self, games: Ints) -> Bools:
-        """Whether more are standing than at the goal."""
-        size = self._state.setup.character_count
-        return _differ(games, self._state.rows[OPPONENT], self._goal, size)
-
-
-@kernel
-def _differ(games: Ints, rows: Masks, goal: Masks, size: int) -> Bools:
-    found = np.empty(len(games), np.bool_)
-    for index, game in enumerate(games):
-        differs = False
-        for character in range(size):
-            differs |= rows[game, character] != goal[game, character]
-        found[index] = differs
-    return found
-
-
-@kernel
-def _steer(
-    games: Ints,
-    sought: Ints,
-    rows: Masks,
-    goal: Masks,
-    answers: Array,
-    size: int,
-    actions: Ints,
-    strayed: Bools,
-) -> None:
-    """Replace a name, a question that would turn down some of the goal, and all moves after those.
-
-    In its place comes the question that turns down most of the others, or `PASS` if there is none.
+    Gives the moves that it made, and whether they left just the goal. It may take more than
+    the likely number, since the turns that the agent wasted do not show.
     """
-    boards, _, questions = answers.shape
-    standing, kept, width = rows.reshape(-1, 1), goal.reshape(-1, 1), rows.shape[1]
+    setup = state.setup
+    standing = setup.standing(state.rows[OPPONENT])
+    standing[games] = 1
+    goal_sizes = np.bitwise_count(goals).sum(axis=1)
+    moves, arrived = np.zeros(len(games), np.int64), goal_sizes == setup.character_count
+    going = np.arange(len(games))
+    for turn in range(setup.question_count + 1):
+        going = going[~arrived[going] | (turn < likely_moves[going])]
+        if not len(going):
+            break
+        actions = choose(games[going])
+        on_course = _keeps(state.answers, games[going], goals[going], actions)
+        going = going[on_course]
+        state.move(OPPONENT, games[going], actions[on_course])
+        moves[going] += 1
+        arrived[going] = standing[games[going]].sum(axis=1) == goal_sizes[going]
+    return moves, arrived
+
+
+@kernel
+def _keeps(answers: Array, games: Ints, goals: Array, actions: Ints) -> Bools:
+    """Whether each action is a question that all of the goal answer alike."""
+    kept = np.empty(len(games), np.bool_)
+    for index, action in enumerate(actions):
+        board = answers[games[index] if len(answers) > 1 else 0]
+        kept[index] = action < board.shape[1] and _answer(board, goals[index], action) != _SPLIT
+    return kept
+
+
+@kernel
+def _fitting_questions(answers: Array, games: Ints, goals: Array, counts: Ints, size: int) -> Masks:
+    """Flags for few questions that leave each goal standing, and for useless ones up to a count."""
+    _, blocks, questions = answers.shape
+    asked = np.zeros((len(games), questions), np.int8)
+    agreed, others = np.empty(questions, np.int64), np.empty(blocks, np.int64)
     for index, game in enumerate(games):
-        board, action = game if boards > 1 else 0, actions[index]
-        here = game * width, size, answers, board, sought[game]
-        if not strayed[game] and action < questions and not _turned_down(kept, here, action):
-            continue
-        strayed[game], actions[index], most = True, PASS, -1
+        board, goal = answers[game if len(answers) > 1 else 0], goals[index]
         for question in range(questions):
-            if not _turned_down(kept, here, question):
-                unasked = 1 - rows[game, 3 * size + question]
-                worth = 2 * _turned_down(standing, here, question) + unasked
-                if worth > most:
-                    actions[index], most = question, worth
+            agreed[question] = _answer(board, goal, question)
+        for block in range(blocks):
+            others[block] = goal[block] ^ (1 << min(BLOCK, size - BLOCK * block)) - 1
+        wanted = counts[index]
+        for _ in range(questions):
+            best = _turn_down_most(board, agreed, others)
+            if best == _NO_QUESTION:
+                break
+            asked[index, best] = 1
+            wanted -= 1
+        for question in range(questions):
+            if wanted > 0 and agreed[question] != _SPLIT and not asked[index, question]:
+                asked[index, question] = 1
+                wanted -= 1
+    return asked
 
 
 @inlined
-def _turned_down(cells: Masks, here: tuple[int, int, Array, int, int], question: int) -> int:
-    """How many of those flagged in one row do not answer as the character sought does."""
-    start, size, answers, board, sought = here
-    answer, count = answers[board, sought // BLOCK, question] >> sought % BLOCK & 1, 0
-    for block in range(answers.shape[1]):
-        on_board = (1 << min(BLOCK, size - BLOCK * block)) - 1
-        flagged = places_of(cells, start + BLOCK * block, 1) & on_board
-        count += count_bits(np.uint64(flagged & (answers[board, block, question] ^ -answer)))
-    return count
+def _answer(board: Array, members: Array, question: int) -> int:
+    """1 where all of a set say yes, 0 where all say no, and else `_SPLIT`."""
+    yeses = noes = 0
+    for block in range(len(members)):
+        yeses |= members[block] & board[block, question]
+        noes |= members[block] & ~board[block, question]
+    return _SPLIT if yeses != 0 and noes != 0 else 1 if yeses else 0
+
+
+@inlined
+def _turn_down_most(board: Array, agreed: Ints, others: Ints) -> int:
+    """Take out of `others` those whom the best of the `agreed` answers rules out; gives which."""
+    best, most = _NO_QUESTION, 0
+    for question in range(len(agreed)):
+        fallen = 0
+        for block in range(len(others)):
+            unlike = board[block, question] ^ -agreed[question]
+            fallen += count_bits(np.uint64(others[block] & unlike))
+        if agreed[question] != _SPLIT and fallen > most:
+            best, most = question, fallen
+    if best != _NO_QUESTION:
+        for block in range(len(others)):
+            others[block] &= ~(board[block, best] ^ -agreed[best])
+    return best
