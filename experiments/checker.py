@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import check_env
 
 from ..agents.loading.consent import consenting
 from ..agents.loading.game_files import load_game
-from ..baselines.agent import Uniform
 from ..envs.arrays import Array, Ints
+from ..envs.core.agent import draw_actions
 from ..envs.core.engine import Engine, Options
 from ..envs.core.spec import GAMES, GameSpec, register_game
 from ..envs.errors import GuessGymError
@@ -172,7 +172,7 @@ def _dealt(engine: Engine[Any], count: int, seed: int, options: Options | None =
 
 def _any_moves(games: Engine[Any], draws: Array | None = None) -> Ints:
     draws = games.streams.uniform(np.arange(games.count)) if draws is None else draws
-    return Uniform(games.setup).choose_by_draws(games.observations(), draws)
+    return draw_actions(games.setup.allowed(games.observations()), draws)
 
 
 def _course(games: Engine[Any]) -> Array:

@@ -3,19 +3,10 @@
 import csv
 import io
 import json
-from contextlib import nullcontext
 
-import pytest
 from openpyxl import Workbook
 
-from guessgym import GuessGymWarning
-
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-
-
-def notice_of(encoding):
-    guessed = pytest.warns(GuessGymWarning, match="guessed the encoding Windows-125")
-    return guessed if encoding == "cp1252" else nullcontext()
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 
 
 def write(path, content):

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from data_files import ENCODINGS, delimited, notice_of, write, write_json, write_workbook
+from data_files import ENCODINGS, delimited, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -51,8 +51,7 @@ def test_ways_to_say_yes_and_no(read, delimiter, style):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_encodings(read, encoding):
-    with notice_of(encoding):
-        assert read(delimited(rows(), ";", "\r\n").encode(encoding)) == CLEAN
+    assert read(delimited(rows(), ";", "\r\n").encode(encoding)) == CLEAN
 
 
 @pytest.mark.parametrize("style", [("yes", "no"), ("X", "")])
@@ -434,3 +433,32 @@ def test_a_board_in_a_stated_encoding(tmp_path, cli):
     path = write(tmp_path / "board.csv", "name,hat\nŁukasz,1\nZoń,0".encode("iso8859-2"))
     shown = cli("inspect", "board", path, "--encoding", "iso8859-2", "--json")
     assert json.loads(shown.out)["characters"] == ["Łukasz", "Zoń"]
+
+
+@pytest.mark.parametrize("heading", ["id", "No.", "Student ID", "userId"])
+@pytest.mark.parametrize("ids", [(1, 2, 2), ("a7", "b3", "c1"), (1, "", 3)])
+def test_an_id_is_never_a_trait(read, heading, ids):
+    text = "{},name,hat,scarf\n{},Ada,yes,no\n{},Ben,no,yes\n{},Cy,no,no".format(heading, *ids)
+    with pytest.warns(GuessGymWarning, match=f"no questions of '{heading}'"):
+        assert read(text).traits == ("hat", "scarf")
+
+
+def test_a_trait_is_not_taken_for_an_id(read):
+    board = read("name,has ID,eyelid,row\nAda,yes,red,2\nBen,no,red,2\nCy,no,blue,3")
+    assert board.traits == ("has ID", "eyelid = blue", "row > 2")
+
+
+@pytest.mark.parametrize(("yes", "no"), [(True, False), ("yes", "no"), (1, 0)])
+def test_an_absent_key_means_no(tmp_path, yes, no):
+    ada, ben = {"name": "Ada", "hat": yes}, {"name": "Ben", "hat": no, "scarf": yes}
+    board = load_board(write_json(tmp_path / "a.json", [ada, ben, {"name": "Cy"}]))
+    assert board == Board(["Ada", "Ben", "Cy"], ["hat", "scarf"], [[1, 0], [0, 1], [0, 0]])
+    with pytest.raises(GuessGymError, match="row 3, column 'hat': blank"):
+        load_board(write_json(tmp_path / "b.json", [ada, ben, {"name": "Cy", "hat": None}]))
+
+
+def test_letters_with_a_stroke_stand_with_their_plain_ones():
+    names = ["Adam", "Ægir", "Agnes", "Đorđe", "Dov", "Işık", "Isla", "Łukasz", "Luna", "Øyvind"]
+    names += ["Pia", "Þór", "Zoe", "Ελένη", "Юля"]
+    board = Board(names[::-1], random_board(15, 6).traits, random_board(15, 6).has)
+    assert [board.names[row] for row in guess_who_setup(board).alphabetical] == names

@@ -7,7 +7,7 @@ from data_files import ENCODINGS, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guessgym import GuessGymError, GuessGymWarning
+from guessgym import GuessGymError
 from guessgym.envs.guess_who.board_sources import load_board
 from guessgym.envs.hangman.word_sources import load_words
 from guessgym.envs.readers import files, workbooks
@@ -17,51 +17,40 @@ from guessgym.envs.readers.text import read_text
 pytestmark = pytest.mark.filterwarnings("ignore::guessgym.GuessGymWarning")
 
 
-@pytest.mark.parametrize("encoding", [*ENCODINGS, "utf-32"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_text_reads_alike_however_saved(tmp_path, encoding, end):
     path = write(tmp_path / "a", f"Größe{end}niño{end}".encode(encoding))
     assert read_text(path) == "Größe\nniño\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["слово\nчай\n", "λέξη\nοδός", "一二\n三\n", "किताब\nपानी\n"])
-def test_utf16_needs_no_mark(tmp_path, encoding, text):
-    assert read_text(write(tmp_path / "a", text.encode(encoding))) == text
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_mark_counts_for_more_than_a_stated_encoding(tmp_path, encoding):
+    path = write(tmp_path / "a", "\ufeffслово\nчай\n一二".encode(encoding))
+    assert load_words(path).words == load_words(path, "cp1250").words == ("一二", "чай")
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"),
+    ("encoding", "text", "line"),
     [
-        ("cp1252", "tea " * 60_000 + "café"),
-        ("cp1252", "bär grün straße"),
-        ("cp1251", "молоко книга чай"),
-        ("koi8-r", "молоко книга чай"),
-        ("cp1253", "νερό οδός θάλασσα"),
-        ("cp1250", "góra koń żaba łoś książka"),
-        ("iso8859-2", "góra koń żaba łoś książka"),
-        ("cp1250", "kůň řeka čaj město šťáva"),
-        ("iso8859-2", "kůň řeka čaj město šťáva"),
-        ("cp1254", "ağaç ışık kuş göz çiçek"),
-        ("mac-roman", "école forêt garçon première"),
+        ("cp1254", "kedi\nkuş\n", 2),
+        ("cp1252", "tea\r\n" * 60_000 + "café", 60_001),
+        ("cp850", "fig\rbär", 2),
+        ("koi8-r", "молоко\nчай", 1),
+        ("shift-jis", "ねこ\nいぬ", 1),
+        ("utf-16-le", "cat\ndog", 1),
+        ("utf-16-be", "чай\nсок", 1),
     ],
-    ids=lambda value: ascii(value[:12]),
+    ids=lambda value: ascii(value)[:12],
 )
-def test_an_8_bit_encoding_is_read_and_its_letters_are_listed(tmp_path, encoding, words):
-    text = words.replace(" ", "\n")
+def test_no_encoding_is_guessed(tmp_path, encoding, text, line):
     path = write(tmp_path / "a", text.encode(encoding))
-    letters = " ".join(sorted(letter for letter in set(text) if letter > "z"))
-    with pytest.warns(GuessGymWarning, match=f"outside a to z are {letters};"):
-        assert read_text(path) == text
-    with pytest.warns(GuessGymWarning, match=f"{letters};.*set encoding="):
-        assert set(load_words(path).words) == set(text.split())
-
-
-@pytest.mark.parametrize(
-    "text", ["otter\xa0\nyak\nmole\n", "\xa0river\r\nstone\r\nice\xa0cream\r\n"]
-)
-def test_a_no_break_space_is_no_letter(tmp_path, text):
-    assert read_text(write(tmp_path / "a", text.encode("cp1252"))).split() == text.split()
+    for load in load_words, load_board:
+        with pytest.raises(GuessGymError, match=f"line {line} .*encoding=.*cp1252.*as UTF-8"):
+            load(path)
+    with pytest.raises(GuessGymError, match=f"a: line {line} [^=]*save it as UTF-8"):
+        read_text(path)
+    assert set(load_words(path, encoding).words) == set(text.split())
 
 
 @pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
@@ -70,7 +59,7 @@ def test_a_stated_encoding_is_obeyed_without_a_notice(tmp_path):
     assert load_words(path, "Windows-1250").words == ("koń",)
     assert load_words(path, "latin-1").words == ("koñ",)
     for encoding, message in [
-        ("utf-8", "not a text file in utf-8; set encoding="),
+        ("utf-8", "line 1 is not utf-8 text; set encoding="),
         ("polish", "unknown encoding 'polish'"),
         ("zip", "unknown encoding 'zip'"),
         (1250, "encoding must be a name"),
@@ -79,16 +68,11 @@ def test_a_stated_encoding_is_obeyed_without_a_notice(tmp_path):
             load_words(path, encoding)
 
 
-@given(st.text(st.sampled_from("aÄßé✓✗✅❌×|,;-01\n")))
-def test_utf8_is_never_taken_for_another_encoding(folder, text):
-    assert read_text(write(folder / "a", text.encode())) == text
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"apple\nbanana\ncherry\x00\ndamson\nelder\n", "line 3 holds"),
-        (bytes(range(256)) * 4, "not a text file"),
+        (bytes(range(256)) * 4, "not UTF-8 text"),
     ],
 )
 def test_text_that_would_be_misread_is_refused(tmp_path, content, message):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
-from data_files import ENCODINGS, delimited, notice_of, workbook, write, write_json, write_workbook
+from data_files import ENCODINGS, delimited, workbook, write, write_json, write_workbook
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
@@ -18,7 +18,7 @@ import guessgym
 from guessgym import GuessGymError, GuessGymWarning
 from guessgym.envs.hangman import build_lists
 from guessgym.envs.hangman.spelling import word_list
-from guessgym.envs.hangman.word_sources import BUNDLED, DATA, load_words
+from guessgym.envs.hangman.word_sources import BUNDLED, DATA, load_words, read_counts
 
 pytestmark = pytest.mark.filterwarnings("error::guessgym.GuessGymWarning")
 
@@ -82,8 +82,7 @@ def test_a_latin_header_sorts_before_other_scripts_and_is_still_one(tmp_path):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_encodings(tmp_path, encoding):
     text = delimited([["Word", "Count"], *COUNTED], ";", "\r\n")
-    with notice_of(encoding):
-        assert words_in(write(tmp_path / "words.csv", text.encode(encoding))) == set(WORDS)
+    assert words_in(write(tmp_path / "words.csv", text.encode(encoding))) == set(WORDS)
 
 
 @pytest.mark.parametrize(
@@ -467,3 +466,92 @@ def test_categories_that_repeat_are_still_categories(tmp_path):
     text = "Easy,Medium,Hard\n" + "cat,garden,rhythm\ndog,pencil,sphinx\n" * 3
     with pytest.warns(GuessGymWarning, match="took the words under"):
         assert len(words_in(write(tmp_path / "a.csv", text))) == 6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[otter, heron, stoat]",
+        "['otter', 'heron', 'stoat']\n",
+        'WORDS = (\n    "otter",\n    "heron",\n    "stoat",\n)\n',
+        "{otter;heron;stoat}",
+    ],
+)
+def test_a_list_in_brackets(tmp_path, text):
+    assert words_in(write(tmp_path / "a.txt", text)) == {"otter", "heron", "stoat"}
+
+
+@pytest.mark.parametrize(
+    ("text", "played", "notice"),
+    [
+        ("[otter, heron, stoat", "heron stoat", r"skipped 1 entry.*'\[otter'"),
+        ("otter, 7, heron", "otter heron", "skipped 1 entry"),
+        ("x-ray, heron, b2b", "heron", "skipped 2 entries"),
+        ("otter - heron - stoat", "otter heron stoat", "skipped 1 entry"),
+        ("x-ray,heron\nb2b,yak\nfig,emu", "heron yak emu", "left out 3 entries.*'fig'"),
+        ("otter\nheron, stoat\nyak, emu\nfig\nowl", "otter fig owl", "skipped 2 entries"),
+        ("otter, yak\nheron, stoat\nfig\nowl", "otter heron fig owl", "left out 2 entries"),
+        ('{"a": ["dog", null, true], "b": ["ice cream"], "c": ["fig"]}', "dog fig", "skipped 2 "),
+    ],
+)
+def test_no_entry_is_dropped_uncounted(tmp_path, text, played, notice):
+    with pytest.warns(GuessGymWarning, match=notice):
+        assert words_in(write(tmp_path / "a.txt", text)) == set(played.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "OTTER a river animal\nFIG a soft sweet fruit\nYAK an ox",
+        "OTTER a word for a river animal\nFIG a soft, sweet fruit\nYAK an ox; hairy, wild",
+        "OTTER an animal, wet [n -S]\nFIG a fruit\nYAK an ox, hairy, wild [n -S]",
+        "OTTER <otter=n> [n]\nFIG a soft fruit [n FIGS]\nYAK <yak=v> [v]",
+        "OTTER a river animal\nFIG\nYAK an ox",
+    ],
+)
+def test_words_with_definitions(tmp_path, text):
+    path = write(tmp_path / "a.txt", text)
+    with pytest.raises(GuessGymError, match="column="):
+        load_words(path)
+    assert words_in(path, column=1) == {"otter", "fig", "yak"}
+    numbered = "".join(f"{rank}. {line}\n" for rank, line in enumerate(text.split("\n"), 1))
+    warnings.filterwarnings("ignore", ".*though most lines are shorter")
+    assert words_in(write(tmp_path / "b.txt", numbered), column=2) == {"otter", "fig", "yak"}
+    headed = write(tmp_path / "c.txt", f"word meaning\n{text}")
+    assert words_in(headed, column="word") == {"otter", "fig", "yak"}
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "played"),
+    [
+        ("OTTER an animal, wet\nFIG a fruit, soft", 1, "otter fig"),
+        ("a river animal, otter\na soft fruit, fig", 2, "otter fig"),
+        ("OTTER\tan animal, wet\nFIG\ta fruit, soft", 1, "otter fig"),
+        ("otter - an animal\nfig - a fruit\nyak an ox", 1, "otter fig yak"),
+        ("Otter - otter\nFeige - fig", 2, "otter fig"),
+    ],
+)
+def test_a_column_is_that_field_of_every_line(tmp_path, text, column, played):
+    assert words_in(write(tmp_path / "a.txt", text), column=column) == set(played.split())
+
+
+def test_a_few_longer_lines_are_named_with_or_without_a_column(tmp_path):
+    path = write(tmp_path / "a.txt", "cat\nyak an ox\ndog")
+    with pytest.warns(GuessGymWarning, match="skipped 1 entry.*set column=1"):
+        assert words_in(path) == {"cat", "dog"}
+    with pytest.warns(GuessGymWarning, match="split 'yak an ox' at spaces"):
+        assert words_in(path, column=1) == {"cat", "yak", "dog"}
+    with pytest.warns(GuessGymWarning, match="found no column 2"):
+        assert words_in(path, column=2) == {"cat", "dog"}
+
+
+@pytest.mark.parametrize("ranks", ["124", "123", "113", "019"])
+def test_ranks_may_have_gaps_and_ties(tmp_path, ranks):
+    text = "{} 90.5 otter\n{} 40.1 heron\n{} 7.5 vole".format(*ranks)
+    counts = read_counts(write(tmp_path / "a.txt", text), None, None)
+    assert counts == {"otter": 90.5, "heron": 40.1, "vole": 7.5}
+
+
+def test_counts_in_rising_order_are_no_ranks(tmp_path):
+    path = write(tmp_path / "a.txt", "1 otter\n1 heron\n2 vole")
+    assert read_counts(path, None, None) == {"otter": 1, "heron": 1, "vole": 2}

@@ -16,7 +16,7 @@ app.add_typer(inspect, name="inspect")
 AllOption = Annotated[bool, typer.Option("--all", help="List everything, not only the first few.")]
 
 EncodingOption = Annotated[
-    str | None, typer.Option(help="How the file is saved, such as cp1250; by default a guess.")
+    str | None, typer.Option(help="How the file is saved, such as cp1250; UTF-8 by default.")
 ]
 
 _A_FEW = 30

@@ -20,7 +20,8 @@ _SURNAME_HEADING = re.compile(r"(your )?(last ?name|family name|surname)|nachnam
 _TRAIT_HEADINGS = {"trait", "question", "feature", "attribute"}
 _TRAIT_HEADINGS |= {f"{heading}s" for heading in _TRAIT_HEADINGS}
 _GROUP_HEADINGS = {"category", "group", "type", "value", "option", "answer"}
-_INDEX_HEADING = re.compile(r"|#|id|no|nr|index|row|unnamed: 0")
+_ID_HEADING = re.compile(r"#|id|uu?id|guid|identifier|no|nr|index|unnamed: 0|id (number|no)")
+_ID_ENDING = re.compile(r"[ _-][Ii][Dd]$|[a-z]I[Dd]$")
 _REMARK_HEADING = re.compile(
     r"(note|comment|remark)s?|description|e-?mail( address)?|url|link"
     r"|(image|img|photo|picture)( \w+)?|timestamp|(start|completion) time"
@@ -219,14 +220,20 @@ def _names(layout: Layout, parts: list[Column]) -> list[str]:
     return names
 
 
+def _may_be_a_trait(column: Column) -> bool:
+    if _ID_HEADING.fullmatch(column.key):
+        return False
+    if _REMARK_HEADING.fullmatch(column.key) or _ID_ENDING.search(column.heading):
+        return bool(column.counts) and column.only_answers  # As under "photo" or "has ID".
+    counts_rows = column.all_differ and all(map(str.isdigit, column.values))
+    return not (counts_rows and column.key in ("", "row"))
+
+
 def _trait_columns(layout: Layout, others: list[Column], notices: list[str]) -> list[Column]:
     columns, ignored = [], []
     line, across = layout.lines
     for column in others:
-        counts_rows = column.all_differ and all(map(str.isdigit, column.values))
-        answers = column.counts and column.only_answers
-        remark = _REMARK_HEADING.fullmatch(column.key) and not answers
-        if remark or (counts_rows and _INDEX_HEADING.fullmatch(column.key)):
+        if not _may_be_a_trait(column):
             ignored.append(column.heading)
         elif column.heading:
             columns.append(column)

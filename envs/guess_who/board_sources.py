@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ..errors import GuessGymError, one_of, quoted
+from ..readers.delimited import delimited_table, line_table, spaced_table
 from ..readers.files import FileReader, existing_file
 from ..readers.table import Table
 from ..readers.text import warn_once
@@ -72,6 +73,10 @@ def _random(settings: str) -> BoardReading:
     return BoardReading(random_board(**arguments), "random board")
 
 
+def _split(text: str, suffix: str) -> Table:
+    return delimited_table(text) or spaced_table(text) or line_table(text)
+
+
 def _from_table(table: Table, name: str) -> BoardReading:
     board, titles = board_in(table)
     warn_once(name, table.notices)
@@ -79,4 +84,4 @@ def _from_table(table: Table, name: str) -> BoardReading:
     return BoardReading(board, table.form, above, tuple(table.notices))
 
 
-_from_file = FileReader(_from_table, MOST_FILE_BYTES)
+_from_file = FileReader(_split, _from_table, MOST_FILE_BYTES)

@@ -1,6 +1,7 @@
 """What both players know before a game of Guess Who starts. Agents are built from this alone."""
 
 import math
+import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -23,6 +24,8 @@ __all__ = ["GuessWhoSetup", "guess_who_setup"]
 
 RULES = ("narrow", "official")
 BLOCK = 32
+_LATIN_NAME = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
+_OLD_LETTERS = {"ð": "d", "þ": "th"}
 
 
 def packed(answers: Array) -> Array:
@@ -253,7 +256,13 @@ class BoardsSetup(GuessWhoLayout):
 
 def _unaccented(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "".join(_base_letter(letter) for letter in letters if not unicodedata.combining(letter))
+
+
+def _base_letter(letter: str) -> str:
+    """Unicode does not take ł, ø or æ apart, but their names say what they are made of."""
+    latin = _LATIN_NAME.fullmatch(unicodedata.name(letter, ""))
+    return latin[1].lower() if latin else _OLD_LETTERS.get(letter, letter)
 
 
 def guess_who_setup(

@@ -12,13 +12,13 @@ from ..core.engine import PASS, WAIT, Engine, FileArgument, Move, Options, per_g
 from ..core.positions import Positions
 from ..errors import GuessGymError, probability, quoted
 from ..intrinsics import copy_row, fill_places, places_of
+from ..readers.table import Column
 from .observation import BLANK, FIRST_LETTER, PAST_END, PLACES
 from .positions import check_positions, draw_known
 from .setup import DEFAULT_LIVES, HangmanSetup, Length, hangman_setup
 from .spelling import normalize
 from .view import HangmanView
 from .weights import EQUILIBRIUM, WeightSource, load_weights, word_draw
-from .word_files import Column
 from .word_sources import BUNDLED, WordSource, is_name, load_words
 from .words import WordList, decode, encode
 

@@ -10,14 +10,15 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import GuessGymError, a_few, quoted, whole_number
-from ..readers.delimited import dictionary_table
+from ..readers.delimited import ONE_A_LINE
 from ..readers.files import FileReader, existing_file
-from ..readers.table import MOST_ROWS, Table
+from ..readers.table import MOST_ROWS, Column, Table
 from ..readers.text import warn_once
+from ..readers.word_lists import word_list_table
 from .corpora import corpus_entries
 from .observation import PLACES
 from .spelling import spellings, word_list
-from .word_files import Column, WordTable
+from .word_files import WordTable, entry_count
 from .words import WordList
 
 WordSource = str | os.PathLike[str] | Iterable[str] | WordList
@@ -25,6 +26,7 @@ WordSource = str | os.PathLike[str] | Iterable[str] | WordList
 BUNDLED = ("brown", "web2", "common")
 DATA = Path(__file__).with_name("data")
 MOST_FILE_BYTES = 64 * 2**20
+_FIRST_WORDS = "; to play the first word of each line, set column=1"
 
 
 @dataclass(frozen=True)
@@ -116,19 +118,23 @@ def _from_table(table: Table, name: str, column: Column) -> WordReading:
     return _reading(name, table.form, found.entries, table.notices, found)
 
 
-_from_file = FileReader(_from_table, MOST_FILE_BYTES, dictionary_table)
+_from_file = FileReader(word_list_table, _from_table, MOST_FILE_BYTES)
 
 
 def _reading(
     name: str, form: str, entries: list[str], notices: list[str], table: WordTable | None = None
 ) -> WordReading:
+    hint = _FIRST_WORDS if form.endswith(ONE_A_LINE) and any(" " in e for e in entries) else ""
     if len(entries) > MOST_ROWS:
         raise GuessGymError(f"more than the limit of {MOST_ROWS:,} words")
-    words, skipped = word_list(entries)
+    try:
+        words, skipped = word_list(entries)
+    except GuessGymError as error:
+        raise GuessGymError(f"{error}{hint}") from None
     if skipped:
-        count = "1 entry" if len(skipped) == 1 else f"{len(skipped):,} entries"
+        count = entry_count(len(skipped))
         reason = f"that cannot be played (only letters, up to {PLACES})"
-        notices.insert(0, f"skipped {count} {reason}: {a_few(skipped)}")
+        notices.insert(0, f"skipped {count} {reason}: {a_few(skipped)}{hint}")
     warn_once(name, notices)
     above = tuple(", ".join(row.filled) for row in table.above) if table else ()
     return WordReading(words, form, skipped, above, tuple(notices), table)

@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from ..errors import GuessGymError, quoted, unknown
-from .delimited import delimited_table
 from .json_tables import json_table
-from .table import Table
-from .text import decode, read_bytes
+from .table import Table, check_size
+from .text import decode, encoding_of, read_bytes
 from .workbooks import workbook_table
 
 Result = TypeVar("Result")
-Split = Callable[[str, str], Table]
-"""Makes a table of text that is not JSON, given the file's suffix."""
+Split = Callable[..., Table]
+"""Makes a table of text that is not JSON, given the file's suffix and the reader's options."""
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*["\[\]{])')
 _UNREAD_FORMATS = {b"\xd0\xcf\x11\xe0": "an .xls, .doc or locked file", b"%PDF-": "a PDF"}
@@ -43,9 +42,7 @@ def existing_file(what: str, source: str | os.PathLike[str], bundled: Collection
 class FileReader(Generic[Result]):
     """Remembers what `interpret(table, name, *options)` made of each file's content."""
 
-    def __init__(
-        self, interpret: Callable[..., Result], most_bytes: int, split: Split = delimited_table
-    ) -> None:
+    def __init__(self, split: Split, interpret: Callable[..., Result], most_bytes: int) -> None:
         self._interpret, self._split = interpret, split
         self._most_bytes = most_bytes
         self._by_content: dict[tuple[Any, ...], Result] = {}
@@ -67,23 +64,24 @@ class FileReader(Generic[Result]):
         key = path.resolve(), hashlib.sha256(content).digest(), encoding, options
         if key not in self._by_content:
             try:
-                table = _table(content, path.suffix.lower(), encoding, self._split)
+                table = self._table(content, path.suffix.lower(), encoding, *options)
                 result = self._interpret(table, str(path), *options)
             except GuessGymError as error:
                 raise GuessGymError(f"{path}: {error}") from None
             self._by_content = dict([*self._by_content.items(), (key, result)][-_FILES_KEPT:])
         return self._by_content[key]
 
-
-def _table(content: bytes, suffix: str, encoding: str | None, split: Split) -> Table:
-    if content.startswith(b"PK\x03\x04"):
-        return workbook_table(content)
-    for start, kind in _UNREAD_FORMATS.items():
-        if content.startswith(start):
-            raise GuessGymError(f"this is {kind}; save it as plain text, CSV or .xlsx")
-    text, encoding, notices = decode(
-        content, "this", "set encoding=, or save it as UTF-8", encoding
-    )
-    is_json = text.strip() and (suffix in (".json", ".jsonl") or _JSON_START.match(text))
-    table = json_table(text) if is_json else split(text, suffix)
-    return replace(table, form=f"{encoding} {table.form}", notices=notices)
+    def _table(self, content: bytes, suffix: str, encoding: str | None, *options: Any) -> Table:
+        if content.startswith(b"PK\x03\x04"):
+            return workbook_table(content)
+        for start, kind in _UNREAD_FORMATS.items():
+            if content.startswith(start):
+                raise GuessGymError(f"this is {kind}; save it as plain text, CSV or .xlsx")
+        encoding = encoding_of(content, encoding)
+        text = decode(content, encoding)
+        if text.strip() and (suffix in (".json", ".jsonl") or _JSON_START.match(text)):
+            table = json_table(text)
+        else:
+            check_size(text.count("\n"))
+            table = self._split(text, suffix, *options)
+        return replace(table, form=f"{encoding} {table.form}")

@@ -12,6 +12,7 @@ from ..errors import GuessGymError, a_few, quoted
 from .table import YES_OR_NO, Row, Table, check_size
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NO = "-"  # It means no on a board, and is no word in a list.
 _WRAPPERS = ("words", "characters", "data", "rows", "records")
 
 
@@ -66,9 +67,12 @@ def _table_in(content: Any) -> Table:
         return _table(_records(content), True, _word_lists(content))
     if _all(content, list):
         return _table(content, None)
-    # In quotes it would be a word; bare, it is kept as something that cannot be played.
-    cells = (f"<{_text(value)}>" if isinstance(value, bool) else value for value in content)
-    return _table(([cell] for cell in cells), False)
+    return _table(([_entry(value)] for value in content), False)
+
+
+def _entry(value: Any) -> str:
+    """In quotes, true is a word. Bare, it is kept as something that cannot be played."""
+    return f"<{_text(value)}>" if isinstance(value, bool) else _text(value)
 
 
 def _table_in_object(content: dict[str, Any]) -> Table:
@@ -133,9 +137,17 @@ def _records(records: list[dict[str, Any]]) -> Iterator[list[Any]]:
     flat = [_flatten(record, by_position) for record in records]
     keys = list(dict.fromkeys(key for record in flat for key in record))
     check_size(len(flat), len(flat) * len(keys))
+    # A list of answers that stops short has lost one, and nobody can say which.
+    named = [key for key in keys if key.rpartition(" ")[0] not in by_position]
+    absent = {key: _NO for key in named if _is_yes_or_no(key, flat)}
     yield keys
     for record in flat:
-        yield [record.get(key) for key in keys]
+        yield [record.get(key, absent.get(key)) for key in keys]
+
+
+def _is_yes_or_no(key: str, records: list[dict[str, Any]]) -> bool:
+    """Whether all its values are answers. If a null is among them, it is a blank as elsewhere."""
+    return all(_text(record[key]).lower() in YES_OR_NO for record in records if key in record)
 
 
 def _are_values(lists: list[list[Any]]) -> bool:
@@ -179,8 +191,8 @@ def _table(
     """`lists` are what may be words in groups, by the group's name."""
     groups: dict[str, list[str]] = {}
     for name, members in lists:
-        if _all(members, str):
-            groups.setdefault(name, []).extend(map(_text, members))
+        if _all(members, str | bool | None):
+            groups.setdefault(name, []).extend(map(_entry, members))
     texts = enumerate((list(map(_text, values)) for values in rows), 0 if headed else 1)
     filled = (Row(number, cells) for number, cells in texts if any(cells))
     return Table("JSON", filled, headed, typed=True, groups=groups)

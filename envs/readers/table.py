@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from ..errors import GuessGymError
 
+Column = int | str | None
+"""A column as a user names it: by its heading, or by its number from 1."""
+
 MOST_ROWS = 2_000_000
 MOST_CELLS = 10_000_000
 

@@ -1,22 +1,29 @@
-"""Reads a text file, however it was saved."""
+"""Turns a file into text."""
 
+import codecs
 import os
 import re
 import warnings
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
-from ..errors import GuessGymError, GuessGymWarning, printable, quoted
+from ..errors import GuessGymError, GuessGymWarning, quoted
 
 MOST_BYTES = 128 * 2**20
 
-_UNICODE = {"ascii": "UTF-8", "utf-8": "UTF-8", "utf-8-sig": "UTF-8", "utf-16": "UTF-16"}
-_UNICODE |= {"utf-16-le": "UTF-16LE", "utf-16-be": "UTF-16BE", "utf-32": "UTF-32"}
-_EIGHT_BIT = {f"cp{page}": f"Windows-{page}" for page in range(1250, 1255)}
-_EIGHT_BIT |= {f"iso8859-{part}": f"ISO-8859-{part}" for part in (2, 7, 15)}
-# With cp850 or cp852 among them, a no-break space in Windows-1252 would be read as an á.
-_EIGHT_BIT |= {name: name for name in ("koi8-r", "cp866", "mac-roman")}
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = {
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+}
+_SAVE_AS_UTF8 = 'save it as UTF-8 (under Save As: "CSV UTF-8" in Excel, Encoding in Notepad)'
+_SET_ENCODING = (
+    "set encoding= to how it was saved, such as cp1252 (Western Windows), cp1250 (Central "
+    "European), cp1251 (Cyrillic), cp1253 (Greek), cp1254 (Turkish), mac-roman or utf-16-le"
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _SAMPLE = 2**16
 
@@ -29,9 +36,11 @@ def warn_once(name: str, notices: Iterable[str]) -> None:
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> str:
     """The text of a file, with "\\n" line ends."""
-    text, _, notices = decode(read_bytes(path, most_bytes), str(path), "save it as UTF-8")
-    warn_once(str(path), notices)
-    return text
+    content = read_bytes(path, most_bytes)
+    try:
+        return _decode(content, encoding_of(content), _SAVE_AS_UTF8)
+    except GuessGymError as error:
+        raise GuessGymError(f"{path}: {error}") from None
 
 
 def read_bytes(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> bytes:
@@ -49,32 +58,32 @@ def read_bytes(path: str | os.PathLike[str], most_bytes: int = MOST_BYTES) -> by
     raise GuessGymError(f"{path} is larger than the limit of {most_bytes / 2**20:g} MB")
 
 
-def decode(
-    content: bytes, name: str, cure: str, encoding: str | None = None
-) -> tuple[str, str, list[str]]:
-    """The text, the name of its encoding, and a notice with the `cure` where that is a guess."""
-    import chardet
+def encoding_of(content: bytes, stated: str | None = None) -> str:
+    """The one that a byte order mark gives, else the one stated, else UTF-8. Never a guess."""
+    marked = (name for mark, name in _MARKS.items() if content.startswith(mark))
+    return next(marked, stated or "UTF-8")
 
-    known = _UNICODE | _EIGHT_BIT
-    detect = partial(chardet.detect, max_bytes=MOST_BYTES, compat_names=False)
-    codec = encoding or detect(content, include_encodings=known)["encoding"] or "utf-8"
-    shown = encoding or known[codec]
+
+def decode(content: bytes, encoding: str) -> str:
+    """As `read_text`, for a file whose encoding the user can state."""
+    return _decode(content, encoding, f"{_SET_ENCODING}; or {_SAVE_AS_UTF8}")
+
+
+def _decode(content: bytes, encoding: str, cure: str) -> str:
     try:
-        text = content.decode(codec)
-    except LookupError:
-        raise GuessGymError(
-            f"unknown encoding {quoted(encoding)}; try 'utf-8' or 'cp1250'"
-        ) from None
-    except ValueError:
-        raise GuessGymError(f"{name} is not a text file in {shown}; {cure}") from None
-    # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
-    text = text.replace("\ufeff", "").removesuffix("\x1a")
-    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        text = _plain(content.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = _plain(content[: error.start].decode(encoding, "replace")).count("\n") + 1
+        raise GuessGymError(f"line {line} is not {encoding} text; {cure}") from None
+    except (LookupError, ValueError):
+        raise GuessGymError(f"unknown encoding {quoted(encoding)}; {cure}") from None
     if control := _CONTROL.search(text, 0, _SAMPLE):
         line = text.count("\n", 0, control.start()) + 1
-        raise GuessGymError(f"{name} is not a text file: line {line} holds {control[0]!r}; {cure}")
-    if encoding or codec not in _EIGHT_BIT:
-        return text, shown, []
-    odd = printable(" ".join(sorted(sign for sign in set(text) if not sign.isascii())))
-    guess = f"guessed the encoding {shown}, whose letters outside a to z are {odd}"
-    return text, shown, [f"{guess}; if those are wrong, {cure}"]
+        raise GuessGymError(f"line {line} holds {control[0]!r}, so is not {encoding} text; {cure}")
+    return text
+
+
+def _plain(text: str) -> str:
+    # Files that were joined hold further marks, and DOS ends a file with Ctrl-Z.
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
