@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..envs.arrays import Array, Bools, Floats, Ints
+from .cards import Card, Mistake
 
 WIN_RATE = "win_rate"
 REGRET = "mean_regret"
@@ -116,6 +117,14 @@ class Scoring:
     def curves(self) -> Iterator[Curve]:
         """Charts for the first point of each study."""
         yield from ()
+
+    def may_show(self, case: str, observation: Array) -> bool:
+        """Whether a replay or a review may spell out this game, which has reached this position."""
+        return True
+
+    def card(self, mistake: Mistake) -> Card | None:
+        """How a review shows a costly move. Without one, it shows the engine's text."""
+        return None
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         """The moves and the ending of a batch of one, from each action and what was seen next."""

@@ -1,14 +1,14 @@
 """An account of every move of a batch: which were masked, and what each cost against best play."""
 
-import base64
-import io
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from ..baselines.cards import UNREADABLE, Card, Choice, Mistake
+from ..baselines.scoring import Scoring
 from ..baselines.solver import Solver, Values
 from ..envs.arrays import Array, Floats, Ints
 from ..envs.core.engine import PASS, Engine
@@ -16,7 +16,6 @@ from ..envs.errors import GuessGymError
 
 _BLUNDERS = 10
 _MOST_MOVES = 100_000
-_PICTURE_SIZE = (640, 640)
 # Sums in another order differ in their last digits, and a tie must cost nothing.
 _DIGITS = 10
 
@@ -48,23 +47,56 @@ class Blunder:
     best: str
     exact: bool
     position: str
-    picture: str = ""
-    """A PNG in base 64, where one was asked for."""
+    """As the engine renders it."""
+    card: Card | None = None
+    """None in a game that has no cards, and in the runs of release 0.3."""
+
+    def shown(self) -> Card:
+        return self.card or Card(self.position, "", Choice(self.played), Choice(self.best))
+
+    def details(self) -> str:
+        """Its cost, and when it was played."""
+        cost = f"{self.regret:.3f}" if self.exact else f"about {self.regret:.3f}"
+        times = "once" if self.times == 1 else f"{self.times:,} times"
+        return f"Cost {cost}, on turn {self.turn}, met {times}"
+
+
+class _Noted(NamedTuple):
+    blunder: Blunder
+    mistake: Mistake
 
 
 class Losses:
     """Where a player's regret arises, over all the batches of a match."""
 
-    def __init__(self, pictures: bool = False) -> None:
-        self.pictures = pictures
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
         self.by_turn: dict[int, float] = {}
         """Weighted sums, by the player's own turn, counted from 1."""
         self.times: Counter[bytes] = Counter()
-        self.costliest: dict[bytes, Blunder] = {}
+        self.costliest: dict[bytes, _Noted] = {}
+
+    def floor(self) -> float:
+        """A move that costs less cannot be among the costliest."""
+        costs = [noted.blunder.regret for noted in self.costliest.values()]
+        return min(costs) if len(costs) == _BLUNDERS else 0
 
     def blunders(self) -> list[Blunder]:
         """The costliest first, and of equals the commonest."""
-        return [replace(each, times=self.times[key]) for key, each in self.costliest.items()]
+        return [
+            replace(blunder, times=self.times[key], card=self.scoring.card(mistake))
+            for key, (blunder, mistake) in self.costliest.items()
+        ]
+
+
+class _Turn(NamedTuple):
+    """One move of each game that is still going, a row a game."""
+
+    games: Ints
+    seen: Array
+    actions: Ints
+    values: Values
+    costs: Floats
 
 
 class Ledger:
@@ -95,7 +127,7 @@ class Ledger:
             self._charge(games, np.where(costs, regrets, 0))
             self._tallies.inexact[games] += ~values.exact
             if self._losses:
-                self._note_blunders(self._losses, games, seen, actions, values, costs)
+                self._note_blunders(self._losses, _Turn(games, seen, actions, values, costs))
 
     def closed(self) -> Tallies:
         """A game that a limit ended was spared what best play would still have had to pay."""
@@ -115,51 +147,57 @@ class Ledger:
             for turn in np.unique(turns).tolist():
                 by_turn[turn] = by_turn.get(turn, 0.0) + float(sums[turn])
 
-    def _note_blunders(
-        self, losses: Losses, games: Ints, seen: Array, actions: Ints, values: Values, costs: Floats
-    ) -> None:
-        """A position can be drawn only now, while the engine is in it."""
-        kept = {key: blunder.regret for key, blunder in losses.costliest.items()}
-        floor = min(kept.values()) if len(kept) == _BLUNDERS else 0
-        rows = np.flatnonzero((costs > 0) & (costs >= floor)).tolist()
-        puzzles = cast(Solver, self._solver).puzzles(seen)
-        keys = [b"".join(each[row].tobytes() for each in (puzzles, actions, costs)) for row in rows]
-        losses.times.update(keys)
-        met = dict(zip(keys, rows, strict=True))
-        kept |= {key: float(costs[row]) for key, row in met.items()}
-        labels = [*self._engine.setup.action_labels, "an unreadable reply"]
+    def _note_blunders(self, losses: Losses, turn: _Turn) -> None:
+        """Keeps the costliest of the old and the new, passing over any that may not be shown."""
+        met = self._alike_moves(turn, losses.floor())
+        losses.times.update({key: len(rows) for key, rows in met.items()})
+        costs = {key: noted.blunder.regret for key, noted in losses.costliest.items()}
+        costs |= {key: float(turn.costs[rows[0]]) for key, rows in met.items()}
+        costliest = {}
+        for key in sorted(costs, key=lambda key: (-costs[key], -losses.times[key])):
+            if noted := losses.costliest.get(key) or self._example(losses.scoring, turn, met[key]):
+                costliest[key] = noted
+            if len(costliest) == _BLUNDERS:
+                break
+        losses.costliest = costliest
 
-        def drawn(key: bytes) -> Blunder:
-            row, game = met[key], int(games[met[key]])
-            allowed = np.append(self._engine.setup.allowed(seen[row]), False)
-            best = np.lexsort((~allowed, -values.moves[row].round(_DIGITS)))[0]
-            return Blunder(
-                regret=kept[key],
-                times=1,
-                turn=int(self._tallies.moves[game]),
-                case=self.cases[game],
-                played=labels[actions[row]],
-                best=labels[best] if allowed[best] else f"{labels[best]} again, to pass",
-                exact=bool(values.exact[row]),
-                position=_text_of(self._engine, game, seen[row]),
-                picture=picture_of(self._engine, game) if losses.pictures else "",
-            )
+    def _alike_moves(self, turn: _Turn, floor: float) -> dict[bytes, list[int]]:
+        """The rows that cost at least `floor`, by their puzzle, move and cost."""
+        parts = cast(Solver, self._solver).puzzles(turn.seen), turn.actions, turn.costs
+        met = defaultdict(list)
+        for row in np.flatnonzero((turn.costs > 0) & (turn.costs >= floor)).tolist():
+            met[b"".join(part[row].tobytes() for part in parts)].append(row)
+        return met
 
-        ranked = sorted(kept, key=lambda key: (-kept[key], -losses.times[key]))[:_BLUNDERS]
-        losses.costliest = {key: losses.costliest.get(key) or drawn(key) for key in ranked}
+    def _example(self, scoring: Scoring, turn: _Turn, rows: list[int]) -> _Noted | None:
+        for row in rows:
+            if scoring.may_show(self.cases[turn.games[row]], turn.seen[row]):
+                return self._noted(turn, row)
+        return None
+
+    def _noted(self, turn: _Turn, row: int) -> _Noted:
+        """A position can be rendered only now, while the engine is in it."""
+        game, seen, played = int(turn.games[row]), turn.seen[row].copy(), int(turn.actions[row])
+        values, setup = turn.values.moves[row], self._engine.setup
+        allowed = setup.allowed(seen)
+        # Of equally good moves, one that is not masked.
+        best = int(np.lexsort((~allowed, -values[:PASS].round(_DIGITS)))[0])
+        labels = [*setup.action_labels, UNREADABLE]
+        blunder = Blunder(
+            regret=float(turn.costs[row]),
+            times=1,
+            turn=int(self._tallies.moves[game]),
+            case=self.cases[game],
+            played=labels[played],
+            best=labels[best] if allowed[best] else f"{labels[best]} again, to pass",
+            exact=bool(turn.values.exact[row]),
+            position=_text_of(self._engine, game, seen),
+        )
+        worth = float(values[played]), float(values[best])
+        return _Noted(blunder, Mistake(blunder.case, seen, played, best, *worth))
 
 
 def _text_of(engine: Engine[Any], game: int, observation: Array) -> str:
     with suppress(GuessGymError):
         return engine.text(game)
     return str(observation)
-
-
-def picture_of(engine: Engine[Any], game: int) -> str:
-    """A small PNG in base 64; empty where the game has no picture."""
-    content = io.BytesIO()
-    with suppress(GuessGymError):
-        picture = engine.picture(game)
-        picture.thumbnail(_PICTURE_SIZE)
-        picture.save(content, "PNG")
-    return base64.b64encode(content.getvalue()).decode()

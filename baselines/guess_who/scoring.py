@@ -2,13 +2,17 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ...envs.arrays import Array
 from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
+from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
+from ..cards import Card, Mistake, stake_text
 from ..scoring import WIN_RATE, Figure, ReplayStep, Scoring, wins
 from . import AGENTS, BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, ceiling
 from .best_response import player_on
+from .cards import Position
 from .equilibrium import Equilibrium
 from .strategy import PureStrategy
 
@@ -55,6 +59,16 @@ class GuessWhoScoring(Scoring):
     def columns(self) -> list[str]:
         return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
 
+    def card(self, mistake: Mistake) -> Card:
+        card = Position(self._board_of(mistake), mistake.observation, self._race).card(mistake)
+        if self._race:
+            return replace(card, stake=stake_text(mistake.best_value, mistake.played_value))
+        return card
+
+    def _board_of(self, mistake: Mistake) -> GuessWhoSetup:
+        board: GuessWhoSetup = self.setup.on_board(mistake.observation)
+        return board
+
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         setup, view, moves = ended.setup_of(0), ended.view(0), []
         # An opponent that ended the game with its first move leaves no turn to take.
@@ -94,5 +108,20 @@ class BoardsScoring(GuessWhoScoring):
     def _best_reply_is_proven(self) -> bool:
         return type(self.engine.opponent) in (Greedy, Optimal)
 
+    def card(self, mistake: Mistake) -> Card:
+        card = super().card(mistake)
+        return replace(card, facts=f"Board {_board_number(mistake.case)}. {card.facts}")
+
+    def _board_of(self, mistake: Mistake) -> GuessWhoSetup:
+        """An observation has only numbers, where a user's own boards have names."""
+        if not (own := self.engine.boards.own):
+            return super()._board_of(mistake)
+        return guess_who_setup(own[_board_number(mistake.case)], self.setup.rules)
+
     def level(self, case: str) -> str | None:
         return case.partition(" / ")[0]
+
+
+def _board_number(case: str) -> int:
+    """A case begins as in "board 3 / "."""
+    return int(case.split()[1])

@@ -1,6 +1,7 @@
 """What an experiment measures in Hangman, and against what."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -11,9 +12,13 @@ from ...envs.errors import GuessGymError
 from ...envs.hangman import hosts
 from ...envs.hangman.minimax import solve_lengths
 from ...envs.hangman.setup import DEFAULT_LIVES
+from ...envs.hangman.slurs import is_slur
 from ...envs.hangman.view import HangmanView
+from ...envs.hangman.word_index import fitting_rows, word_index
 from ...envs.hangman.words import with_lengths
+from ..cards import Card, Mistake, stake_text
 from ..scoring import WIN_RATE, Curve, Figure, ReplayStep, Scoring
+from .cards import Position
 from .minimax import Minimax
 from .optimal import BestResponse, Optimal
 from .solvers.plans import opening_plan
@@ -40,7 +45,7 @@ class HangmanScoring(Scoring):
         self._always_cheats = cheats and engine.cheat_threshold is None
         # With one word left there is nothing to swap to.
         self._fair = not cheats or engine.cheat_threshold in (0, 1)
-        if engine.arguments.get("reward") == "win":
+        if self.setup.reward == "win":
             self.measure = WIN_RATE
         self._lengths = np.unique(engine.draw.cases.lengths).tolist()
 
@@ -122,6 +127,19 @@ class HangmanScoring(Scoring):
         if len(self.alike_cases()) != 1:
             by_lives = {lives: _wins_with(lives) for lives in range(1, self.setup.lives + 1)}
             yield Curve("Wins by lives", "lives", "wins", by_lives)
+
+    def may_show(self, case: str, observation: Array) -> bool:
+        """A board that only slurs fit all but spells one, whichever word a cheater began with."""
+        pool = self.setup.pool
+        fitting = fitting_rows(word_index(pool), observation)
+        return not is_slur(case) and not all(is_slur(pool.words[row]) for row in fitting)
+
+    def card(self, mistake: Mistake) -> Card:
+        cheater = self.engine.host if self._always_cheats else None
+        card = Position(self.setup, mistake.observation, cheater).card(mistake)
+        if self.measure == WIN_RATE:
+            return replace(card, stake=stake_text(mistake.best_value, mistake.played_value))
+        return card
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         moves, view = [], ended.view(0)

@@ -2,25 +2,23 @@
 
 import base64
 import json
-import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...agents.training.curve import headline
 from ...baselines.scoring import WIN_RATE
 from ...envs.core.spec import GAMES
 from ...envs.errors import printable
 from ..config import VARIANT
-from ..intervals import FEWEST_GAMES, over_seeds
+from ..intervals import FEWEST_GAMES
 from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.schedule import Schedule
-from ..running.trainings import read_curve
 from .charts import Chart, Line, draw
 from .entries import argument_text, bracketed, place_text, setting_text
 from .ranking import agents_of
@@ -41,7 +39,7 @@ _MOST_GRID_CHARTS = 12
 
 
 class Chapter(NamedTuple):
-    """What the page shows of one study, or of the trainings."""
+    """What the page shows of one study."""
 
     name: str
     points: list[Comparison]
@@ -49,7 +47,8 @@ class Chapter(NamedTuple):
     tables: list[ResultTable]
     details: list[ResultTable]
     charts: dict[str, Chart]
-    """By their files in the run folder."""
+    """By their files in the run folder, as are its learning curves."""
+    curves: dict[str, Chart]
 
 
 class ReportPage:
@@ -60,38 +59,53 @@ class ReportPage:
         folder: RunFolder,
         manifest: Manifest,
         sweeps: list[dict[str, Any]],
+        curves: Mapping[str, Sequence[Chart]] | None = None,
     ) -> None:
-        self.chapters: list[Chapter] = []
+        """`curves` has the learning curves of each study, by its name."""
+        self.config = schedule.config
+        self.comparisons = comparisons
+        self.failures = folder.failures
+        self.manifest = manifest
+        self.sweeps = sweeps
         self.pictures: dict[str, Callable[[], str]] = {}
         """By file, what draws each chart. That is slow, and a finished run has them already."""
-        self.config, self.comparisons, self.failures = schedule.config, comparisons, folder.failures
-        self.manifest, self.sweeps = manifest, sweeps
-        for name, study in grouped(comparisons, lambda each: each.point.study.name).items():
-            charts = [*list(_grid_charts(study))[:_MOST_GRID_CHARTS], *_curves(study)]
-            details = list(map(full_table, study)) if len(study) > 1 else []
-            tables, game = list(study_tables(study)), study[0].point.study.game
-            files = self._filed([(game, chart) for chart in charts])
-            self.chapters.append(Chapter(name, study, [*summaries(study)], tables, details, files))
-            for summary in self.chapters[-1].summaries:
-                drawing = partial(_render, "summary.svg", name=name, summary=summary)
-                self.pictures[self._file(f"ranking {summary.columns[0]}")] = drawing
-        if files := self._filed(list(_learning_charts(schedule, folder))):
-            self.chapters.append(Chapter("Learning curves", [], [], [], [], files))
+        studies = grouped(comparisons, lambda each: each.point.study.name)
+        self.chapters = [
+            self._chapter(name, study, (curves or {}).get(name, ()))
+            for name, study in studies.items()
+        ]
 
     def html(self) -> str:
         return _render("report.html", **vars(self))
 
-    def _filed(self, charts: list[tuple[str, Chart]]) -> dict[str, Chart]:
-        """Those of the coming chapter, each with its game."""
+    def _chapter(self, name: str, study: list[Comparison], curves: Sequence[Chart]) -> Chapter:
+        game = study[0].point.study.game
+        charts = [*islice(_grid_charts(study), _MOST_GRID_CHARTS), *_game_charts(study)]
+        chapter = Chapter(
+            name=name,
+            points=study,
+            summaries=list(summaries(study)),
+            tables=list(study_tables(study)),
+            details=list(map(full_table, study)) if len(study) > 1 else [],
+            charts=self._filed(charts, game),
+            curves=self._filed(curves, game),
+        )
+        for summary in chapter.summaries:
+            drawing = partial(_render, "summary.svg", name=name, summary=summary)
+            self.pictures[self._file(f"ranking {summary.columns[0]}")] = drawing
+        return chapter
+
+    def _filed(self, charts: Sequence[Chart], game: str) -> dict[str, Chart]:
+        """Those that have a line to draw, by their files."""
+        # An agent keeps its colour through all the studies of games with the same score.
+        score, bounds = GAMES[game].score, GAMES[game].part("scoring").bounds
+        family = [each for each in self.comparisons if GAMES[each.point.study.game].score == score]
         files = {}
-        for game, chart in charts:
-            # An agent keeps its colour through all the studies of games with the same score.
-            score = GAMES[game].score
-            family = [c for c in self.comparisons if GAMES[c.point.study.game].score == score]
-            agents = agents_of(family) + [line.agent for line in chart.lines]
+        for chart in charts:
             if any(len(line.points) > 1 for line in chart.lines):
-                files[file := self._file(chart.caption)] = chart
-                bounds = GAMES[game].part("scoring").bounds
+                file = self._file(chart.caption)
+                agents = agents_of(family) + [line.agent for line in chart.lines]
+                files[file] = chart
                 self.pictures[file] = cache(partial(draw, chart, agents, bounds))
         return files
 
@@ -132,7 +146,7 @@ def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:
         yield Chart(caption, axis, heading, drawn, percent, log_if_wide=True)
 
 
-def _curves(study: list[Comparison]) -> Iterator[Chart]:
+def _game_charts(study: list[Comparison]) -> Iterator[Chart]:
     for each in study:
         where = bracketed(place_text(each.point)) + _caveat([each])
         yield from (chart._replace(caption=chart.caption + where) for chart in each.charts)
@@ -141,24 +155,3 @@ def _curves(study: list[Comparison]) -> Iterator[Chart]:
 def _caveat(points: list[Comparison]) -> str:
     bounded = [each.point.reference for each in points if each.reference_kind == UPPER_BOUND]
     return f"; the {bounded[0]} is only a bound" if bounded else ""
-
-
-def _learning_charts(schedule: Schedule, folder: RunFolder) -> Iterator[tuple[str, Chart]]:
-    runs: dict[tuple[str, str], dict[str, list[list[dict[str, str]]]]] = {}
-    for training in schedule.trainings:
-        if training.key not in folder.failures:
-            curve = read_curve(folder.cell(training.key))
-            measure = headline({name: value for name, value in curve[0].items() if value})
-            agents = runs.setdefault((training.config.game, measure), {})
-            agents.setdefault(training.label, []).append(curve)
-    for (game, measure), agents in runs.items():
-        lines = [_mean_curve(agent, curves, measure) for agent, curves in agents.items()]
-        y_label = f"{'wins' if measure == WIN_RATE else measure.replace('_', ' ')} in validation"
-        yield game, Chart(f"Learning {game}", "training steps", y_label, lines, measure == WIN_RATE)
-
-
-def _mean_curve(agent: str, curves: list[list[dict[str, str]]], measure: str) -> Line:
-    most, points = 1 if measure == WIN_RATE else math.inf, {}
-    for rows in zip(*curves, strict=True):
-        points[int(rows[0]["steps"])] = over_seeds([float(row[measure]) for row in rows], 0, most)
-    return Line(agent, points)

@@ -97,10 +97,16 @@ class Spreadsheets:
                 yield record | ({"by_regret": by_regret} if self._regret else {})
 
     def blunders(self) -> Iterator[Record]:
-        for each, result in self._players:
-            for blunder in map(asdict, result.cells[0].blunders):
-                del blunder["picture"]
-                yield self.place(each.point, result.agent) | blunder
+        found = [
+            (self.place(each.point, result.agent), blunder)
+            for each, result in self._players
+            for blunder in result.cells[0].blunders
+        ]
+        explained = any(blunder.card for _, blunder in found)
+        for place, blunder in found:
+            record = place | asdict(blunder)
+            del record["card"]
+            yield record | ({"why": blunder.shown().why} if explained else {})
 
     def write_records(self, name: str, records: Sequence[Record]) -> None:
         header = records[0] if records else self.place(self._points[0], "")
@@ -160,7 +166,7 @@ def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
         ]
         found += [
             (chart.caption, file, line.agent, line.variant, x, estimate)
-            for file, chart in chapter.charts.items()
+            for file, chart in (chapter.charts | chapter.curves).items()
             for line in chart.lines
             for x, estimate in line.points.items()
         ]
