@@ -1,20 +1,27 @@
 """A review's card in Guess Who: how each of the two moves splits those who stand."""
 
+from typing import Any
+
 import numpy as np
 
 from ...envs.arrays import Array
 from ...envs.core.engine import PASS
 from ...envs.guess_who.setup import GuessWhoSetup
 from ..cards import UNREADABLE, Card, Choice, Mistake, counted, some_of
+from .optimal import Optimal
+from .simple import BinarySearch, Greedy
 
+_FORESEEABLE = Greedy, Optimal, BinarySearch
 _MOST_NAMES_LISTED = 12
 # Two good questions find one among this many.
 _ABOUT_TO_FINISH = 4
 
 
 class Position:
-    def __init__(self, setup: GuessWhoSetup, observation: Array, race: bool) -> None:
-        self._setup, self._observation, self._race = setup, observation, race
+    def __init__(self, setup: GuessWhoSetup, observation: Array, opponent: Any) -> None:
+        self._setup, self._observation, self._opponent = setup, observation, opponent
+        self._race = opponent is not None
+        self._own = int(setup.own_character(observation).argmax())
         self._standing = np.flatnonzero(setup.standing(observation))
         self._theirs = int(setup.opponent_standing(observation).sum())
 
@@ -28,8 +35,7 @@ class Position:
         mine = f"You have {len(self._standing)} standing"
         if not self._race:
             return f"{mine}."
-        own = self._setup.names[self._setup.own_character(self._observation).argmax()]
-        return f"{mine}, and the opponent {self._theirs}. You are {own}."
+        return f"{mine}, and the opponent {self._theirs}. You are {self._setup.names[self._own]}."
 
     def _choice(self, action: int) -> Choice:
         if action == PASS:
@@ -73,15 +79,31 @@ class Position:
         if side > self._smaller_side(played):
             return f"A more even split: {splits}."
         if side < self._smaller_side(played) and self._race:
-            luck = f"This leaves only {side}, {counted(side, 'time', 'times')} in {count}"
+            luck = f"With a chance of {side} in {count}, this leaves only {side}"
             return f"A gamble: {self._pressure()}, so a safer split is too slow. {luck}."
         size = "as even" if side == self._smaller_side(played) else "less even"
         return f"The split is {size}, but the other questions finish its two groups sooner."
 
     def _pressure(self) -> str:
+        if type(self._opponent) in _FORESEEABLE and self._theirs > 1:
+            questions = counted(self._opponents_questions(), "more question", "more questions")
+            return f"the opponent will find you with {questions}"
         if self._theirs <= _ABOUT_TO_FINISH:
             return f"the opponent, with {self._theirs} standing, is about to finish"
-        return f"the opponent, with {self._theirs} standing, is on course to finish first"
+        return f"the opponent, with {self._theirs} standing, may well finish first"
+
+    def _opponents_questions(self) -> int:
+        """Its questions follow from its own standing characters, so they can be played ahead."""
+        setup, seen = self._setup, np.zeros_like(self._observation)
+        standing = setup.standing(seen)
+        standing[:] = setup.opponent_standing(self._observation)
+        setup.opponent_standing(seen)[:] = 1
+        opponent, questions = type(self._opponent)(setup), 0
+        while standing.sum() > 1:
+            answers = setup.answers[opponent.choose(seen[None])[0]]
+            standing[answers != answers[self._own]] = 0
+            questions += 1
+        return questions
 
     def _is_naming(self, action: int) -> bool:
         return action >= self._setup.question_count

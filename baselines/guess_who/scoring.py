@@ -60,7 +60,8 @@ class GuessWhoScoring(Scoring):
         return [WIN_RATE, *_BY_FIRST_MOVER] if self._race else super().columns()
 
     def card(self, mistake: Mistake) -> Card:
-        card = Position(self._board_of(mistake), mistake.observation, self._race).card(mistake)
+        position = Position(self._board_of(mistake), mistake.observation, self.engine.opponent)
+        card = position.card(mistake)
         if self._race:
             return replace(card, stake=stake_text(mistake.best_value, mistake.played_value))
         return card
