@@ -117,7 +117,7 @@ def test_a_figure_without_an_interval_is_marked_and_the_reason_given(run):
     shown, report, rows = run(WORDS + 'agents = ["unigram", "random"]\nepisodes = 5')
     for text in (shown, report):
         assert "±?) may be chance" in text
-        assert f"have no interval (±?): {TOO_FEW}." in text
+        assert f"Where there is no interval (±?), {TOO_FEW}." in text
         assert "nan" not in text
     row = rows["random"]
     assert (row["no_interval"], row["mean_mistakes_low"], row["behind_high"]) == (TOO_FEW, "", "")

@@ -103,9 +103,8 @@ class Comparison:
         return gap.estimate.times(-1 if self.higher_is_better(self.measure) else 1) if gap else None
 
     def why_no_interval(self, agent: str) -> list[str]:
-        """The reasons, where one of its figures or of its differences from others has none."""
-        estimates = list(self.results[agent].figures.values())
-        estimates += [self.differences[agent, other].estimate for other in self.results]
+        """The reasons, where one of its figures or its gap has none."""
+        estimates = [*self.results[agent].figures.values(), *filter(None, [self.behind(agent)])]
         return list(dict.fromkeys(each.why_none for each in estimates if each.why_none))
 
 

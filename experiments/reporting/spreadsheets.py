@@ -89,11 +89,14 @@ class Spreadsheets:
                 yield json.dumps(self.place(each.point, result.agent) | turns).encode() + b"\n"
 
     def differences(self) -> Iterator[Record]:
+        gaps = (gap for each in self._comparisons for gap in each.differences.values())
+        lacking = any(gap.estimate.why_none for gap in gaps)
         for each in self._comparisons:
             for one, other in combinations([result.agent for result in each.players], 2):
                 estimate, by_regret = each.differences[one, other]
                 record = self.place(each.point, one) | {"other": other, "measure": each.measure}
                 record |= {"exact": estimate.exact, **estimate_columns("difference", estimate)}
+                record |= {"no_interval": estimate.why_none or None} if lacking else {}
                 yield record | ({"by_regret": by_regret} if self._regret else {})
 
     def blunders(self) -> Iterator[Record]:

@@ -205,14 +205,10 @@ def player_notes(points: list[Comparison]) -> list[str]:
 
 
 def _missing_intervals(points: list[Comparison]) -> Iterator[str]:
-    """Why some figures or gaps of these players have no interval."""
-    lacking: dict[str, dict[str, None]] = {}
-    for each in points:
-        for agent in each.results:
-            for reason in each.why_no_interval(agent):
-                lacking.setdefault(reason, {})[agent] = None
-    for reason, agents in lacking.items():
-        yield f"Some figures of {', '.join(agents)} have no interval ({NO_INTERVAL}): {reason}."
+    figures = [f for each in points for one in each.results.values() for f in one.figures.values()]
+    gaps = [gap.estimate for each in points for gap in each.differences.values()]
+    for reason in dict.fromkeys(each.why_none for each in figures + gaps if each.why_none):
+        yield f"Where there is no interval ({NO_INTERVAL}), {reason}."
 
 
 def masked_notices(points: list[Comparison]) -> Iterator[str]:
