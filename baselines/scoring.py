@@ -55,8 +55,6 @@ class Scoring:
     """Whether the cases stand for all that are like them, and so are only a sample."""
     sample_of = "words"
     """What its unseen cases or its levels are, as a plural noun."""
-    solved_defaults: Mapping[str, Any] = MappingProxyType({})
-    """Arguments under which the optimum is known, which a review takes unless told otherwise."""
     grouped_by: str | None = None
     """What `group` tells apart, where a review should show it."""
 
@@ -66,13 +64,14 @@ class Scoring:
         self.score = f"mean_{engine.game.score}"
         self.measure = self.score if engine.opponent is None else WIN_RATE
 
+    @classmethod
+    def for_review(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """These arguments, and for those left out, any under which the optimum is known."""
+        return dict(arguments)
+
     def references(self) -> list[str]:
         """Strongest first. The last takes any data, and those before it may refuse some."""
         return [self.engine.game.reference] if self.engine.game.reference else []
-
-    def released_references(self) -> list[str]:
-        """Those of release 0.1, whose runs do not record theirs."""
-        return self.references()
 
     def optimal_in(self, agent: Any) -> Collection[str]:
         """The figures in which it is proven that no player does better in these games."""

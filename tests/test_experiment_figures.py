@@ -103,7 +103,8 @@ def test_regret_in_a_race_is_twice_the_gap_in_wins_and_narrows_it(run, tmp_path)
     blunders = sheet(tmp_path, "blunders.csv", agent="greedy")
     assert 3 < len(blunders) <= 10
     assert f"Cost {float(blunders[0]['regret']):.3f}" in report(tmp_path)
-    assert report(tmp_path).count("data:image/png") == len(sheet(tmp_path, "blunders.csv")) + 2
+    assert f'<p class="why">{blunders[0]["why"]}</p>' in report(tmp_path)
+    assert report(tmp_path).count('class="choice best"') == len(sheet(tmp_path, "blunders.csv"))
 
 
 def test_regret_is_no_gap_in_a_measure_that_the_reward_does_not_count(run):

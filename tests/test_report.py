@@ -44,6 +44,11 @@ def test_a_tie_is_called_one_and_rows_are_ranked(run):
     assert "greedy-static Ranks the trait questions once" in report
 
 
+def test_a_study_names_what_it_played_even_at_the_defaults(run):
+    report = run(WORDS + 'agents = ["unigram"]\nreference = "unigram"\ngrid.length = [3, 4]')[1]
+    assert "hangman: words=words.txt, split=all, lives=6, each length" in report
+
+
 def test_the_terminal_shows_the_tables_only_on_request(run):
     body = SOLITAIRE + 'agents = ["greedy-static"]'
     brief, full = run(body)[0], run(body, "--tables")[0]

@@ -176,9 +176,10 @@ def test_the_commands(cli):
     assert found["worst_case"] > found["result"] > found["mean_regret"] > 0
     assert len(found["worst_moves"]) == 10
     shown = cli("review", "hangman", "unigram", *settings).out
-    assert all(text in shown for text in ("word length", "10. Played", "misses:", "worst case"))
+    assert all(text in shown for text in ("word length", "10. Cost", "split=all", "worst case"))
+    assert all(move["card"]["why"] in shown for move in found["worst_moves"])
     settings += "--set", "split=all", "--set", "lives=none", "--regret"
     [row] = json.loads(cli("eval", "hangman", "unigram", *settings, "--json").out)
     assert row["mean_regret"] == found["mean_regret"]
     assert f"{found['mean_regret']:.3f}" in cli("eval", "hangman", "unigram", *settings).out
-    assert "not an environment argument" in cli("review", "hangman", "a", "--set", "seed=1").err
+    assert "unknown argument" in cli("review", "hangman", "a", "--set", "seed=1").err

@@ -1,6 +1,6 @@
 """What an experiment measures in Hangman, and against what."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
@@ -33,7 +33,6 @@ def _wins_with(lives: int) -> Figure:
 
 class HangmanScoring(Scoring):
     bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
-    solved_defaults = MappingProxyType({"split": "all", "lives": None})
     grouped_by = "word length"
 
     def __init__(self, engine: Any) -> None:
@@ -49,17 +48,18 @@ class HangmanScoring(Scoring):
             self.measure = WIN_RATE
         self._lengths = np.unique(engine.draw.cases.lengths).tolist()
 
+    @classmethod
+    def for_review(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Words are played out, unless wins are the reward: every game would then be won."""
+        lives = {} if arguments.get("reward") == "win" else {"lives": None}
+        return {"split": "all", **lives, **arguments}
+
     def references(self) -> list[str]:
         if self.setup.split == "test":
-            return [*self.released_references(), "interpolated"]
+            return [MINIMAX_VALUE if self._always_cheats else "bayes", "interpolated"]
         if self._always_cheats:
             return ["best-response", MINIMAX_VALUE, "candidates"]
         return ["optimal"] if self._fair else ["candidates"]
-
-    def released_references(self) -> list[str]:
-        if self._always_cheats:
-            return [MINIMAX_VALUE]
-        return ["bayes", "interpolated"] if self.setup.split == "test" else ["candidates"]
 
     def optimal_in(self, agent: Any) -> Collection[str]:
         kind, lives = type(agent), self.setup.lives

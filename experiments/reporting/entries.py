@@ -3,7 +3,10 @@
 from typing import Any, NamedTuple
 
 from ...baselines.scoring import WIN_RATE
+from ...envs.core.conditions import as_typed
+from ...envs.core.spec import GAMES
 from ...envs.errors import a_few
+from ..config import Study
 from ..intervals import Estimate
 from ..running.schedule import Point
 
@@ -47,6 +50,18 @@ def entry_of(estimate: Estimate | None, figure: str, signed: bool = False) -> En
     return Entry(
         value, estimate, f"{low}{' to ' if signed else '–'}{high}", f"±{longer:.{digits}f}"
     )
+
+
+def played_text(study: Study) -> str:
+    """The game, with its list or board, split, lives and opponent even at their defaults."""
+    game = GAMES[study.game]
+    conditions = game.conditions(game.part("engine").for_scoring(study.env))
+    varying = set(study.axes()).union(*study.variants.values())
+    shown = [
+        f"{name}={as_typed(value)}" for name, value in conditions.items() if name not in varying
+    ]
+    shown += [f"each {name}" for name in study.axes()]
+    return f"{game.name}: {', '.join(shown)}" if shown else game.name
 
 
 def place_text(point: Point, *left_out: str) -> str:

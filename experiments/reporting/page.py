@@ -20,7 +20,7 @@ from ..running.folder import RunFolder
 from ..running.manifest import Manifest
 from ..running.schedule import Schedule
 from .charts import Chart, Line, draw
-from .entries import argument_text, bracketed, place_text, setting_text
+from .entries import argument_text, bracketed, place_text, played_text, setting_text
 from .ranking import agents_of
 from .results import UPPER_BOUND, Comparison
 from .summary import bar, summaries
@@ -42,6 +42,7 @@ class Chapter(NamedTuple):
     """What the page shows of one study."""
 
     name: str
+    played: str
     points: list[Comparison]
     summaries: list[ResultTable]
     tables: list[ResultTable]
@@ -83,6 +84,7 @@ class ReportPage:
         charts = [*islice(_grid_charts(study), _MOST_GRID_CHARTS), *_game_charts(study)]
         chapter = Chapter(
             name=name,
+            played=played_text(study[0].point.study),
             points=study,
             summaries=list(summaries(study)),
             tables=list(study_tables(study)),

@@ -44,7 +44,9 @@ class Series:
         elif unseen and not self._exhaustive:
             self._units = list(map(_numbered_cases, paths))
         all_cases = len(scoring.alike_cases()) == 1 or (self._exhaustive and not unseen)
-        self._drawn = splits > 1 or cell.stochastic or not all_cases
+        # A policy may sample by its own metadata, which only the played cell knows.
+        by_chance = cell.stochastic or any(played.facts.by_chance for played in self.cells)
+        self._drawn = splits > 1 or by_chance or not all_cases
         covered = ["training seeds"] if self.policies > 1 or self._seeded else []
         if splits > 1:
             covered.append("splits")
