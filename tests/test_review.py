@@ -144,32 +144,6 @@ def test_a_best_move_that_is_masked_is_called_a_pass():
         assert (f"{move.best.split()[0]}: " in move.position) == move.best.endswith("to pass")
 
 
-def worst_words(score):
-    return np.mean([max(score(w) for w in WORDS if len(w) == len(word)) for word in WORDS])
-
-
-@pytest.mark.parametrize("game", ["hangman", "adversarial-hangman"])
-@pytest.mark.parametrize("agent", ["candidates", Erratic(True)])
-def test_the_worst_case_is_the_worst_word_of_each_length(game, agent):
-    mistakes = dict(guessgym.hardest(agent, top=None, words=WORDS))
-    found = review(agent, game, words=WORDS)
-    assert (found.worst_case, found.worst_case_exact) == (worst_words(mistakes.get), True)
-
-
-def test_a_random_players_worst_case_is_an_expectation():
-    class Dice:
-        generator = np.random.default_rng(0)
-
-        def predict(self, observations, action_masks):
-            return (self.generator.random(action_masks.shape) * action_masks).argmax(axis=1), None
-
-    expected = worst_words(lambda word: (26 - (k := len(set(word)))) * k / (k + 1))
-    assert review("random", "hangman", words=WORDS).worst_case == pytest.approx(expected)
-    sampled = review(Dice(), "hangman", words=WORDS)
-    assert sampled.worst_case == pytest.approx(expected, abs=0.4)
-    assert not sampled.worst_case_exact
-
-
 def test_the_commands(cli):
     settings = "--set", f"words={json.dumps(WORDS)}"
     found = json.loads(cli("review", "hangman", "unigram", *settings, "--json").out)

@@ -33,6 +33,7 @@ def _wins_with(lives: int) -> Figure:
 
 class HangmanScoring(Scoring):
     bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
+    solved_defaults = MappingProxyType({"split": "all", "lives": None})
     grouped_by = "word length"
 
     def __init__(self, engine: Any) -> None:
