@@ -525,6 +525,7 @@ def test_words_with_definitions(tmp_path, text):
     ("text", "column", "played"),
     [
         ("OTTER an animal, wet\nFIG a fruit, soft", 1, "otter fig"),
+        ("WORD a unit of speech\nFIG a fruit", 1, "word fig"),
         ("a river animal, otter\na soft fruit, fig", 2, "otter fig"),
         ("OTTER\tan animal, wet\nFIG\ta fruit, soft", 1, "otter fig"),
         ("otter - an animal\nfig - a fruit\nyak an ox", 1, "otter fig yak"),

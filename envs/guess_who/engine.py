@@ -75,9 +75,9 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     @opponent.setter
     def opponent(self, player: Player | None) -> None:
         self._actor = None if player is None else Actor(player, self.setup, "opponent")
-        bare = self.opponent
-        quick = QuickOpponent in type(bare).__bases__ or "choose_by_sets" in vars(type(bare))
-        self._quick = cast(QuickOpponent, bare) if quick else None
+        agent = self._actor and self._actor.agent
+        quick = QuickOpponent in type(agent).__bases__ or "choose_by_sets" in vars(type(agent))
+        self._quick = cast(QuickOpponent, agent) if quick else None
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
         options, size = options or {}, self.setup.character_count

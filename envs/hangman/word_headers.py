@@ -93,7 +93,8 @@ class Sample:
             return (several or not self._plain_text) and all(map(_is_heading, row.filled))
         if self.number_columns:
             return several and self._heads_numbers(row)
-        if not several and not self.one_column:
+        defined = self._table.spaced and row.cells[-1].count(" ") > 1  # "WORD a unit of speech"
+        if defined or (not several and not self.one_column):
             return False
         bold = self._table.bold_rows
         if row.number in bold and len(bold) <= index + 1:

@@ -58,9 +58,13 @@ def spaced_width(lines: list[str]) -> int:
     """
     widths = [len(line.split()) for line in lines] or [0]
     [(width, count)] = Counter(widths).most_common(1)
-    numbered = most(re.search(r"(?<!\S)\W*\d", line) for line in lines)
-    usual = 2 * count > len(lines)
-    return width if usual and (width == 1 or numbered or set(widths[1:]) <= {width}) else 0
+    lined_up = width == 1 or has_numbers(lines) or set(widths[1:]) <= {width}
+    return width if 2 * count > len(lines) and lined_up else 0
+
+
+def has_numbers(lines: list[str]) -> bool:
+    """Whether most of them have a field that starts as a number does."""
+    return most(re.search(r"(?<!\S)[^\w\s]?\d", line) for line in lines)
 
 
 def split_lines(text: str, split: Callable[[str], list[str]]) -> Iterator[Row]:

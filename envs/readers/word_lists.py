@@ -8,6 +8,7 @@ from .delimited import (
     cell_counts,
     delimited_table,
     first_lines,
+    has_numbers,
     line_table,
     spaced_table,
     spaced_width,
@@ -105,7 +106,7 @@ def _fields(text: str, lines: list[str], column: Column) -> Table | None:
     if isinstance(column, str):
         headers = (line.split() for line in lines if heading_key(column) in _keys(line))
         width = len(next(headers, ()))
-    elif width < 2:
+    elif width < 2 or not has_numbers(lines):  # Counts need cells of their own.
         width = column + 1  # The last cell is the rest of a line.
     if width < 2:
         return None
