@@ -1,6 +1,7 @@
 """Splits the text of a word list, which may also be a dictionary or a list from a program."""
 
 import re
+from collections import Counter
 
 from ..errors import GuessGymError, a_few, quoted
 from .delimited import (
@@ -48,9 +49,10 @@ def _is_punctuation(mark: str, lines: list[str], column: Column) -> bool:
         return True
     parts = [line.strip().partition(mark) for line in lines if mark in line]
     words_before = [len(before.split()) * after.startswith(" ") for before, _, after in parts]
-    if len(set(cell_counts(lines[1:], mark))) > 1:
+    alike = max(Counter(cell_counts(lines, mark)).values())
+    if 4 * alike < 3 * len(lines):
         return most(count > 1 for count in words_before)
-    # Where all lines have as many cells, "a sweet fruit, fig" may be a row all the same.
+    # Where nearly all lines have as many cells, "a sweet fruit, fig" may be a row all the same.
     headed = mark in lines[0] and " " not in parts[0][0].strip()
     long = most(count > _LONGEST_PHRASE for count in words_before)
     return long and not headed and column in (None, 1)
