@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from ...envs.errors import GuessGymError, quoted, require_extra
-from ..loading.code import files_read, run_code
+from ..loading.code import run_code
 from ..loading.consent import consenting, require_consent
+from ..loading.reads import files_read
 from ..loading.source import Source
 
 

@@ -17,7 +17,7 @@ from ...envs.core.players import Player
 from ...envs.core.spec import find_game
 from ...envs.errors import GuessGymError
 from ...envs.storage import looks_like_a_path
-from ..loading.code import files_read
+from ..loading.reads import files_read
 from ..loading.source import kind_of
 from ..players import build_agent
 from ..policies.learning import HeldOut, learning_of
