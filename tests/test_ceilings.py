@@ -11,6 +11,7 @@ import guessgym
 from guessgym.baselines.hangman.optimal import BestResponse, Optimal
 from guessgym.baselines.hangman.scoring import HangmanScoring
 from guessgym.baselines.hangman.solvers import plans, search
+from guessgym.baselines.hangman.solvers.lengths import each_length
 from guessgym.envs.errors import GuessGymError
 from guessgym.envs.hangman.hosts import HOSTS
 from guessgym.envs.hangman.word_sources import load_words
@@ -41,9 +42,9 @@ CHEATERS = [HOSTS["largest-family"], HOSTS["dodge"], Spiteful()]
 @pytest.fixture(autouse=True)
 def cache_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("GUESSGYM_CACHE", str(tmp_path / "cache"))
-    plans._cached_opening.cache_clear()
+    plans._kept_opening.cache_clear()
     yield tmp_path / "cache"
-    plans._cached_opening.cache_clear()
+    plans._kept_opening.cache_clear()
 
 
 def cost(words, letter, host):
@@ -123,11 +124,11 @@ def test_the_best_guess_is_found_after_poor_play(seed, host):
 def test_a_search_cut_short_gives_true_bounds_and_beats_candidates(effort, monkeypatch):
     monkeypatch.setattr(plans, "MOST_EFFORT", effort)
     words = tuple(sorted(random_words(random.Random(3), "abcdefghi", 3, 400)))
-    lower, upper, _ = plan(words, None)
+    lower, upper, *_ = plan(words, None)
     assert lower < fewest(words, None) <= upper == total("optimal", words)
     assert upper <= total("candidates", words)
     for host in CHEATERS:
-        lower, upper, _ = plan(words, host)
+        lower, upper, *_ = plan(words, host)
         ours, theirs = (
             guessgym.evaluate(agent, CHEATER, words=words, adversary=host, episodes=1).mean_mistakes
             for agent in ("best-response", "candidates")
@@ -151,7 +152,7 @@ def test_browns_longer_words():
         HOSTS["dodge"]: [3, 3, 2, 2, 2, 1, 1],
     }
     for host, figures in expected.items():
-        found = plans.each_length(words, partial(plans.opening_plan, host=host))
+        found = each_length(words, partial(plans.opening_plan, host=host))
         assert [(one.lower, one.upper) for one in found] == [(n, n) for n in figures]
 
 
@@ -161,9 +162,9 @@ def test_plans_come_from_the_cache_unless_it_is_damaged(cache_folder, monkeypatc
     (path,) = cache_folder.rglob("*.json")
     sound = path.read_text()
     path.write_text(sound.replace(f"[{first.lower},", "[0,"))
-    plans._cached_opening.cache_clear()
+    plans._kept_opening.cache_clear()
     assert (plan(words, None), path.read_text()) == (first, sound)
-    plans._cached_opening.cache_clear()
+    plans._kept_opening.cache_clear()
     monkeypatch.setattr(plans, "_Planner", None)
     assert plan(words, None) == first
 

@@ -12,9 +12,10 @@ from test_minimax import families, random_words
 
 import guessgym
 from guessgym.baselines.hangman import AGENTS
-from guessgym.baselines.hangman.solvers import build_equilibria, duel, equilibrium
+from guessgym.baselines.hangman.solvers import build_shipped, duel, equilibrium
 from guessgym.baselines.hangman.solvers.equilibrium import equilibrium_of
 from guessgym.baselines.hangman.solvers.plans import opening_plan
+from guessgym.baselines.hangman.solvers.records import SHIPPED
 from guessgym.envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.words import with_lengths
@@ -66,9 +67,7 @@ def played_mistakes(setup, words):
                     expected[word] += odds[action] / odds.sum() * ((not answer) + later)
         return expected
 
-    made = walk(tuple(words), frozenset())
-    assert agent.expected_scores(list(made)) == pytest.approx(list(made.values()))
-    return made
+    return walk(tuple(words), frozenset())
 
 
 def check_proofs(words, lower, weights, upper):
@@ -84,7 +83,7 @@ def test_the_bounds_are_proven_and_close_round_the_linear_programmes_value(seed)
     found = equilibrium_of(hangman_setup(words, "all").known)
     assert found.lower - 1e-9 <= programmed_value(words) <= found.upper + 1e-9
     assert found.upper <= 1.005 * found.lower
-    check_proofs(words, found.lower, found.weights, found.upper)
+    check_proofs(words, found.lower, found.proof, found.upper)
 
 
 def test_a_host_that_must_keep_to_fewer_words_still_proves_its_bound(monkeypatch):
@@ -93,12 +92,14 @@ def test_a_host_that_must_keep_to_fewer_words_still_proves_its_bound(monkeypatch
     monkeypatch.setattr(duel, "_EFFORT_A_LINK", 0)
     words = tuple(sorted(random_words(random.Random(0), "abcdefghijk", 2, 45)))
     found = equilibrium_of(hangman_setup(words, "all").known)
-    lower, weights, _, _ = duel.prove(found.words, 400_000, lambda done, total: None)
+    lower, weights, *_ = duel.prove(found.words, 400_000, lambda done, total: None)
     assert np.count_nonzero(weights) < len(words) / 2
-    # Here the even draw has the better proof, and is the host that is kept.
+    # Here the even draw has the better proof, and a third host is harder than both.
     assert found.upper / 2 < lower < found.lower < found.upper
     check_proofs(words, lower, weights.tolist(), found.upper)
-    check_proofs(words, found.lower, found.weights, found.upper)
+    check_proofs(words, found.lower, found.proof, found.upper)
+    least, _ = plain_values(dict(zip(words, found.weights, strict=True)))
+    assert found.lower < least(words) <= found.upper
 
 
 @pytest.mark.parametrize(
@@ -116,10 +117,12 @@ def test_shipped_bounds_hold(name, split, length, monkeypatch):
 
 def test_shipped_files_are_complete_small_and_meet_their_targets(monkeypatch):
     monkeypatch.setattr(equilibrium, "prove", None)
-    lists = [hangman_setup(name, split).known for name, split in build_equilibria.EFFORTS]
+    lists = [hangman_setup(name, split).known for name, split in build_shipped.EFFORTS]
     brown, *others = map(equilibrium.equilibria_of, lists)
-    used = {equilibrium.shipped_path(one.words) for each in [brown, *others] for one in each}
-    assert used == set(equilibrium.SHIPPED.iterdir())
+    used = {
+        equilibrium.record_of(one.words).shipped_path for each in [brown, *others] for one in each
+    }
+    assert used == set((SHIPPED / "equilibrium").iterdir())
     assert sum(path.stat().st_size for path in used) < 5_000_000
     assert all(one.upper <= 1.02 * one.lower for one in brown[6:])
     lower, upper = equilibrium.mean_bounds(brown)

@@ -8,7 +8,7 @@ from test_ceilings import CHEATERS, Fickle, cache_folder, fewest, some_words  # 
 from test_minimax import families, random_words, value
 
 from guessgym.baselines.hangman.optimal import Optimal
-from guessgym.baselines.hangman.solvers import costs, kernel, plans, search
+from guessgym.baselines.hangman.solvers import costs, plans, search, state
 from guessgym.baselines.hangman.solvers.values import hangman_solver
 from guessgym.envs.core.engine import PASS
 from guessgym.envs.errors import GuessGymError
@@ -114,9 +114,7 @@ def test_a_search_cut_short_is_marked_and_starts_from_optimals_plan(monkeypatch)
 @pytest.mark.parametrize(
     ("game", "arguments", "named"),
     [
-        (HANGMAN, {"lives": 6}, "lives=None"),
         (HANGMAN, {"lives": None, "split": "test", "test_size": 2}, "split="),
-        (HANGMAN, {"lives": None, "reward": "win"}, "reward="),
         (ADVERSARIAL_HANGMAN, {"cheat_threshold": 5}, "cheat_threshold="),
         (ADVERSARIAL_HANGMAN, {"adversary": Fickle()}, "adversary"),
     ],
@@ -130,7 +128,7 @@ def test_a_search_with_less_than_one_unit_of_effort_left_pauses():
     words = fair_engine(some_words(2)).setup.pool
     rows = np.arange(len(words))
     table = search.Table.empty(2, len(words))
-    assert search.Search(words, rows, None).cost(table, rows, last=0.5) == kernel.PAUSED
+    assert search.Search(words, rows, None).cost(table, rows, last=0.5) == state.PAUSED
 
 
 def test_a_word_outside_the_list_is_refused():

@@ -119,7 +119,7 @@ def test_the_kernel_keeps_the_family_that_the_host_names(name):
 
 
 def test_the_cache_of_the_first_release_is_read(tmp_path, monkeypatch):
-    from guessgym.envs.hangman.cache import load_value
+    from guessgym.envs.solver_cache import load_value
 
     shutil.copytree(Path(__file__).parent / "stored" / "v1" / "cache", tmp_path / "cache")
     monkeypatch.setenv("GUESSGYM_CACHE", str(tmp_path / "cache"))

@@ -1,24 +1,33 @@
 """guessgym solve hangman, and guessgym solve adversarial-hangman"""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ...envs.errors import unknown
-from ...games import ADVERSARIAL_HANGMAN
+from ...envs.core.spec import GameSpec
+from ...envs.errors import GuessGymError
+from ...games import ADVERSARIAL_HANGMAN, HANGMAN
 from ..console import (
     JsonOption,
     SetOption,
+    game_arguments,
     notify,
-    parse_settings,
     print_json,
     print_table,
     solve,
 )
 
+if TYPE_CHECKING:
+    from ...baselines.hangman.solvers.equilibrium import Solution
+    from ...baselines.hangman.solvers.search import Goal
+    from ...envs.hangman.words import WordList
+
+Row = dict[str, Any]
+
 _FILE_SETTINGS = "words", "test_words", "encoding", "column", "alphabet"
 _SETTINGS = *_FILE_SETTINGS, "split", "split_seed", "test_size", "length"
-_LIKELIEST_SHOWN = 3
+_FAIR_SETTINGS = *_SETTINGS, "lives", "reward", "word_weights", "hard_words", "hard_rate"
+_WORDS_SHOWN = 3
 
 
 @solve.command("hangman")
@@ -29,79 +38,95 @@ def solve_hangman(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """The fewest mistakes on a list's words, each played out, by word length.
+    """The fewest mistakes on a list's words, or the fewest words lost, by word length.
 
     --set takes the arguments that choose the words, such as words, split and length.
 
-    Without --equilibrium, it also takes word_weights, hard_words and hard_rate.
+    Without --equilibrium, it also takes lives, reward, word_weights, hard_words and hard_rate.
+    Words are played out unless lives is set.
     """
     if equilibrium:
-        _show_equilibrium(_engine(assignments, _SETTINGS).setup.pool, as_json)
-        return
-    weighting = "word_weights", "hard_words", "hard_rate"
-    _show_fewest(_engine(assignments, _SETTINGS + weighting).draw, as_json)
+        _show_equilibrium(_engine(HANGMAN, assignments, _SETTINGS), as_json)
+    else:
+        _show_optimum(_engine(HANGMAN, assignments, _FAIR_SETTINGS), as_json)
 
 
-def _show_fewest(draw: Any, as_json: bool) -> None:
-    """Under weights, a total is the weighted mean times the number of words that can be drawn."""
-    import numpy as np
+def _show_optimum(engine: Any, as_json: bool) -> None:
+    from ...baselines.hangman.solvers.lengths import each_length
+    from ...baselines.hangman.solvers.search import Goal
 
-    from ...baselines.hangman.solvers.plans import each_length, opening_plan
-    from ...baselines.hangman.solvers.search import integer_weights
-
-    cases = draw.cases
-    chances = np.ones(len(cases)) if draw.case_weights is None else draw.case_weights
-
-    def row_of(words: Any) -> dict[str, Any]:
-        own = chances[cases.rows_of_length(length := int(words.lengths[0]))]
-        weights = integer_weights(own)
-        ends: Any = opening_plan(words, None, weights)[:2]
-        if weights is not None:
-            ends = [end / int(weights.sum()) * len(words) for end in ends]
-        share = float(own.sum() / chances.sum())
-        return {"length": length, "words": len(words), "share": share, **_bounds(*ends)}
-
-    rows = each_length(cases, row_of)
+    goal, cases = Goal.of(engine.setup), engine.draw.cases
+    rows = each_length(cases, lambda words: _optimum_row(engine.draw, words, goal))
     if as_json:
         print_json(rows)
         return
-    total = {"length": "all", "words": len(cases)}
+    total: Row = {"length": "all", "words": len(cases), "given_up": []}
     for end in ("lower", "upper"):
         total[end] = len(cases) * sum(row["share"] * row[end] / row["words"] for row in rows)
-    cells = [
-        (row["length"], f"{row['words']:,}", *_cells(row), _mean(row)) for row in [*rows, total]
-    ]
-    columns = "length", "words", "mistakes", "proven", "a word"
-    print_table("Fewest mistakes on known words", columns, cells, 0)
+    if goal.for_wins:
+        title, columns = "Fewest words lost", ("lost", "proven", "wins", "given up, for example")
+        cells = [(*_size(row), *_cells(row), _wins(row), _examples(row)) for row in [*rows, total]]
+        print_table(_titled(title, engine), ("length", "words", *columns), cells, 0)
+    else:
+        means = [(*_size(row), *_cells(row), _mean(row)) for row in [*rows, total]]
+        headings = "length", "words", "mistakes", "proven", "a word"
+        print_table(_titled("Fewest mistakes", engine), headings, means, 0)
 
 
-def _show_equilibrium(pool: Any, as_json: bool) -> None:
+def _optimum_row(draw: Any, words: "WordList", goal: "Goal") -> Row:
+    """Under weights, a total is the weighted mean times the number of words that can be drawn."""
+    import numpy as np
+
+    from ...baselines.hangman.solvers.plans import opening_plan
+    from ...baselines.hangman.solvers.search import integer_weights
+    from ...envs.hangman.slurs import without_slurs
+
+    length = int(words.lengths[0])
+    chances = np.ones(len(draw.cases)) if draw.case_weights is None else draw.case_weights
+    own = chances[draw.cases.rows_of_length(length)]
+    weights = integer_weights(own)
+    plan = opening_plan(words, None, weights, goal)
+    ends: list[float] = [plan.lower, plan.upper]
+    if weights is not None:
+        ends = [end / int(weights.sum()) * len(words) for end in ends]
+    share = float(own.sum() / chances.sum())
+    row = {"length": length, "words": len(words), "share": share, **_bounds(*ends)}
+    if goal.for_wins:
+        row["given_up"] = without_slurs(words.words[lost] for lost in plan.given_up)
+    return row
+
+
+def _show_equilibrium(engine: Any, as_json: bool) -> None:
     from ...baselines.hangman.solvers.equilibrium import equilibria_of, mean_bounds
 
-    found, rows = equilibria_of(pool), list[dict[str, Any]]()
-    for each in found:
-        total, drawn = sum(each.weights), zip(each.words.words, each.weights, strict=True)
-        host = {word: n / total for word, n in sorted(drawn, key=lambda pair: -pair[1]) if n}
-        size = {"length": int(each.words.lengths[0]), "words": len(each.words)}
-        rows.append(size | {"lower": each.lower, "upper": each.upper, "host": host})
+    pool = engine.setup.pool
+    found = equilibria_of(pool)
+    rows = list(map(_equilibrium_row, found))
     if as_json:
         print_json(rows)
         return
     lower, upper = mean_bounds(found)
     rows.append({"length": "all", "words": len(pool), "lower": lower, "upper": upper, "host": {}})
-    cells = [
-        (
-            row["length"],
-            f"{row['words']:,}",
-            f"{row['lower']:.3f}",
-            f"{row['upper']:.3f}",
-            likeliest,
-        )
-        for row in rows
-        for likeliest in [", ".join(list(row["host"])[:_LIKELIEST_SHOWN])]
-    ]
+    cells = []
+    for row in rows:
+        likeliest = ", ".join(list(row["host"])[:_WORDS_SHOWN])
+        cells.append((*_size(row), f"{row['lower']:.3f}", f"{row['upper']:.3f}", likeliest))
     columns = "length", "words", "lower", "upper", "the host's likeliest words"
-    print_table("Mean mistakes at the equilibrium", columns, cells, 0)
+    print_table(_titled("Mean mistakes at the equilibrium", engine), columns, cells, 0)
+
+
+def _equilibrium_row(solution: "Solution") -> Row:
+    from ...envs.hangman.slurs import is_slur
+
+    words, total = solution.words, sum(solution.weights)
+    drawn = sorted(zip(words.words, solution.weights, strict=True), key=lambda pair: -pair[1])
+    return {
+        "length": int(words.lengths[0]),
+        "words": len(words),
+        "lower": solution.lower,
+        "upper": solution.upper,
+        "host": {word: weight / total for word, weight in drawn if weight and not is_slur(word)},
+    }
 
 
 @solve.command("adversarial-hangman")
@@ -119,17 +144,18 @@ def solve_adversarial_hangman(
 
     --set takes adversary, and the arguments that choose the words, such as length.
     """
-    from ...baselines.hangman.solvers.plans import each_length, opening_plan
+    from ...baselines.hangman.solvers.lengths import each_length
+    from ...baselines.hangman.solvers.plans import opening_plan
     from ...envs.hangman.minimax import solve_lengths
 
-    engine = _engine(assignments, (*_SETTINGS, "adversary"), allow_code)
+    engine = _engine(ADVERSARIAL_HANGMAN, assignments, (*_SETTINGS, "adversary"), allow_code)
     pool = engine.setup.pool
     name = engine.adversary if isinstance(engine.adversary, str) else type(engine.host).__name__
     best: list[Any]
     best = values = solve_lengths(pool, seconds=seconds)
     if engine.adversary != "minimax":
-        best = each_length(pool, lambda words: opening_plan(words, engine.host))
-    rows: list[dict[str, Any]] = [
+        best = each_length(pool, lambda words: opening_plan(words, engine.host), engine.host)
+    rows: list[Row] = [
         {"length": value.length, "words": value.words, **_bounds(value.lower, value.upper)}
         | {"best_response": {"adversary": name, **_bounds(plan.lower, plan.upper)}}
         for value, plan in zip(values, best, strict=True)
@@ -137,12 +163,9 @@ def solve_adversarial_hangman(
     if as_json:
         print_json(rows)
     else:
-        cells = [
-            (row["length"], f"{row['words']:,}", *_cells(row), *_cells(row["best_response"]))
-            for row in rows
-        ]
+        cells = [(*_size(row), *_cells(row), *_cells(row["best_response"])) for row in rows]
         columns = "length", "words", "guarantee against any", "proven", f"against {name}", "proven"
-        print_table("Fewest mistakes against a cheater", columns, cells, 0)
+        print_table(_titled("Fewest mistakes", engine), columns, cells, 0)
     if unsolved := sum(not value.exact for value in values):
         notify(
             f"note: time ran out with only bounds for {unsolved} of {len(values)} lengths; "
@@ -150,29 +173,51 @@ def solve_adversarial_hangman(
         )
 
 
-def _engine(assignments: list[str] | None, names: tuple[str, ...], allow_code: bool = False) -> Any:
-    """The cheater's, whose words are by default the whole list."""
+def _engine(
+    game: GameSpec, assignments: list[str] | None, names: tuple[str, ...], allow_code: bool = False
+) -> Any:
+    """By default with the whole list, and every word played out."""
     from ...agents.loading.consent import consenting
     from ...experiments.evaluation import open_engine
 
-    settings = parse_settings(assignments)
+    settings = game_arguments(assignments, game)
     for name in settings:
         if name not in names:
-            raise unknown("setting", name, names)
+            raise GuessGymError(f"this solver takes no {name}; it takes {', '.join(names)}")
+    arguments = {"split": "all", "lives": None} | game.part("engine").for_scoring(settings)
     with consenting(allow_code):
-        return open_engine(ADVERSARIAL_HANGMAN, settings)
+        return open_engine(game, arguments)
 
 
-def _bounds(lower: float, upper: float) -> dict[str, Any]:
+def _titled(title: str, engine: Any) -> str:
+    return f"{title} in {engine.game.caption(engine.arguments)}"
+
+
+def _bounds(lower: float, upper: float) -> Row:
     exact = lower == upper
     return {"lower": lower, "upper": upper, "exact": exact, "value": lower if exact else None}
 
 
-def _cells(row: dict[str, Any]) -> tuple[str, str]:
+def _size(row: Row) -> tuple[object, str]:
+    return row["length"], f"{row['words']:,}"
+
+
+def _cells(row: Row) -> tuple[str, str]:
     if row["lower"] == row["upper"]:
         return f"{row['lower']:,.0f}", "exact"
     return f"{row['lower']:,.0f} to {row['upper']:,.0f}", "bounds"
 
 
-def _mean(row: dict[str, Any]) -> str:
+def _mean(row: Row) -> str:
     return " to ".join(f"{end / row['words']:.3f}" for end in sorted({row["lower"], row["upper"]}))
+
+
+def _wins(row: Row) -> str:
+    rates = {1 - row[end] / row["words"] for end in ("lower", "upper")}
+    return " to ".join(f"{rate:.1%}" for rate in sorted(rates))
+
+
+def _examples(row: Row) -> str:
+    """From all over the alphabet."""
+    words = row["given_up"]
+    return ", ".join(words[:: max(len(words) // _WORDS_SHOWN, 1)][:_WORDS_SHOWN])

@@ -16,6 +16,9 @@ _MOST_BYTES_KEPT = 30_000_000
 class RememberingGuesser(Agent[HangmanSetup]):
     """Its guess must follow from the board and the guessed letters, whatever the lives left."""
 
+    minds_lives = False
+    """Set this where the guess depends on the lives left too."""
+
     def __init__(self, setup: HangmanSetup) -> None:
         super().__init__(setup)
         self._guesses: dict[bytes, int] = {}
@@ -26,7 +29,8 @@ class RememberingGuesser(Agent[HangmanSetup]):
 
     def choose(self, observations: Array) -> Ints:
         guesses = np.empty(len(observations), np.int64)
-        for game, cells in enumerate(observations[:, :-1].astype(np.uint8)):
+        minded = observations if self.minds_lives else observations[:, :-1]
+        for game, cells in enumerate(minded.astype(np.uint8)):
             position = cells.tobytes()
             guess = self._guesses.get(position)
             if guess is None:

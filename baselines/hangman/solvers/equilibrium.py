@@ -1,25 +1,22 @@
 """Hangman's equilibrium for the words of one length: shipped, cached, or found now."""
 
-import hashlib
-import json
-import lzma
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ....envs.arrays import Array, Floats, Ints
-from ....envs.hangman.cache import load_value, save_value
 from ....envs.hangman.words import WordList
 from ....envs.progress import searching
 from .duel import prove
 from .graph import CHOICE, Graph
-from .plans import each_length, opening_plan
+from .lengths import each_length
+from .plans import opening_plan
+from .records import Record
 
 _EFFORT_A_WORD, _LEAST_EFFORT, _MOST_EFFORT = 1_000_000, 300_000_000, 10_000_000_000
-SHIPPED = Path(__file__).parent / "data"
+_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -28,11 +25,13 @@ class Solution:
 
     words: WordList
     lower: float
-    """No guesser averages fewer against `weights`."""
+    """No guesser averages fewer against `proof`."""
     upper: float
     """The guesser averages no more on any word."""
     weights: list[int]
-    """The host's, by row."""
+    """By row: those of the hardest host that was found."""
+    proof: list[int]
+    """Those of the host with the best proof, which on short words keeps to a few of them."""
     choices: list[list[int]]
     """For each choice of the guesser's graph: 1 if it begins a set, its letter, and its odds."""
 
@@ -79,33 +78,27 @@ def equilibria_of(words: WordList) -> list[Solution]:
 @lru_cache(maxsize=64)
 def equilibrium_of(words: WordList) -> Solution:
     """For a list of one length."""
-    if shipped_path(words).exists():
-        return Solution(words, *json.loads(lzma.decompress(shipped_path(words).read_bytes())))
-    if not (found := load_value("equilibrium", _digest(words))):
-        save_value("equilibrium", _digest(words), found := solve(words))
-    return Solution(words, *found)
+    found = record_of(words).get(lambda: solve(words))
+    return Solution(words, *found[:3], found[-2], found[-1])
+
+
+def record_of(words: WordList) -> Record:
+    return Record.of("equilibrium", _VERSION, words)
 
 
 def solve(words: WordList, times: int = 1) -> list[Any]:
     """A solution's fields after `words`, found with so many times the usual effort."""
     if len(words) == 1:
-        return [0.0, 0.0, [1], [[], [], []]]
+        return [0.0, 0.0, [1], [1], [[], [], []]]
     effort = times * min(max(_EFFORT_A_WORD * len(words), _LEAST_EFFORT), _MOST_EFFORT)
-    with searching(f"the equilibrium for {words.lengths[0]} letters, % of the limit") as report:
-        lower, weights, upper, choices = prove(words, effort, report)
+    with searching(f"the equilibrium for {words.lengths[0]} letters") as report:
+        lower, proof, upper, choices, host = prove(words, effort, report)
     # On a few hundred very short words, the even draw can have the better proof.
     if upper > 1.25 * lower and len(words) < 500:
         even = opening_plan(words, None).lower / len(words)
-        lower, weights = (even, np.ones_like(weights)) if even > lower else (lower, weights)
+        if even > lower:
+            lower, proof = even, np.ones_like(proof)
     reached = Graph.of(words, choices).choices
     begins = np.diff(reached["key"], prepend=~reached["key"][0]) != 0
     columns = np.array([begins, reached["letter"], reached["played"]], np.int64)
-    return [lower, upper, weights.tolist(), columns.tolist()]
-
-
-def _digest(words: WordList) -> str:
-    return hashlib.sha256(f"{words.digest} {words.alphabet}".encode()).hexdigest()
-
-
-def shipped_path(words: WordList) -> Path:
-    return SHIPPED / f"{words.lengths[0]}-{_digest(words)[:24]}.json.xz"
+    return [lower, upper, host.tolist(), proof.tolist(), columns.tolist()]

@@ -15,9 +15,9 @@ from ....envs.compiled import kernel
 from ....envs.hangman.observation import FIRST_LETTER
 from ....envs.hangman.words import WordList
 from ....envs.intrinsics import places_of
-from .kernel import slot_of
 from .positions import word_keys
 from .search import Table
+from .state import slot_of
 
 # `played` adds up how often a choice was made. A new letter at its set must cost less than `bar`.
 CHOICE = np.dtype(

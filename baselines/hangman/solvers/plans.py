@@ -1,147 +1,191 @@
 """The best line of play that a limited search finds from a position, and a proven lower bound."""
 
-import hashlib
-from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....envs.arrays import Ints
-from ....envs.hangman.cache import load_value, save_value
-from ....envs.hangman.hosts import Dodge, Host, LargestFamily
-from ....envs.hangman.words import WordList, with_lengths
+from ....envs.hangman.hosts import Host
+from ....envs.hangman.words import WordList
 from ....envs.progress import searching
-from .kernel import NO_LIMIT
-from .search import Search, Table, likely_rows
-
-Solved = TypeVar("Solved")
+from .records import Record
+from .search import PLAYED_OUT, Goal, Search, Table, is_compiled, likely_rows
+from .state import NO_LIMIT, PAUSED, UNLIMITED
 
 # More words get more effort.
 LEAST_EFFORT, MOST_EFFORT = 600_000_000, 10_000_000_000
 _EFFORT_A_WORD_FAIR, _EFFORT_A_WORD_CHEATING = 2_000_000, 5_000_000
+_EFFORT_A_WORD_WITH_LIVES = 5_000_000
 _WIDTHS = (1, 3, 5)
-_CACHE_NAMES: dict[type, str] = {
-    type(None): "optimal",
-    LargestFamily: "best-response-largest-family",
-    Dodge: "best-response-dodge",
-}
+_RISES = 20
+_VERSION = 2
 
 
 class GuessPlan(NamedTuple):
-    """Mistakes are summed by the words' weights against a fair host, and one game's otherwise."""
+    """Its costs are as `Search` counts them."""
 
     lower: int
-    """No player makes fewer."""
+    """No player's is less."""
     upper: int
-    """The plan makes this many."""
+    """The plan's own."""
     letters: dict[int, int]
-    """The guess for each set of several words that it can meet, by the set's key."""
+    """The guess for each position of several words that it can meet, by the position's key."""
+    given_up: list[int]
+    """The rows of the words on which it runs out of lives."""
+
+    @property
+    def proven(self) -> bool:
+        return self.lower == self.upper
+
+    def stored(self) -> list[Any]:
+        return [self.lower, self.upper, [*self.letters], [*self.letters.values()], self.given_up]
+
+    @classmethod
+    def restored(cls, stored: list[Any]) -> "GuessPlan":
+        lower, upper, keys, letters, given_up = stored
+        return cls(lower, upper, dict(zip(keys, letters, strict=True)), given_up)
 
 
-def key_of(words: WordList, rows: Ints) -> int:
-    return int(np.bitwise_xor.reduce(_stored_keys(len(words))[rows]))
-
-
-@lru_cache(maxsize=32)
-def _stored_keys(count: int) -> Ints:
-    """Cached plans are filed by these, and not by the search's own."""
-    return np.random.PCG64(0).random_raw(count).view(np.int64)
-
-
-def effort_for(count: int, host: Host | None) -> int:
+def effort_for(count: int, host: Host | None, goal: Goal) -> int:
     """The limit on a search from the first guess over so many words."""
-    each = _EFFORT_A_WORD_FAIR if host is None else _EFFORT_A_WORD_CHEATING
+    if host is not None:
+        each = _EFFORT_A_WORD_CHEATING
+    else:
+        each = _EFFORT_A_WORD_FAIR if goal.lives == UNLIMITED else _EFFORT_A_WORD_WITH_LIVES
     return min(max(each * count, LEAST_EFFORT), MOST_EFFORT)
 
 
 def plan_for(
-    words: WordList, rows: Ints, host: Host | None, weights: Ints | None = None
+    words: WordList, rows: Ints, host: Host | None, weights: Ints | None, goal: Goal
 ) -> GuessPlan:
-    """From these `likely_rows` of a list of one length. A fair host is None."""
+    """From these `likely_rows` of a list of one length, with the goal's lives left."""
     # Only an opening's plan is kept on disk, and somebody may be waiting for a later one.
-    effort = min(effort_for(len(rows), host), MOST_EFFORT // 5)
-    return _Planner(Search(words, rows, host, weights), rows, effort).plan()
+    effort = min(effort_for(len(rows), host, goal), MOST_EFFORT // 5)
+    search = Search(words, rows, host, weights, goal.for_wins)
+    return _Planner(search, rows, goal.lives, effort).plan()
 
 
-def opening_plan(words: WordList, host: Host | None, weights: Ints | None = None) -> GuessPlan:
-    """From the first guess at a list of one length."""
-    kind: type = type(host)
-    if kind in _CACHE_NAMES:
-        return _cached_opening(words, kind, b"" if weights is None else weights.tobytes())
-    return _opening(words, host, weights)
+def opening_plan(
+    words: WordList, host: Host | None, weights: Ints | None = None, goal: Goal = PLAYED_OUT
+) -> GuessPlan:
+    """From the first guess at a list of one length. A fair host is None.
 
-
-def each_length(words: WordList, solve: Callable[[WordList], Solved]) -> list[Solved]:
-    """What `solve` gives for the words of each length, the shortest first."""
-    lengths, found = np.unique(words.lengths).tolist(), list[Solved]()
-    with searching("lengths searched") as report:
-        for length in lengths[::-1]:
-            report(len(found), len(lengths))
-            found.insert(0, solve(with_lengths(words, length, length)))
-    return found
+    Against a cheater, one plan is best whatever the lives and reward, so leave the goal out.
+    """
+    if not is_compiled(host):
+        return solve_opening(words, host, weights, goal)
+    return _kept_opening(words, type(host), b"" if weights is None else weights.tobytes(), goal)
 
 
 @lru_cache(maxsize=128)
-def _cached_opening(words: WordList, kind: type, packed_weights: bytes) -> GuessPlan:
-    name, question = _CACHE_NAMES[kind], f"{words.digest} {words.alphabet} {MOST_EFFORT}"
-    digest = hashlib.sha256(question.encode() + packed_weights).hexdigest()
-    if stored := load_value(name, digest):
-        return GuessPlan(stored[0], stored[1], dict(stored[2]))
+def _kept_opening(words: WordList, kind: type, packed_weights: bytes, goal: Goal) -> GuessPlan:
+    host = kind()
     weights = np.frombuffer(packed_weights, np.int64) if packed_weights else None
-    plan = _opening(words, kind(), weights)
-    save_value(name, digest, [plan.lower, plan.upper, list(plan.letters.items())])
-    return plan
+    record = record_of(words, host, weights, goal)
+    return GuessPlan.restored(
+        record.get(lambda: solve_opening(words, host, weights, goal).stored())
+    )
 
 
-def _opening(words: WordList, host: Host | None, weights: Ints | None) -> GuessPlan:
+def record_of(words: WordList, host: Host | None, weights: Ints | None, goal: Goal) -> Record:
+    return Record.of("plan", _VERSION, words, question_of(words, host, weights, goal))
+
+
+def question_of(words: WordList, host: Host | None, weights: Ints | None, goal: Goal) -> bytes:
+    """All but the words that a search's result depends on, for a built-in host."""
+    effort = effort_for(len(words), host, goal)
+    question = f" {type(host).__name__} {goal.lives} {goal.for_wins} {effort} ".encode()
+    return question if weights is None else question + weights.tobytes()
+
+
+def solve_opening(
+    words: WordList, host: Host | None, weights: Ints | None, goal: Goal
+) -> GuessPlan:
+    """Search for the opening's plan, whatever is kept."""
     rows = likely_rows(np.arange(len(words)), weights)
-    return _Planner(Search(words, rows, host, weights), rows, effort_for(len(rows), host)).plan()
+    search = Search(words, rows, host, weights, goal.for_wins)
+    return _Planner(search, rows, goal.lives, effort_for(len(rows), host, goal)).plan()
 
 
 class _Step(NamedTuple):
+    """A position of a plan."""
+
     rows: Ints
+    lives: int
     letter: int
-    misses: int
+    at_once: int
+    """What the letter costs at once."""
     cost: int
     below: list[int]
+    """The keys of the positions that it leads to."""
+    lost: list[int]
+    """The rows of the words on which it takes the last life."""
 
 
 class _Planner:
-    def __init__(self, search: Search, rows: Ints, effort: int) -> None:
-        self._search, self._rows, self._budget = search, rows, effort
+    def __init__(self, search: Search, rows: Ints, lives: int, effort: int) -> None:
+        self._search, self._rows, self._lives, self._budget = search, rows, lives, effort
         self._steps: dict[int, _Step] = {}
 
     def plan(self) -> GuessPlan:
         search, rows = self._search, self._rows
         if len(rows) < 2:
-            return GuessPlan(0, 0, {})
+            return GuessPlan(0, 0, {}, [])
         with searching(f"searching {len(rows):,} words, % of the limit") as report:
             search.report = lambda spent: report(min(100 * spent // self._budget, 100), 100)
-            # Narrow searches find good lines quickly. The narrowest plays as `candidates` does.
-            upper = NO_LIMIT
-            for width in _WIDTHS:
-                table = Table.empty(width, len(rows))
-                budget = np.inf if width == 1 else self._budget / 2
-                if 0 <= (cost := search.cost(table, rows, upper, budget)) < upper:
-                    upper, best = cost, table
-            root = self._follow(best, rows, upper)
+            root = self._draft()
             prove = self._prove_fair if search.host is None else self._prove_cheating
             lower = prove(Table.empty(len(search.words.alphabet), len(rows)), root)
         # Where the proof was cut short, it may have bettered some lines.
+        steps = self._reached(root)
         return GuessPlan(
-            lower, self._total(root), {key: s.letter for key, s in self._steps.items()}
+            lower=lower,
+            upper=sum(step.at_once for step in steps.values()),
+            letters={key: step.letter for key, step in steps.items()},
+            given_up=sorted(row for step in steps.values() for row in step.lost),
         )
+
+    def _draft(self) -> int:
+        """Narrow searches find good lines quickly. The narrowest plays as `candidates` does."""
+        upper = NO_LIMIT
+        for width in _WIDTHS:
+            table = Table.empty(width, len(self._rows))
+            budget = np.inf if width == 1 else self._budget / 2
+            cost = self._search.cost(table, self._rows, upper, budget, self._lives)
+            if cost != PAUSED and cost < upper:
+                upper, best = cost, table
+        return self._follow(best, self._rows, self._lives, upper)
 
     def _prove_fair(self, table: Table, root: int) -> int:
         """Solve the plan's positions, cheapest first. The rest cost no less than their families."""
+        search, drafted = self._search, dict(self._steps)
         lower: dict[int, int] = {}
-        for key, step in sorted(self._steps.items(), key=lambda s: (s[1].cost, len(s[1].rows))):
-            cost = self._search.cost(table, step.rows, step.cost, self._budget)
-            lower[key] = max(cost, sum(lower[below] for below in step.below))
-            if 0 <= cost < step.cost:
-                self._follow(table, step.rows, cost)
+        for key, step in sorted(drafted.items(), key=lambda s: (s[1].cost, len(s[1].rows))):
+            cost = search.cost(table, step.rows, step.cost, self._budget, step.lives)
+            below = step.below
+            if search.for_wins:  # The miss would lose fewer words with the lives that are here.
+                below = [family for family in below if drafted[family].lives == step.lives]
+            lower[key] = max(cost, sum(lower[family] for family in below))
+            if cost != PAUSED and cost < step.cost:
+                self._follow(table, step.rows, step.lives, cost)
+        if search.for_wins and cost == PAUSED:
+            return self._raise_bound(table, lower[root], self._steps[root].cost)
         return lower[root]
+
+    def _raise_bound(self, table: Table, lower: int, upper: int) -> int:
+        """Ask whether ever more words are lost, for half as much effort again."""
+        search = self._search
+        while lower < upper:
+            limit = min(lower + upper // _RISES + 1, upper)
+            cost = search.cost(table, self._rows, limit, 1.5 * self._budget, self._lives)
+            if cost == PAUSED:
+                break
+            if cost < limit:
+                self._follow(table, self._rows, self._lives, cost)
+                return cost
+            lower = cost
+        return lower
 
     def _prove_cheating(self, table: Table, root: int) -> int:
         """Ask for one more mistake each time. Each question takes about three times the last."""
@@ -149,20 +193,27 @@ class _Planner:
         while lower < upper and self._search.effort < self._budget / 3:
             cost = self._search.cost(table, self._rows, lower + 1, self._budget)
             if cost == lower:
-                self._follow(table, self._rows, cost)
+                self._follow(table, self._rows, UNLIMITED, cost)
             if cost <= lower:
                 break
             lower = cost
         return lower
 
-    def _follow(self, table: Table, rows: Ints, most: int) -> int:
+    def _follow(self, table: Table, rows: Ints, lives: int, most: int) -> int:
         """Note each position that the search's best guesses lead to, and give this one's key."""
-        cost, letter = self._search.cost(table, rows, most + 1), self._search.letter
-        misses, left = self._search.after(rows, letter)
-        below = [self._follow(table, family, cost) for family in left if len(family) > 1]
-        key = key_of(self._search.words, rows)
-        self._steps[key] = _Step(rows, letter, misses, cost, below)
+        search = self._search
+        cost = search.cost(table, rows, most + 1, lives=lives)
+        letter = search.letter
+        at_once, left = search.after(rows, letter, lives)
+        lost = [row for family, after in left if not after for row in family.tolist()]
+        going_on = [(family, after) for family, after in left if after and len(family) > 1]
+        below = [self._follow(table, family, after, cost) for family, after in going_on]
+        key = search.key(rows, lives)
+        self._steps[key] = _Step(rows, lives, letter, at_once, cost, below, lost)
         return key
 
-    def _total(self, key: int) -> int:
-        return self._steps[key].misses + sum(map(self._total, self._steps[key].below))
+    def _reached(self, key: int) -> dict[int, _Step]:
+        steps = {key: self._steps[key]}
+        for below in self._steps[key].below:
+            steps |= self._reached(below)
+        return steps

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import GuessGymError, quoted, whole_number
 from ...progress import searching
-from ..cache import load_value, save_value
+from ...solver_cache import load_value, save_value
 from ..observation import PLACES
 from ..words import WordList, with_lengths
 from .solver import memory_for

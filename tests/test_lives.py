@@ -1,0 +1,182 @@
+"""Hangman with limited lives, against unpruned search."""
+
+import json
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+from test_ceilings import CHEATERS, cache_folder, fewest, some_words  # noqa: F401
+from test_minimax import families, random_words
+
+import guessgym
+from guessgym.baselines.hangman.optimal import Optimal
+from guessgym.baselines.hangman.solvers import costs, plans, search
+from guessgym.baselines.hangman.solvers.search import Goal
+from guessgym.baselines.hangman.solvers.values import hangman_solver
+from guessgym.envs.hangman.hosts import HOSTS
+from guessgym.envs.hangman.words import WordList
+from guessgym.games import ADVERSARIAL_HANGMAN, HANGMAN
+
+REWARDS = "mistakes", "win"
+
+
+def plain_rewards(reward, weights=None, host=None):
+    """Unpruned search: the expected reward of some words and lives, and that after a guess."""
+
+    def answers(words, letter):
+        split = families(words, letter)
+        if host is not None:
+            answer = host.answer(letter, split)
+            return [(1, answer, split[answer])]
+        drawn = weights and any(weights[word] for word in words)
+        sums = {a: sum(weights[w] if drawn else 1 for w in family) for a, family in split.items()}
+        return [(sums[answer] / sum(sums.values()), answer, split[answer]) for answer in split]
+
+    def missed(words, lives):
+        return best(words, lives - 1) - (reward == "mistakes")
+
+    def after(words, lives, letter):
+        return sum(
+            chance * (best(family, lives) if answer else missed(family, lives))
+            for chance, answer, family in answers(words, letter)
+        )
+
+    @cache
+    def best(words, lives):
+        if not lives or len(words) == 1:
+            return (1 if lives else -1) * (reward == "win")
+        splitting = [c for c in set("".join(words)) if len(families(words, c)) > 1]
+        return max(after(words, lives, letter) for letter in splitting)
+
+    return best, after, missed
+
+
+def some_weights(words, seed):
+    chance = random.Random(seed)
+    sizes = [1] if seed % 2 else [0, 1e-3, 0.3, 1, 1, 7]
+    return {word: chance.choice(sizes) for word in words} | {words[0]: 1}
+
+
+def mean_reward(result, reward):
+    return 2 * result.win_rate - 1 if reward == "win" else -result.mean_mistakes
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("seed", range(8))
+def test_optimal_earns_what_unpruned_search_finds(seed, reward, monkeypatch):
+    # Half the time the proof must find the line itself, with a tiny table and many pauses.
+    if seed >= 4:
+        monkeypatch.setattr(plans, "_WIDTHS", (1,))
+        monkeypatch.setattr(search, "_MOST_ENTRIES", 1024)
+        monkeypatch.setattr(search, "_EFFORT_BETWEEN_PAUSES", 50_000)
+    words = some_words(seed + seed // 4)
+    weights = some_weights(words, seed)
+    best, *_ = plain_rewards(reward, weights)
+    for lives in range(1, 5):
+        game = {"words": words, "split": "all", "word_weights": weights}
+        game |= {"lives": lives, "reward": reward}
+        played = guessgym.evaluate("optimal", "hangman", **game)
+        assert mean_reward(played, reward) == pytest.approx(best(words, lives))
+        assert Optimal(HANGMAN.make_engine(1, game).setup).opening(len(words[0])).proven
+
+
+def check_a_random_game(engine, standing, plain, seed):
+    best, after, missed = plain
+    solver, alphabet, chance = hangman_solver(engine), engine.setup.alphabet, random.Random(seed)
+    engine.streams.seed(seed, np.arange(1))
+    engine.deal(np.arange(1))
+    guessed = set()
+    while not engine.over[0]:
+        seen, action = engine.observations(), chance.randrange(len(alphabet))
+        lives = int(seen[0, -1])
+        wasted = missed(standing, lives)
+        rewards = [wasted if c in guessed else after(standing, lives, c) for c in alphabet]
+        few = solver.values_for(seen, np.array([action])).moves[0]
+        assert (few.max(), few[action]) == pytest.approx((best(standing, lives), rewards[action]))
+        moves, exact = solver.values(seen)
+        assert exact[0]
+        assert moves[0] == pytest.approx([*rewards, wasted])
+        if not engine.other_side():
+            guess = Optimal(engine.setup).predict(seen[0])[0]
+            assert rewards[guess] == pytest.approx(best(standing, lives))
+        engine.play(np.array([action]))
+        guessed.add(letter := alphabet[action])
+        held = engine.secrets(0)["word"]
+        standing = next(f for f in families(standing, letter).values() if held in f)
+    assert not solver.cut_short(engine)[0]
+    assert not solver.values(engine.observations()).moves.any()
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("seed", range(8))
+def test_values_against_a_fair_host(seed, reward, monkeypatch):
+    monkeypatch.setattr(costs, "_FIRST_ENTRIES", 16)
+    words = some_words(seed)
+    weights = some_weights(words, seed)
+    game = {"words": words, "split": "all", "word_weights": weights}
+    engine = HANGMAN.make_engine(1, game | {"lives": 1 + seed // 2, "reward": reward})
+    check_a_random_game(engine, words, plain_rewards(reward, weights), seed)
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("host", [*CHEATERS, HOSTS["minimax"]])
+def test_values_and_the_best_response_against_a_cheater(host, reward):
+    words = tuple(sorted(random_words(random.Random(1), "abcdefg", 3, 16)))
+    plain = plain_rewards(reward, host=host)
+    for lives in range(1, 5):
+        game = {"words": words, "adversary": host, "lives": lives, "reward": reward}
+        check_a_random_game(ADVERSARIAL_HANGMAN.make_engine(1, game), words, plain, lives)
+        played = guessgym.evaluate("best-response", "adversarial-hangman", episodes=1, **game)
+        assert mean_reward(played, reward) == plain[0](words, lives)
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("lives", [1, 2, 4, None])
+def test_mean_regret_is_the_optimums_reward_less_the_players(lives, reward):
+    words = (*some_words(1), *some_words(2), *some_words(4))
+    game = {"words": words, "split": "all", "lives": lives, "reward": reward}
+    game["word_weights"] = some_weights(words, lives or 0)
+    ours, theirs = (
+        guessgym.evaluate(agent, "hangman", regret=True, **game) for agent in ("optimal", "bigram")
+    )
+    assert ours.mean_regret == 0
+    gap = mean_reward(ours, reward) - mean_reward(theirs, reward)
+    assert theirs.mean_regret == pytest.approx(gap)
+    assert gap > 0 or (lives, reward) == (None, "win")
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("effort", [1, 30_000])
+def test_a_search_cut_short_gives_true_bounds_and_beats_candidates(effort, reward, monkeypatch):
+    monkeypatch.setattr(plans, "MOST_EFFORT", effort)
+    words = tuple(sorted(random_words(random.Random(3), "abcdefghi", 3, 200)))
+    game = {"words": words, "split": "all", "lives": 4, "reward": reward}
+    plan = plans.opening_plan(WordList(words, "abcdefghi"), None, None, Goal(4, reward == "win"))
+
+    def total(mean):
+        return round(len(words) * ((1 - mean) / 2 if reward == "win" else -mean))
+
+    ours, theirs = (
+        total(mean_reward(guessgym.evaluate(agent, "hangman", **game), reward))
+        for agent in ("optimal", "candidates")
+    )
+    assert plan.lower < total(plain_rewards(reward)[0](words, 4)) <= plan.upper == ours <= theirs
+
+
+def test_the_command_lists_the_words_that_optimal_loses(cli, tmp_path):
+    words = [*some_words(1), *some_words(2)]
+    (path := tmp_path / "words.txt").write_text("\n".join(words))
+    command = "solve", "hangman", "--set", f"words={path}", "--set", "lives=2"
+    game = {"words": words, "split": "all", "lives": 2}
+    played = guessgym.evaluate("optimal", "hangman", reward="win", **game).per_episode
+    lost = [word for word, won in zip(played.cases, played.won, strict=True) if not won]
+    rows = json.loads(cli(*command, "--set", "reward=win", "--json").out)
+    assert [word for row in rows for word in row["given_up"]] == lost
+    assert sum(row["value"] for row in rows) == len(lost)
+    table = cli(*command, "--set", "reward=win").out
+    assert "lives=2" in table
+    assert lost[0] in table
+    mistakes = guessgym.evaluate("optimal", "hangman", **game).per_episode.scores.sum()
+    assert sum(row["value"] for row in json.loads(cli(*command, "--json").out)) == mistakes
+    assert "takes no lives" in cli(*command, "--equilibrium").err
