@@ -1,6 +1,5 @@
 """Runs an experiment into a folder: finishes what is missing there, then writes the results."""
 
-import csv
 import os
 import warnings
 from collections.abc import Mapping
@@ -15,19 +14,16 @@ from ..agents.loading.consent import consenting
 from ..envs.errors import GuessGymError, GuessGymWarning, whole_number
 from ..envs.progress import Report
 from .config import BUNDLED, load_experiment
-from .reporting.page import Chapter, ReportPage
-from .reporting.results import compare_all
-from .reporting.spreadsheets import Spreadsheets, figures
+from .reporting.outputs import Outputs
+from .reporting.page import Chapter
 from .reporting.tables import masked_notices
 from .running.cluster import connect
 from .running.folder import RunFolder
-from .running.manifest import Manifest
 from .running.reuse import discard_outdated
 from .running.schedule import Schedule
 from .running.work import Foreman
 from .running.workers import Executor, run_locally
 
-REPORT = "report.html"
 _MOST_JOBS = 1024
 
 
@@ -44,6 +40,7 @@ class Run:
     """How many cells an earlier run had saved."""
     played: int
     _chapters: list[Chapter] = field(repr=False)
+    _curve_seconds: float = field(repr=False)
 
 
 def run_experiment(
@@ -84,14 +81,21 @@ def run_experiment(
         work.play()
         work.score_curves()
         work.reject_mixtures()
-        comparisons = compare_all(schedule, folder)
-        page = ReportPage(schedule, comparisons, folder, manifest, work.sweeps)
-        sheets = Spreadsheets(schedule, comparisons, folder)
-        _write_outputs(folder, manifest, page, sheets)
-    for notice in masked_notices(comparisons):
+        outputs = Outputs(schedule, folder, manifest, work.sweeps)
+        outputs.write()
+        if not manifest.finished and not folder.failures:
+            folder.write_manifest(manifest.model_copy(update={"finished": True}))
+    for notice in masked_notices(outputs.comparisons):
         warnings.warn(notice, GuessGymWarning, stacklevel=2)
-    failures = list(dict.fromkeys(folder.failures.values()))
-    return Run(folder.path, sheets.results, failures, reused, work.done - reused, page.chapters)
+    return Run(
+        folder=folder.path,
+        results=outputs.sheets.results,
+        failures=list(dict.fromkeys(folder.failures.values())),
+        reused=reused,
+        played=work.done - reused,
+        _chapters=outputs.page.chapters,
+        _curve_seconds=outputs.curves.cost_seconds,
+    )
 
 
 def _job_count(jobs: int, scheduler: str | None) -> int:
@@ -102,48 +106,3 @@ def _job_count(jobs: int, scheduler: str | None) -> int:
 
         return int(cpu_count())
     return whole_number("jobs", jobs, 1, _MOST_JOBS)
-
-
-def _write_outputs(
-    folder: RunFolder, manifest: Manifest, page: ReportPage, sheets: Spreadsheets
-) -> None:
-    """A finished run's files are left as they are, unless they have gone or been cut short."""
-    kept = manifest.finished and bool(folder.failures)  # They hold more than could be written now.
-
-    def wanted(name: str, rows: int | None = None) -> bool:
-        return not manifest.finished or not (kept or _is_intact(folder.path / name, rows))
-
-    tables = {"results.csv": sheets.results, "differences.csv": list(sheets.differences())}
-    if_any = {
-        "figures.csv": list(figures(page.chapters)),
-        "blunders.csv": list(sheets.blunders()),
-        "sweeps.csv": page.sweeps,
-    }
-    for name, records in (tables | {n: rows for n, rows in if_any.items() if rows}).items():
-        if wanted(name, len(records)):
-            sheets.write_records(name, records)
-    if wanted("episodes.csv", sum(row["episodes"] for row in sheets.results)):
-        sheets.write_episodes("episodes.csv")
-    for name, text in (page.pictures | {REPORT: page.html}).items():
-        if wanted(name):
-            folder.save(folder.path / name, text().encode())
-    chats, path = b"".join(sheets.transcripts()), folder.path / "transcripts.jsonl"
-    if chats and not (kept and path.is_file()):
-        folder.save(path, chats)
-    if not manifest.finished and not folder.failures:
-        folder.write_manifest(manifest.model_copy(update={"finished": True}))
-
-
-def _is_intact(path: Path, rows: int | None) -> bool:
-    """Whether a table has its rows, or a page or chart its end."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        if any(b"\0" * 8 in block for block in iter(partial(file.read, 2**20), b"")):
-            return False
-        file.seek(max(file.tell() - 16, 0))
-        end = file.read()
-    if rows is None:
-        return f"</{path.suffix[1:]}>".encode() in end
-    with path.open(encoding="latin-1", newline="") as text:
-        return end.endswith(b"\n") and sum(1 for _ in csv.reader(text)) > rows

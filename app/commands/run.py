@@ -50,7 +50,8 @@ def run_config(
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment, or finish one that was interrupted, and write its results and report."""
-    from ...experiments.runner import REPORT, run_experiment
+    from ...experiments.reporting.outputs import REPORT
+    from ...experiments.runner import run_experiment
     from ...experiments.running.work import ERRORS
 
     folder = out or Path("runs", Path(config).stem)
@@ -82,6 +83,9 @@ def run_config(
         notify(f"{folder} already holds this run, so nothing was played again.")
     elif run.reused:
         notify(f"Went on from the {run.reused:,} cells that {folder} held.")
+    if run._curve_seconds:
+        cost = f"scored in {run._curve_seconds:,.1f} CPU seconds"
+        notify(f"Curves:  {folder / 'curves.csv'}, {cost}")
     notify(f"Results: {folder / 'results.csv'}\nReport:  {folder / REPORT}")
     if run.failures:
         for failure in run.failures[:_MOST_FAILURES_SHOWN]:

@@ -84,7 +84,12 @@ class LearningCurves:
 
     def overview(self) -> dict[str, Chart]:
         """By study, the chart against steps of its first point."""
-        return {study: _chart(points[0], "steps") for study, points in self._by_study().items()}
+        charts = {study: _chart(points[0], "steps") for study, points in self._by_study().items()}
+        return {
+            study: chart
+            for study, chart in charts.items()
+            if any(len(line.points) > 1 for line in chart.lines)
+        }
 
     def _by_study(self) -> dict[str, list[_Learners]]:
         studies = defaultdict(list)
