@@ -8,6 +8,7 @@ from experiment_files import WORDS, read_rows
 
 import guessgym
 from guessgym import GuessGymError, GuessGymWarning
+from guessgym.agents.policies.archive import read_policy
 from guessgym.experiments.reporting import page
 from guessgym.experiments.running.curves import Curve
 
@@ -79,7 +80,7 @@ def test_each_round_is_scored_as_the_study_scores_the_chosen_one(charts):
     ]
     for seed, file in zip("56", sorted(Path("out/policies").iterdir()), strict=True):
         direct = guessgym.evaluate(file, "hangman", **PLAYED_OUT)
-        steps = guessgym.make_agent(file, guessgym.envs.hangman.HangmanEnv(**ENV)).metadata.steps
+        steps = read_policy(file).metadata.steps
         [row] = [row for row in rows if (row["seed"], int(row["steps"])) == (seed, steps)]
         assert float(row["mean_mistakes"]) == pytest.approx(direct.mean_mistakes, abs=1e-6)
         behind = direct.mean_mistakes - optimal["mean_mistakes"]

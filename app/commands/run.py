@@ -100,6 +100,7 @@ def _show(run: "Run", tables: bool) -> None:
 
     for chapter in run._chapters:
         name = chapter.name
+        say(chapter.played)
         for summary in chapter.summaries:
             chart = (
                 [*_name(row), *row.entries[:2], "#" * round(_BAR_WIDTH * bar(summary, row)[0])]
