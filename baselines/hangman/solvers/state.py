@@ -1,11 +1,13 @@
 """The named state of the search over sets of words, and its table of what is known."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ....envs.arrays import Array, Codes, Ints
-from ....envs.compiled import inlined, kernel
+from ....envs.compiled import Function, kernel
 
 FAIR, LARGEST, DODGE, TOLD = range(4)
 """The hosts. A TOLD one is asked in Python, while the search pauses."""
@@ -14,7 +16,8 @@ UNLIMITED = 2**40
 """The lives of a word that is played out."""
 PAUSED = -1
 
-_LIVES_KEY = 0x2545F4914F6CDD1D
+_LIVES_KEY = 0x45F4914F6CDD1D  # Random bits, few enough that any number of lives times them fits.
+_also_in_kernels: Callable[[Function], Function] = register_jitable
 
 
 def _record(*names: str) -> np.dtype[np.void]:
@@ -109,13 +112,13 @@ class State(NamedTuple):
     """One record."""
 
 
-@inlined
+@_also_in_kernels
 def lives_that_count(size: int, lives: int, for_wins: bool) -> int:
     """Each miss rules out a word, so n words make at most n - 1 mistakes."""
     return UNLIMITED if lives >= size - 1 + for_wins else lives
 
 
-@inlined
+@_also_in_kernels
 def key_with(key: int, lives: int) -> int:
     """The key of a set with so many lives."""
     return key if lives == UNLIMITED else key ^ lives * _LIVES_KEY
