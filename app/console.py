@@ -1,6 +1,5 @@
 """What all commands share: the command groups, common options, tables and progress."""
 
-import inspect
 import json
 import sys
 import threading
@@ -86,14 +85,6 @@ def game_arguments(assignments: Iterable[str] | None, game: "GameSpec") -> dict[
     """Only the game's own, so that none can reach a function's other parameters."""
     arguments = parse_settings(assignments)
     game.part("engine").check_names(arguments)
-    return arguments
-
-
-def parse_arguments(assignments: Iterable[str] | None, function: Any) -> dict[str, Any]:
-    """An environment's arguments, for a function that has parameters of its own beside them."""
-    arguments = parse_settings(assignments)
-    for name in arguments.keys() & inspect.signature(function).parameters:
-        raise GuessGymError(f"{name} is not an environment argument; see this command's --help")
     return arguments
 
 

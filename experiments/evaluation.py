@@ -3,19 +3,19 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 import numpy as np
 
-from ..agents.language.model import LanguageModel, Transcript, usage
+from ..agents.language.model import LanguageModel, Transcript
 from ..agents.loading.consent import consenting
 from ..agents.loading.game_files import load_game
 from ..agents.loading.source import AgentSource, kind_of
 from ..agents.players import build_agent, flag_seen_words, load_wrapper
 from ..baselines.solver import Solver
-from ..envs.arrays import Array, Bools, Floats, Ints
+from ..envs.arrays import Array, Bools, Ints
 from ..envs.core.agent import Agent
 from ..envs.core.engine import Engine, Options
 from ..envs.core.players import Player, bare, play_out, playing
@@ -25,106 +25,21 @@ from ..envs.errors import GuessGymError, GuessGymWarning, no_optimum, quoted, sw
 from ..envs.progress import Report
 from .checker import check_scores, is_ours
 from .ledger import Ledger, Losses, Tallies
+from .outcomes import Episodes, Evaluation
+
+__all__ = [
+    "Episodes",
+    "Evaluation",
+    "Match",
+    "as_written",
+    "evaluate",
+    "masked_notice",
+    "open_engine",
+]
 
 _BATCH = 2048
 _MOST_CASES = 100_000_000
 _TURNS_TO_HALFWAY = 20
-_UNTALLIED = Tallies(*np.zeros((len(Tallies._fields), 0), np.int64))
-
-
-class Episodes(NamedTuple):
-    """One entry an episode."""
-
-    cases: list[str]
-    """What was dealt, as the engine names it."""
-    won: Bools
-    scores: Ints
-    """What the game counts, such as mistakes."""
-    returns: Floats
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """What `evaluate` found: the means, and in `per_episode` every game."""
-
-    per_episode: Episodes
-    score_name: str
-    exhaustive: bool
-    seen_test_words: int
-    """How many of the test words a learned policy trained on. Above 0, the result flatters it."""
-    transcripts: Sequence[Transcript] = ()
-    """A language model's prompts and replies, a list an episode."""
-    tallies: Tallies = field(default=_UNTALLIED, repr=False)
-    """More about each episode, such as its `weights` and `regrets`."""
-    played: str = ""
-    """The game and its arguments, as a line."""
-
-    def mean(self, values: Array) -> float:
-        """Of a number an episode, with each case weighted by its chance of being dealt."""
-        weights = self.tallies.weights
-        return float(np.average(values, weights=weights if len(weights) else None))
-
-    @property
-    def masked_moves(self) -> int:
-        """How many moves were played although they were masked."""
-        return int(self.tallies.masked.sum())
-
-    @property
-    def mean_regret(self) -> float | None:
-        """The reward that a game's moves lost against best play; None without `regret=True`."""
-        regrets = self.tallies.regrets
-        return self.mean(regrets) if np.isfinite(regrets).any() else None
-
-    @property
-    def inexact_share(self) -> float:
-        """Of the moves, whose regret comes from a search that was cut short."""
-        return float(self.tallies.inexact.sum() / max(self.tallies.moves.sum(), 1))
-
-    @property
-    def usage(self) -> dict[str, Any]:
-        """A language model's `replies`, how many were `unreadable`, and its tokens."""
-        return usage(self.transcripts)
-
-    @property
-    def episodes(self) -> int:
-        """How many games were played."""
-        return len(self.per_episode.won)
-
-    @property
-    def win_rate(self) -> float:
-        """The share of games won."""
-        return self.mean(self.per_episode.won)
-
-    @property
-    def mean_reward(self) -> float:
-        """The mean of the games' total rewards."""
-        return self.mean(self.per_episode.returns)
-
-    @property
-    def mean_score(self) -> float:
-        """The mean of what the game counts. `mean_` and the score's name gives it too."""
-        return self.mean(self.per_episode.scores)
-
-    @property
-    def mean_mistakes(self) -> float | None:
-        """None in a game that counts something else."""
-        return self.mean_score if self.score_name == "mistakes" else None
-
-    @property
-    def mean_questions(self) -> float | None:
-        """None in a game that counts something else."""
-        return self.mean_score if self.score_name == "questions" else None
-
-    def __getattr__(self, name: str) -> float:
-        if name.startswith("mean_") and name == f"mean_{self.score_name}":
-            return self.mean_score
-        raise AttributeError(f"an Evaluation has no attribute {name!r}")
-
-    def __repr__(self) -> str:
-        return (
-            f"Evaluation(episodes={self.episodes}, win_rate={self.win_rate:.3f}, "
-            f"mean_{self.score_name}={self.mean_score:.3f}, played={self.played!r})"
-        )
 
 
 def evaluate(
@@ -203,23 +118,10 @@ class Match:
         self._first_seed = int(sequence.generate_state(1, np.uint64)[0])
         name = "this policy"
         if isinstance(agent, str | os.PathLike):
-            name, facing = os.fspath(agent), engine.other_side()
-            agent = build_agent(agent, engine.game, engine.setup, seed, facing)
-        elif callable(agent) and not hasattr(agent, "predict"):
-            raise GuessGymError(
-                "the agent needs a predict method; a function from prompt to reply "
-                "plays as LanguageModel(function)"
-            )
-        elif regret and isinstance(agent, LanguageModel) and agent.text_options.get("whole_words"):
-            raise no_optimum("where whole words may be guessed", "set whole_words=False")
-        if not isinstance(wrappers, list | tuple):
-            raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
-        if wrappers and isinstance(agent, LanguageModel):
-            raise GuessGymError("a language model reads text, so it takes no wrappers")
-        if not isinstance(agent, LanguageModel):
-            agent = playing(agent, deterministic)
-        loaded = [load_wrapper(wrapper) for wrapper in wrappers]
-        self.agent: Any = Wrapped(cast(Player, agent), loaded) if loaded else agent
+            name = os.fspath(agent)
+            agent = build_agent(agent, engine.game, engine.setup, seed, engine.other_side())
+        _check_agent(agent, wrappers, regret)
+        self.agent = _seated(agent, wrappers, deterministic)
         self.transcripts: list[Transcript] = []
         self.seen_test_words = flag_seen_words(agent, engine.setup, name)
 
@@ -260,14 +162,12 @@ class Match:
         limits = [side.games_at_once for side in sides if isinstance(side, Agent | Solver)]
         return min([size, *filter(None, limits)])
 
-    def play(
-        self, numbers: range, report: Report | None = None, options: Options | None = None
-    ) -> Evaluation:
-        engine, weights = self.deal(numbers, options), np.ones(len(numbers))
+    def play(self, numbers: range, report: Report | None = None) -> Evaluation:
+        engine = self.deal(numbers)
+        weights = np.ones(len(numbers))
         if self.weights is not None:
             weights = self.weights[numbers.start : numbers.stop]
         ledger = Ledger(engine, weights, self.solver, self.losses)
-
         turns = count(1)
 
         def watch(games: Ints, seen: Array, actions: Ints) -> None:
@@ -283,15 +183,14 @@ class Match:
         episodes = Episodes(ledger.cases, engine.won, engine.scores(), returns)
         return self._result(episodes, ledger.closed())
 
-    def deal(self, numbers: range, options: Options | None = None) -> Engine[Any]:
+    def deal(self, numbers: range) -> Engine[Any]:
         """These episodes at their start. Each depends only on the seed and its own number."""
         everyone = np.arange(len(numbers))
         if isinstance(self.agent, Wrapped):
             engine: Engine[Any] = WrappedGames(self.engine, len(numbers), self.agent.wrappers)
         else:
             engine = self.engine.batch(len(numbers))
-        if options is None and self.exhaustive:
-            options = self.engine.case_options(numbers)
+        options = self.engine.case_options(numbers) if self.exhaustive else None
         engine.streams.seed(self._first_seed + numbers.start, everyone)
         engine.deal(everyone, options)
         return engine
@@ -299,6 +198,29 @@ class Match:
     def _result(self, episodes: Episodes, tallies: Tallies) -> Evaluation:
         facts = self.engine.game.score, self.exhaustive, self.seen_test_words
         return Evaluation(episodes, *facts, self.transcripts, tallies)
+
+
+def _check_agent(agent: object, wrappers: object, regret: bool) -> None:
+    if not isinstance(wrappers, list | tuple):
+        raise GuessGymError(f"wrappers must be a list, not {quoted(wrappers)}")
+    if isinstance(agent, LanguageModel):
+        if regret and agent.text_options.get("whole_words"):
+            raise no_optimum("where whole words may be guessed", "set whole_words=False")
+        if wrappers:
+            raise GuessGymError("a language model reads text, so it takes no wrappers")
+    elif callable(agent) and not hasattr(agent, "predict"):
+        raise GuessGymError(
+            "the agent needs a predict method; a function from prompt to reply "
+            "plays as LanguageModel(function)"
+        )
+
+
+def _seated(agent: Any, wrappers: Sequence[Any], deterministic: bool | None) -> Any:
+    """The agent together with how it is to be played."""
+    if isinstance(agent, LanguageModel):
+        return agent
+    player = playing(agent, deterministic)
+    return Wrapped(player, list(map(load_wrapper, wrappers))) if wrappers else player
 
 
 def _episode_count(engine: Engine[Any], episodes: int | None) -> int:

@@ -64,12 +64,12 @@ def review(
 ) -> Review:
     """Play as `evaluate` does, and judge every move against best play.
 
-    Arguments that are left out default to a game with a known optimum: in Hangman, the whole list
-    with every word played out.
+    Arguments that are left out default to a game with a known optimum: in Hangman, the whole list,
+    with every word played out unless the reward is for winning.
     """
     with consenting(allow_code):
         game = load_game(env_id)
-        arguments = {**game.part("scoring").solved_defaults, **env_arguments}
+        arguments = game.part("scoring").for_review(env_arguments)
         engine = open_engine(game, arguments, deterministic)
         match = Match(
             agent, engine, episodes, seed, wrappers, regret=True, deterministic=deterministic

@@ -29,8 +29,8 @@ from ..console import (
 )
 
 if TYPE_CHECKING:
-    from ...experiments.evaluation import Evaluation, Match
-    from ...experiments.totals import Totals
+    from ...experiments.evaluation import Match
+    from ...experiments.outcomes import Evaluation, Totals
 
 Row = dict[str, Any]
 ModelsOption = Annotated[
@@ -113,7 +113,7 @@ def evaluate_agents(
 
 def _agent_row(name: str, match: "Match") -> Row:
     from ...envs.core.players import Chance, chance_of
-    from ...experiments.totals import Totals
+    from ...experiments.outcomes import Totals
 
     totals = Totals()
     with progress(name) as report:
@@ -128,7 +128,7 @@ def _agent_row(name: str, match: "Match") -> Row:
 def _model_rows(names: list[str], matches: list["Match"]) -> Iterator[Row]:
     """Each model after the first is compared with that one."""
     from ...agents.language.model import usage_note
-    from ...experiments.totals import Totals
+    from ...experiments.outcomes import Totals
 
     first = None
     for name, match in zip(names, matches, strict=True):

@@ -84,10 +84,6 @@ class RandomAgent(Agent[AnySetup]):
         """A draw by its chances."""
         return self._draw(observations)
 
-    def choose_by_draws(self, observations: Array, draws: Floats) -> Ints:
-        """Choose by a number in [0, 1) a row."""
-        return draw_actions(self.options(observations), draws)
-
 
 def has_chances(agent: Agent[Any]) -> bool:
     """Whether it states chances of its own, which no later `choose` has overruled."""
