@@ -35,8 +35,8 @@ def worst_case_of(match: Match, scoring: Scoring) -> WorstCase | None:
             return exact
         if not (arguments := match.solver.challengers(match.agent)):
             return None
-        # The game's own opponent is one more.
-        challengers = [_Challenger(match, scoring, each) for each in [*arguments, {}]]
+        own: Options = {}  # The game's own opponent is one more.
+        challengers = [_Challenger(match, scoring, each) for each in [*arguments, own]]
         return _hardest(challengers).fresh_result()
 
 

@@ -79,7 +79,7 @@ class Adapter(ABC):
                 f"{whose} must be a number for each observation and action, of shape "
                 f"{masks.shape}, not {weights.dtype} of shape {weights.shape}"
             )
-        movable = masks.any(axis=1)
+        movable = np.asarray(masks.any(axis=1))
         weights = np.where(movable[:, None], weights, 0)
         usable = np.isfinite(weights).all() and (weights >= 0).all()
         if not usable or (movable & ~weights.any(axis=1)).any():

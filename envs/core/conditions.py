@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .players import bare
-
 _MOST_NUMBERS_SHOWN = 4
 
 
 def in_short(value: Any) -> Any:
     """Fit for JSON. A list is counted and not spelt out, and an object is named by its class."""
-    value = bare(value)
+    while isinstance(value, tuple) and hasattr(value, "player"):  # With how it is to be played.
+        value = value.player
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, str | Real):

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import gymnasium as gym
 
 from ..errors import GuessGymError, no_optimum, quoted, unknown
+from .conditions import as_typed, in_short
 
 GAMES: dict[str, "GameSpec"] = {}
 _RANDOM = "guessgym.baselines.agent:Uniform"
@@ -72,8 +73,6 @@ class GameSpec:
 
     def conditions(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """What is played, fit for JSON: the `stated` arguments, and any that is not the default."""
-        from .conditions import in_short
-
         default_of = self.part("engine").default_of
         shown = {name: default_of(name) for name in self.stated}
         for name, value in arguments.items():
@@ -84,8 +83,6 @@ class GameSpec:
 
     def caption(self, arguments: Mapping[str, Any]) -> str:
         """The same as a line, such as "hangman: words=brown, split=train, lives=6"."""
-        from .conditions import as_typed
-
         shown = [f"{name}={as_typed(value)}" for name, value in self.conditions(arguments).items()]
         return f"{self.name}: {', '.join(shown)}" if shown else self.name
 

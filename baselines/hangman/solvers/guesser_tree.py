@@ -61,7 +61,7 @@ class GuesserTree:
 
     def cheaters_cost(self) -> float:
         """The expected cost from a host that sees each guess, and then gives the worst answer."""
-        values = np.zeros(0)
+        values: Array = np.zeros(0)
         for turn in reversed(self._turns):
             later = np.append(values, 0)[turn.outcome_positions]
             worst = np.zeros(len(turn.move_chances))

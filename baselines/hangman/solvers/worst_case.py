@@ -163,9 +163,10 @@ class _Trials:
 
     def _costs(self, mistakes: Ints) -> Floats:
         setup = self._engine.setup
+        costs = mistakes.astype(np.float64)
         if setup.reward == "win":  # The mistakes only break ties.
-            return (mistakes == setup.lives) + mistakes / (10 * setup.lives)
-        return mistakes.astype(np.float64)
+            costs = (mistakes == setup.lives) + costs / (10 * setup.lives)
+        return costs
 
     def _play(self, words: WordList, rows: Ints) -> tuple[Ints, Ints]:
         """Each game's mistakes, and a number that stands for its guesses in order."""
