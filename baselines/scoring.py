@@ -49,6 +49,8 @@ class Scoring:
 
     bounds: Mapping[str, str] = MappingProxyType({})
     """The rows of a table that are no player, each with the kind of reference that it is."""
+    solved_players: Collection[str] = ()
+    """The references that search for the most reward, and so aim at `measure` and no other."""
     most = math.inf
     """The highest score."""
     unseen = False
@@ -64,6 +66,7 @@ class Scoring:
         self.setup = engine.setup
         self.score = f"mean_{engine.game.score}"
         self.measure = self.score if engine.opponent is None else WIN_RATE
+        """The figure that the reward pays for, which a study takes unless it sets another."""
 
     @classmethod
     def for_review(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:

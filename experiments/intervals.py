@@ -25,7 +25,7 @@ _SIZE_DIGITS = 6
 
 ONE_SEED = "one seed does not show how seeds differ"
 SAME_SEEDS = "the seeds all gave the same figure"
-TOO_FEW = f"the sample is worth fewer than {FEWEST_GAMES} games"
+TOO_FEW = f"the sample is worth fewer than {FEWEST_GAMES} independent games"
 TOO_ALIKE = "too few of the results differ to show their spread"
 TOO_UNEVEN = "a few cases hold so much of the weight that a sample of this size may miss them"
 

@@ -78,6 +78,25 @@ def test_a_lead_inside_its_interval_names_no_winner(run):
     assert "is best" not in shown
 
 
+@pytest.mark.parametrize(
+    ("settings", "measure", "kind"),
+    [
+        ('env.reward = "win"', "win_rate", "optimum"),
+        ("", "mean_mistakes", "optimum"),
+        ('measure = "win_rate"', "win_rate", "other measure"),
+        ('env.reward = "win"\nmeasure = "mean_mistakes"', "mean_mistakes", "other measure"),
+    ],
+)
+def test_the_measure_follows_the_reward_and_only_its_optimum_is_called_one(
+    run, settings, measure, kind
+):
+    body = 'game = "hangman"\nagents = ["unigram", "candidates"]\nenv.words = "words.txt"\n'
+    shown, _, rows = run(f'{body}env.split = "all"\nenv.lives = 3\n{settings}')
+    row = rows["unigram"]
+    assert (row["measure"], row["reference"], row["reference_kind"]) == (measure, "optimal", kind)
+    assert ("(the optimum)" in shown) == (kind == "optimum")
+
+
 def test_a_guarantee_is_no_player(run):
     shown, report, _ = run(
         'game = "adversarial-hangman"\nagents = ["random"]\nenv.words = "words.txt"\n'

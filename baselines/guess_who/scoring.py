@@ -23,6 +23,8 @@ _BY_FIRST_MOVER = {
 
 
 class GuessWhoScoring(Scoring):
+    solved_players = ("optimal", "best-response", "equilibrium")
+
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
         self.most = self.setup.turn_limit

@@ -34,6 +34,7 @@ def _wins_with(lives: int) -> Figure:
 class HangmanScoring(Scoring):
     bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
     solved_defaults = MappingProxyType({"split": "all", "lives": None})
+    solved_players = ("optimal", "best-response")
     grouped_by = "word length"
 
     def __init__(self, engine: Any) -> None:
@@ -45,6 +46,7 @@ class HangmanScoring(Scoring):
         self._always_cheats = cheats and engine.cheat_threshold is None
         # With one word left there is nothing to swap to.
         self._fair = not cheats or engine.cheat_threshold in (0, 1)
+        self._played_out = self.setup.lives == self.setup.action_count
         if self.setup.reward == "win":
             self.measure = WIN_RATE
         self._lengths = np.unique(engine.draw.cases.lengths).tolist()
@@ -63,20 +65,26 @@ class HangmanScoring(Scoring):
         return ["optimal"] if self._fair else ["candidates"]
 
     def optimal_in(self, agent: Any) -> Collection[str]:
-        kind, lives = type(agent), self.setup.lives
-        if self.setup.split == "test" or kind not in (Optimal, BestResponse, Minimax):
+        if self.setup.split == "test":
             return ()
-        if self._always_cheats and kind is not Optimal and type(self.engine.host) is hosts.Minimax:
-            return self.figures()
-        if self._always_cheats and kind is BestResponse:
+        if self._always_cheats:
             # Each length is one game, so fewer mistakes are better by every figure.
-            plans = map(agent.opening, self._lengths)
-            return self.figures() if all(p.lower >= min(p.upper, lives) for p in plans) else ()
-        # With fewer lives it can pay to give up on some words.
-        if self._fair and kind is not Minimax and lives == self.setup.action_count:
-            plans = map(Optimal(self.setup).opening, self._lengths)
-            return (self.score, WIN_RATE) if all(p.lower == p.upper for p in plans) else ()
-        return ()
+            return self.figures() if self._best_against_cheater(agent) else ()
+        if not self._fair or type(agent) not in (Optimal, BestResponse):
+            return ()
+        plans = map(Optimal(self.setup).opening, self._lengths)
+        if any(plan.lower < plan.upper for plan in plans):
+            return ()
+        # With fewer lives, the fewest mistakes and the most wins take different plans.
+        return {self.measure, WIN_RATE} if self._played_out else {self.measure}
+
+    def _best_against_cheater(self, agent: Any) -> bool:
+        if type(self.engine.host) is hosts.Minimax:
+            return type(agent) in (BestResponse, Minimax)
+        if type(agent) is not BestResponse:
+            return False
+        plans = map(agent.opening, self._lengths)
+        return all(plan.lower >= min(plan.upper, self.setup.lives) for plan in plans)
 
     def bound(self, name: str, cases: list[str]) -> tuple[bool, Bools, Ints]:
         if name == LOWER_BOUND and not self._always_cheats:
@@ -117,8 +125,8 @@ class HangmanScoring(Scoring):
 
     def columns(self) -> list[str]:
         # Played out, every word is found in the end.
-        played_out = DEFAULT_LIVES < self.setup.lives == self.setup.action_count
-        return [self.score, _SIX_LIVES if played_out else WIN_RATE]
+        always_won = self._played_out and self.setup.lives > DEFAULT_LIVES
+        return [self.score, _SIX_LIVES if always_won else WIN_RATE]
 
     def curves(self) -> Iterator[Curve]:
         mistakes = self.figures()[self.score]

@@ -18,6 +18,7 @@ from .charts import Chart, Line
 from .series import Series
 
 OPTIMUM, BEST_KNOWN, CHOSEN = "optimum", "best known", "chosen"
+OTHER_MEASURE = "other measure"
 UPPER_BOUND, LOWER_BOUND = "upper bound", "lower bound"
 _REGRET = Figure("mean regret", lambda won, regrets: regrets, math.inf)
 
@@ -118,37 +119,58 @@ def _compare(point: Point, folder: RunFolder, curves: bool) -> Comparison:
     comparison = Comparison(point, point.study.measure or point.scoring.measure)
     rows = [row for row in point.rows if not any(cell.key in folder.failures for cell in row.cells)]
     every = {row.agent: Series(point, row, folder) for row in rows}
-    published = point.study.published.figures if point.study.published else {}
     scores, regrets = dict[str, Sample](), dict[str, Sample]()
     for agent, series in every.items():
-        samples = {n: series.sample(f) for n, f in point.scoring.figures().items() if series.has(f)}
-        scores[agent], facts = samples[comparison.measure], [cell.facts for cell in series.cells]
-        if series.cells[0].regrets is not None:
-            samples[REGRET] = series.sample(_REGRET, "regrets")
-            if all(cell.paid_by_measure for cell in facts):
-                regrets[agent] = samples[REGRET]
-        comparison.results[agent] = Result(
-            agent=agent,
-            episodes=sum(len(cell.won) for cell in series.cells),
-            policies=series.policies,
-            basis=series.basis,
-            kind=_kind(point, agent, all(cell.proven for cell in facts)),
-            figures={name: mean(sample) for name, sample in samples.items()},
-            published=next((published[k] for k in point.published(agent) if k in published), None),
-            cells=facts,
-        )
+        samples = _samples(point, series)
+        comparison.results[agent] = _result(point, agent, series, samples)
+        scores[agent] = samples[comparison.measure]
+        if REGRET in samples and all(cell.facts.paid_by_measure for cell in series.cells):
+            regrets[agent] = samples[REGRET]
     _pair(comparison, scores, regrets)
     # In drawn games, or against a random opponent, luck can put a player ahead of an optimum.
-    if comparison.reference and comparison.reference_kind == OPTIMUM:
-        gaps = filter(None, (comparison.behind(result.agent) for result in comparison.players))
-        comparison.reference.kind = _kind(point, point.reference, all(g[0] > -1e-9 for g in gaps))
-    for caption, x_label, y_label, points in point.scoring.curves() if curves else ():
-        lines = [_line(agent, series, points) for agent, series in every.items()]
-        shares = all(figure.most == 1 for figure in points.values())
-        comparison.charts.append(Chart(caption, x_label, y_label, lines, shares))
+    if comparison.reference and comparison.reference_kind == OPTIMUM and _is_beaten(comparison):
+        comparison.reference.kind = _kind(point, point.reference, proven=False)
+    if curves:
+        comparison.charts.extend(_game_charts(point, every))
     if point.shown and point.study.regret:
         comparison.charts.extend(_regret_charts(comparison, every))
     return comparison
+
+
+def _samples(point: Point, series: Series) -> dict[str, Sample]:
+    figures = point.scoring.figures()
+    samples = {name: series.sample(each) for name, each in figures.items() if series.has(each)}
+    if series.cells[0].regrets is not None:
+        samples[REGRET] = series.sample(_REGRET, "regrets")
+    return samples
+
+
+def _result(point: Point, agent: str, series: Series, samples: dict[str, Sample]) -> Result:
+    facts = [cell.facts for cell in series.cells]
+    claims = point.study.published.figures if point.study.published else {}
+    return Result(
+        agent=agent,
+        episodes=sum(len(cell.won) for cell in series.cells),
+        policies=series.policies,
+        basis=series.basis,
+        kind=_kind(point, agent, all(cell.proven for cell in facts)),
+        figures={name: mean(sample) for name, sample in samples.items()},
+        published=next((claims[key] for key in point.published(agent) if key in claims), None),
+        cells=facts,
+    )
+
+
+def _is_beaten(comparison: Comparison) -> bool:
+    """Whether some player is ahead of the reference, by more than rounding."""
+    gaps = (comparison.behind(result.agent) for result in comparison.players)
+    return any(gap.value < -1e-9 for gap in gaps if gap)
+
+
+def _game_charts(point: Point, every: dict[str, Series]) -> Iterator[Chart]:
+    for caption, x_label, y_label, points in point.scoring.curves():
+        lines = [_line(agent, series, points) for agent, series in every.items()]
+        shares = all(figure.most == 1 for figure in points.values())
+        yield Chart(caption, x_label, y_label, lines, shares)
 
 
 def _pair(comparison: Comparison, scores: dict[str, Sample], regrets: dict[str, Sample]) -> None:
@@ -200,4 +222,7 @@ def _kind(point: Point, agent: str, proven: bool) -> str:
         return kind if proven or kind == LOWER_BOUND else UPPER_BOUND
     if proven:
         return OPTIMUM
-    return CHOSEN if point.study.reference else BEST_KNOWN
+    if point.study.reference:
+        return CHOSEN
+    aims_elsewhere = point.study.measure not in (None, point.scoring.measure)
+    return OTHER_MEASURE if aims_elsewhere and agent in point.scoring.solved_players else BEST_KNOWN

@@ -14,6 +14,7 @@ from .results import (
     CHOSEN,
     LOWER_BOUND,
     OPTIMUM,
+    OTHER_MEASURE,
     UPPER_BOUND,
     Comparison,
     Result,
@@ -27,6 +28,7 @@ KINDS = {
     OPTIMUM: "the optimum",
     BEST_KNOWN: "the best known player",
     CHOSEN: "as the config asks",
+    OTHER_MEASURE: "which plays for the reward, and not for this measure",
     "worst-case optimum": "what a player can guarantee against any adversary",
     UPPER_BOUND: "a guarantee against any adversary, and a better one may exist",
     LOWER_BOUND: "a proven limit that no player beats, and that perhaps none reaches",
@@ -155,7 +157,7 @@ def gap_entry(points: list[Comparison], agent: str, behind: Estimate | None) -> 
         kinds = {each.reference_kind for each in points}
         # Where it is not proven at every point, it is only the best known.
         kinds = kinds - {OPTIMUM} or kinds
-        return Entry("reference" if CHOSEN in kinds else " or ".join(sorted(kinds)))
+        return Entry("reference" if kinds & {CHOSEN, OTHER_MEASURE} else " or ".join(sorted(kinds)))
     entry = entry_of(behind, points[0].measure, signed=True)
     judged = [each for each in points if (gap := each.gap(agent)) and gap.by_regret]
     sides = (each.results[name] for each in judged for name in (agent, each.point.reference))
