@@ -43,6 +43,21 @@ def test_a_hangman_card_counts_the_words_that_hold_each_letter():
         assert not card.stake
 
 
+@pytest.mark.parametrize("reward", ["win", "mistakes"])
+def test_a_hangman_card_says_where_a_win_was_thrown_away(reward):
+    words = ["tea", "eat", "ate", "sass", "sassiness"]
+    found = review("unigram", "hangman", words=words, lives=1, reward=reward)
+    assert found.measure == ("win_rate" if reward == "win" else "mean_mistakes")
+    stakes = [move.card.stake for move in found.worst_moves]
+    assert any(stake.startswith("A sure win was thrown away") for stake in stakes)
+    for move in found.worst_moves:
+        before, after = map(float, re.findall(r"([\d.]+)%", move.card.stake))
+        # With one life, a game has a mistake just when it is lost.
+        lost = move.regret / 2 if reward == "win" else move.regret
+        assert before - after == pytest.approx(100 * lost, abs=0.11)
+        assert move.card.facts.startswith("1 of 1 life left.")
+
+
 def test_a_card_gives_a_cheaters_own_answer():
     card = cards("unigram", "adversarial-hangman", words=WORDS[9:])[0]
     assert (card.board, card.played.move) == ("_ _ z z", "e")

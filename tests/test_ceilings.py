@@ -193,8 +193,9 @@ def test_a_random_host_has_no_best_response():
     ("game", "more", "reference", "kind"),
     [
         ("hangman", 'env.lives = "none"', "optimal", "optimum"),
-        ("hangman", "env.lives = 2", "optimal", "best known"),
-        ("hangman", 'env.lives = 2\nmeasure = "win_rate"', "optimal", "best known"),
+        ("hangman", "env.lives = 2", "optimal", "optimum"),
+        ("hangman", 'env.lives = 2\nmeasure = "win_rate"', "optimal", "other measure"),
+        ("hangman", 'env.lives = 2\nenv.reward = "win"', "optimal", "optimum"),
         ("adversarial-hangman", "env.lives = 2\nepisodes = 5", "best-response", "optimum"),
         ("adversarial-hangman", 'env.adversary = "minimax"', "best-response", "optimum"),
         ("adversarial-hangman", "env.cheat_threshold = 5", "candidates", "best known"),

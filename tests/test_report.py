@@ -82,8 +82,6 @@ def test_a_lead_inside_its_interval_names_no_winner(run):
     ("settings", "measure", "kind"),
     [
         ('env.reward = "win"', "win_rate", "optimum"),
-        ("", "mean_mistakes", "optimum"),
-        ('measure = "win_rate"', "win_rate", "other measure"),
         ('env.reward = "win"\nmeasure = "mean_mistakes"', "mean_mistakes", "other measure"),
     ],
 )

@@ -20,6 +20,8 @@ BOARD = {"board": "random:characters=7,traits=6,seed=3"}
 SOLVED = [
     ("hangman", FAIR, "optimal"),
     ("hangman", WEIGHTED, "optimal"),
+    ("hangman", WEIGHTED | {"lives": 3}, "optimal"),
+    ("hangman", FAIR | {"lives": 3, "reward": "win"}, "optimal"),
     ("adversarial-hangman", FAIR, "best-response"),
     ("adversarial-hangman", FAIR | {"adversary": "minimax"}, "minimax"),
     ("guess-who", BOARD | {"opponent": None}, "optimal"),
@@ -109,7 +111,6 @@ def test_action_values_refuse_a_vector_of_different_games():
     ("game", "arguments", "cure"),
     [
         ("hangman", {"split": "test", "lives": None}, "split"),
-        ("hangman", FAIR | {"lives": 6}, "lives"),
         ("guess-who", {"opponent": Erratic(True)}, "opponent"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
@@ -18,6 +19,7 @@ from ...envs.hangman.word_index import fitting_rows, word_index
 from ...envs.hangman.words import with_lengths
 from ..cards import Card, Mistake, stake_text
 from ..scoring import WIN_RATE, Curve, Figure, ReplayStep, Scoring
+from ..solver import Solver
 from .cards import Position
 from .minimax import Minimax
 from .optimal import BestResponse, Optimal
@@ -25,6 +27,8 @@ from .solvers.plans import opening_plan
 
 MINIMAX_VALUE, LOWER_BOUND = "minimax value", "lower bound"
 _SIX_LIVES = f"{WIN_RATE}_{DEFAULT_LIVES}_lives"
+# Under the reward for mistakes, the chance of a win takes a search of its own.
+_MOST_WORDS_FOR_A_STAKE = 200
 
 
 def _wins_with(lives: int) -> Figure:
@@ -73,7 +77,7 @@ class HangmanScoring(Scoring):
         if not self._fair or type(agent) not in (Optimal, BestResponse):
             return ()
         plans = map(Optimal(self.setup).opening, self._lengths)
-        if any(plan.lower < plan.upper for plan in plans):
+        if not all(plan.proven for plan in plans):
             return ()
         # With fewer lives, the fewest mistakes and the most wins take different plans.
         return {self.measure, WIN_RATE} if self._played_out else {self.measure}
@@ -145,10 +149,24 @@ class HangmanScoring(Scoring):
 
     def card(self, mistake: Mistake) -> Card:
         cheater = self.engine.host if self._always_cheats else None
-        card = Position(self.setup, mistake.observation, cheater).card(mistake)
+        position = Position(self.setup, mistake.observation, cheater)
+        return replace(position.card(mistake), stake=self._stake(mistake, len(position.rows)))
+
+    def _stake(self, mistake: Mistake, fitting: int) -> str:
         if self.measure == WIN_RATE:
-            return replace(card, stake=stake_text(mistake.best_value, mistake.played_value))
-        return card
+            return stake_text(mistake.best_value, mistake.played_value)
+        if self._played_out or fitting > _MOST_WORDS_FOR_A_STAKE:
+            return ""
+        values = self._win_solver.values_for(mistake.observation[None], np.array([mistake.played]))
+        moves = values.moves[0]
+        return stake_text(moves.max(), moves[mistake.played]) if values.exact[0] else ""
+
+    @cached_property
+    def _win_solver(self) -> Solver:
+        engine = self.engine
+        arguments = {**engine.arguments, **engine.loaded_arguments(), "reward": "win"}
+        solver: Solver = engine.game.solver_for(engine.game.make_engine(1, arguments))
+        return solver
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         moves, view = [], ended.view(0)
