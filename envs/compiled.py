@@ -11,7 +11,8 @@ from .version import __version__
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
-_INLINED = _OPTIONS | {"forceinline": True}
+# Python never calls an inlined part, and its wrappers would take much of the time to compile.
+_INLINED = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 with suppress(AttributeError):
     # Counting the references to each array of a named state would double the time of a step.
     if numba.core.options.DefaultOptions._nrt:

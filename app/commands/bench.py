@@ -13,8 +13,8 @@ def benchmark(
     sections: Annotated[
         list[str] | None,
         typer.Argument(
-            help="steps, memory, batches, agents, regret, training, ppo, start and peers by "
-            "default; also learning, which takes minutes."
+            help="steps, positions, memory, batches, agents, regret, training, ppo, start and "
+            "peers by default; also learning, which takes minutes."
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Small runs, for rough figures.")] = False,

@@ -13,7 +13,9 @@ import numpy as np
 from ...envs.core.spec import GAMES, GameSpec
 from ...envs.errors import GuessGymWarning
 from ...games import HANGMAN
+from ..checker import is_ours
 from ..evaluation import Match
+from .positions import deal_and_step_seconds
 from .probes import in_new_process
 from .stepping import YARDSTICK, single_step_rate, step_rates
 
@@ -56,6 +58,12 @@ def batches(sizes: Sizes) -> Iterator[Measurement]:
         # Enough steps for the games to fall out of phase, and no more for a large batch.
         count = min(sizes.steps, max(100, sizes.steps * 256 // games))
         yield from _stepping(games, count, f", batch of {games:,}")
+
+
+def positions(sizes: Sizes) -> Iterator[Measurement]:
+    for game in filter(is_ours, GAMES.values()):
+        dealing, stepping = deal_and_step_seconds(game.env_id, _BATCH, min(sizes.steps, 200))
+        yield Measurement(game.name, dealing * 1e6, "µs", dealing / stepping, "a step of the batch")
 
 
 def memory(sizes: Sizes) -> Iterator[Measurement]:
@@ -168,7 +176,19 @@ def peers(sizes: Sizes) -> Iterator[Measurement]:
 
 SECTIONS: dict[str, Callable[[Sizes], Iterator[Measurement]]] = {
     section.__name__: section
-    for section in (steps, memory, batches, agents, regret, training, ppo, learning, start, peers)
+    for section in (
+        steps,
+        positions,
+        memory,
+        batches,
+        agents,
+        regret,
+        training,
+        ppo,
+        learning,
+        start,
+        peers,
+    )
 }
 ON_REQUEST = ("learning",)
 """Sections that take minutes."""
