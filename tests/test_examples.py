@@ -1,3 +1,4 @@
+import re
 import runpy
 import sys
 from pathlib import Path
@@ -52,3 +53,19 @@ def test_language_model_with_a_stand_in(run_example, monkeypatch, game):
     assert "episodes=5" in baseline
     assert "win_rate=0.000" in model
     assert (", 0 of" in model) == (game == "Hangman-v0")
+
+
+@pytest.mark.parametrize(
+    ("baseline", "env_id", "arguments"),
+    [
+        ("unigram", "Hangman-v0", {"words": ["bat", "cat", "cot", "hut"], "split": "all"}),
+        ("greedy", "GuessWho-v0", {"board": "random:characters=8,traits=6"}),
+    ],
+)
+def test_rollouts_have_less_regret_than_their_baseline(baseline, env_id, arguments, capsys):
+    arguments = arguments | ({"lives": None} if "words" in arguments else {})
+    runpy.run_path(str(EXAMPLES / "rollouts.py"))["compare"](
+        baseline, f"guessgym/{env_id}", **arguments
+    )
+    before, after = map(float, re.findall(r"\d+\.\d+", capsys.readouterr().out))
+    assert after < before

@@ -44,7 +44,7 @@ class Positions:
         """For each game, its row of `distinct`."""
         self._first_games = games[changes]
 
-    def require(self, holds: Bools, fault: str) -> None:
+    def require(self, holds: Bools | np.bool_, fault: str) -> None:
         """Refuse them all, unless `holds` is true for each row of `distinct`."""
         if holds.all():
             return

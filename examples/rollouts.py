@@ -1,0 +1,48 @@
+"""A player that searches: it tries each move in a batch of games that a baseline plays out."""
+
+import gymnasium as gym
+import numpy as np
+
+import guessgym
+
+TRIALS = 200  # Of each move.
+
+
+class Rollouts(guessgym.Agent):
+    def __init__(self, baseline, env_id, **arguments):
+        super().__init__(gym.make(env_id, **arguments).unwrapped.setup)
+        games = np.arange(self.setup.action_count * TRIALS)
+        self.first_moves, self.seeds = np.divmod(games, TRIALS)  # All moves meet the same secrets.
+        self.envs = gym.make_vec(env_id, len(games), autoreset_mode="Disabled", **arguments)
+        self.baseline = guessgym.make_agent(baseline, self.envs)
+
+    def choose(self, observations):
+        positions, which = np.unique(observations, axis=0, return_inverse=True)
+        return np.array([self.best_move(position) for position in positions])[which]
+
+    def best_move(self, position):
+        returns = self.play_out(position).reshape(-1, TRIALS)
+        gains = returns - returns[self.baseline.predict(position)[0]]
+        sure_gains = gains.mean(axis=1) - 2 * gains.std(axis=1) / TRIALS**0.5  # Less mere luck.
+        return np.where(self.setup.allowed(position), sure_gains, -np.inf).argmax()
+
+    def play_out(self, position):
+        self.envs.reset(seed=self.seeds, options={"position": position})
+        seen, returns, terminated, truncated, _ = self.envs.step(self.first_moves)
+        while not (terminated | truncated).all():
+            actions, _ = self.baseline.predict(seen)
+            seen, rewards, terminated, truncated, _ = self.envs.step(actions)
+            returns += rewards
+        return returns
+
+
+def compare(baseline, env_id, **arguments):
+    player = Rollouts(baseline, env_id, **arguments)
+    before = guessgym.review(baseline, env_id, **arguments).mean_regret
+    after = guessgym.review(player, env_id, **arguments).mean_regret
+    print(f"{env_id}: regret {before:.3f} for {baseline}, {after:.3f} with rollouts")
+
+
+if __name__ == "__main__":
+    compare("candidates", "guessgym/Hangman-v0", words="common", length=3, split="all", lives=None)
+    compare("greedy", "guessgym/GuessWho-v0")
