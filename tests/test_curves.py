@@ -1,5 +1,6 @@
 """Learning curves are scored on the study's own games."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -86,7 +87,8 @@ def test_each_round_is_scored_as_the_study_scores_the_chosen_one(charts):
         behind = direct.mean_mistakes - optimal["mean_mistakes"]
         assert float(row["behind"]) == pytest.approx(behind, abs=1e-5)
     by_steps = charts["Gap to the optimum by training steps"]
-    assert by_steps.levels == pytest.approx({"unigram": unigram["behind"], "optimal": 0}, abs=1e-6)
+    levels = {"unigram": unigram["behind"], "optimal (optimum)": 0}
+    assert by_steps.levels == pytest.approx(levels, abs=1e-6)
     first = sorted(float(row["behind"]) for row in rows if row["steps"] == "0")
     assert by_steps.lines[0].points[0][:3] == pytest.approx([sum(first) / 2, *first], abs=1e-5)
     assert (mine["policies"], done.played) == (2, 8)
@@ -138,6 +140,19 @@ def test_checkpoints_give_a_curve_and_their_last_plays(charts):
     saved({1: {300: 0}})
     with pytest.raises(GuessGymError, match="data differs"):
         run(agent, measure="mean_mistakes", reference="unigram")
+
+
+def test_one_picture_shows_every_study_with_one_key_for_each_method():
+    agent = saved({1: {10: 8, 20: 0}})
+    studies = [
+        {"name": game, "game": game, "agents": [f"mine ({game})"], "env": {"words": WORDS}}
+        for game in ("hangman", "adversarial-hangman")
+    ]
+    agents = {study["agents"][0]: agent for study in studies}
+    guessgym.run_experiment({"agents": agents, "study": studies}, "out", allow_code=True)
+    texts = re.findall("<text.*?>(.*)</text>", Path("out/charts/learning-curves.svg").read_text())
+    assert {"hangman", "adversarial-hangman", "best-response (optimum)"} <= set(texts)
+    assert [text for text in texts if "mine" in text] == ["mine"]
 
 
 def test_twenty_of_many_checkpoints_are_scored_for_the_seeds_that_are_asked_for():

@@ -21,6 +21,7 @@ from scipy import stats
 
 import guessgym
 from guessgym.baselines.hangman import scoring
+from guessgym.envs.core.spec import GAMES
 from guessgym.envs.hangman.minimax import LengthValue
 from guessgym.envs.hangman.word_sources import load_words
 from guessgym.experiments.config import BUNDLED, load_experiment
@@ -398,6 +399,15 @@ def test_policies_are_trained_played_and_shared(tmp_path, monkeypatch):
     with pytest.warns(guessgym.GuessGymWarning, match="trained on 5 of these 5"):
         flagged = by_agent(run_study(tmp_path / "leak", body, head))["net"]
     assert flagged["seen_test_words"] == 5
+
+
+def test_an_agent_that_is_told_to_sample_does_so_in_either_seat(tmp_path):
+    shutil.copy(GAMES["guess-who"].policies["pretrained"], tmp_path / "net.npz")
+    head = "[agents]\nsure.policy = 'net.npz'\ndice = { policy = 'net.npz', deterministic = false }"
+    body = 'game = "guess-who"\nagents = ["sure", "dice"]\nreference = "sure"\nround_robin = true'
+    results = {(row["agent"], row["opponent"]): row for row in run_study(tmp_path, body, head)}
+    assert [pair for pair, row in results.items() if row["exact"]] == [("sure", "sure")]
+    assert len({row["mean_questions"] for row in results.values()}) == 4
 
 
 def test_memory_grows_by_a_few_bytes_an_episode(tmp_path):

@@ -17,7 +17,6 @@ from ...envs.core.players import keywords_of
 from ...envs.errors import GuessGymError, quoted
 from ...envs.readers.text import read_bytes
 from .consent import require_consent
-from .reads import files_read as files_read
 from .reads import is_users
 from .source import Source
 

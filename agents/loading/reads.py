@@ -17,6 +17,8 @@ _BYTECODE = "__pycache__"
 _WRITES = os.O_WRONLY | os.O_RDWR
 _STARTS_EMPTY = os.O_TRUNC | os.O_EXCL
 _REMEMBERED_FROM_BYTES = 2**26
+# The script that starts a run is no part of its players.
+_OTHER_MODULES = {"guessgym", "__main__", "__mp_main__", *sys.stdlib_module_names}
 
 
 @dataclass(eq=False)
@@ -36,8 +38,8 @@ class Reads:
         """Python reads a module once, and so perhaps before the watch began."""
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
-            is_program = name.partition(".")[0] in ("guessgym", "__main__", "__mp_main__")
-            if isinstance(file, str) and not is_program and is_users(Path(file)):
+            is_players = name.partition(".")[0] not in _OTHER_MODULES
+            if is_players and isinstance(file, str) and is_users(Path(file)):
                 self.note(_absolute(file))
 
 
@@ -95,12 +97,12 @@ def is_users(path: Path) -> bool:
 @cache
 def _installed_folders() -> tuple[Path, ...]:
     system = ["/proc", "/sys", "/dev/fd", "/etc"]
-    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "scripts")]
+    python = [Path(os.__file__).parent, Path(sysconfig.get_path("scripts"))]
     # An editable install is a tree of links, so ours may go by two paths.
     roots = Path(__file__).parents[2], Path(__file__).resolve().parents[2]
     layers = "envs", "baselines", "agents", "experiments", "app"
     ours = [root / layer for root in roots for layer in layers]
-    return (*map(Path, system + python), *ours)
+    return (*map(Path, system), *python, *ours)
 
 
 def _file_digest(path: Path) -> str:

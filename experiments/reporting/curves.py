@@ -1,5 +1,6 @@
 """Learning curves: each round's score on a study's own games, as rows and as charts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -86,7 +87,7 @@ class LearningCurves:
         """By study, the chart against steps of its first point."""
         charts = {study: _chart(points[0], "steps") for study, points in self._by_study().items()}
         return {
-            study: chart
+            study: _by_method(chart)
             for study, chart in charts.items()
             if any(len(line.points) > 1 for line in chart.lines)
         }
@@ -147,13 +148,22 @@ def _chart(learners: _Learners, axis: str) -> Chart:
     y_label, second_axis = heading, None
     if learners.has_optimum:
         y_label = "gap to the optimum"
-        optimum = comparison.results[comparison.point.reference].figures[measure].value
+        reference = comparison.point.reference
+        optimum = comparison.results[reference].figures[measure].value
+        levels[f"{reference} ({OPTIMUM})"] = levels.pop(reference, 0.0)
         second_axis = SecondAxis(heading, at_zero=optimum, slope=learners.sign)
     caption = f"{y_label.capitalize()} by {_AXES[axis]}{bracketed(place_text(comparison.point))}"
     if any(len(seeds) > 1 for seeds in learners.agents.values()):
         caption += "; a band runs from the worst seed to the best"
     chart = Chart(caption, _AXES[axis], y_label, lines, percent=measure == WIN_RATE)
     return chart._replace(levels=levels, second_axis=second_axis)
+
+
+def _by_method(chart: Chart) -> Chart:
+    """A method needs an agent for each game. "PPO (hangman)" and "PPO (cheater)" share a key."""
+    lines = [line._replace(agent=re.sub(r" \(.*\)$", "", line.agent)) for line in chart.lines]
+    are_distinct = len({line.agent for line in lines}) == len(lines)
+    return chart._replace(lines=lines) if are_distinct else chart
 
 
 def _band(learners: _Learners, seeds: Seeds, axis: str) -> dict[Any, Estimate]:

@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import json
-import math
 import shutil
 import tempfile
 import warnings
@@ -165,7 +164,7 @@ def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> lis
     for (agent, label), group in itertools.groupby(trainings, lambda t: (t.contender, t.label)):
         rewards = [_best_reward(cell(training.key)) for training in group]
         found = over_seeds(rewards)
-        has_interval = not found.exact and not math.isnan(found.low)
+        has_interval = not (found.exact or found.why_none)
         rows.append(
             {
                 "agent": agent,
@@ -183,11 +182,8 @@ def sweep_results(trainings: list[Training], cell: Callable[[str], Path]) -> lis
 
 
 def _best_reward(path: Path) -> float:
-    return max(float(row["mean_reward"]) for row in read_curve(path))
-
-
-def read_curve(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(zipfile.Path(path, VALIDATION).read_text("utf-8").splitlines()))
+    rows = csv.DictReader(zipfile.Path(path, VALIDATION).read_text("utf-8").splitlines())
+    return max(float(row["mean_reward"]) for row in rows)
 
 
 def read_trained(path: Path) -> bytes:
