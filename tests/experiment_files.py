@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import json
 import subprocess
 import sys
 import time
@@ -19,7 +18,7 @@ import numpy as np
 class Dice:
     def __init__(self, setup, seed, gate=None, lives=None, fail=None):
         self.setup, self.generator = setup, np.random.default_rng(seed)
-        self.gate = pathlib.Path(*gate) if gate and setup.lives == lives else None
+        self.gate = pathlib.Path(gate.removeprefix("at ")) if gate and setup.lives == lives else None
         self.fail = fail
 
     def predict(self, observations, action_masks):
@@ -59,9 +58,9 @@ def small_config(folder, more=""):
 def gated_config(folder, gate, fail=""):
     """Nine cells with the reference player's, and the gate at the fifth.
 
-    Its path is given in parts, and it is never read, so that the run does not depend on it.
+    The option is more than its path, and the file is never read, so no cell depends on it.
     """
-    options = f"{{ gate = {json.dumps(gate.parts)}, lives = 5, fail = '{fail}' }}"
+    options = f"{{ gate = 'at {gate}', lives = 5, fail = '{fail}' }}"
     own = f'[agents.dice]\ncode = "dice.py:Dice"\noptions = {options}\n'
     return write_config(folder, own + STUDY.format(agents=["random", "dice"]))
 
