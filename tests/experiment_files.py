@@ -16,9 +16,9 @@ import os, pathlib, time
 import numpy as np
 
 class Dice:
-    def __init__(self, setup, seed, gate=None, lives=None, fail=None):
+    def __init__(self, setup, seed, gate="", lives=None, fail=None):
         self.setup, self.generator = setup, np.random.default_rng(seed)
-        self.gate = pathlib.Path(gate.removeprefix("at ")) if gate and setup.lives == lives else None
+        self.gate = pathlib.Path(gate[len("at "):]) if gate and setup.lives == lives else None
         self.fail = fail
 
     def predict(self, observations, action_masks):

@@ -164,7 +164,9 @@ def test_the_host_draws_the_hardest_words_at_the_rate(tmp_path):
         'game = "hangman"\nagents = ["candidates"]\nepisodes = 60\ngrid = { hard_rate = [0, 1] }\n'
         'env = { words = "words.txt", split = "all" }\nhardest = { agent = "unigram", top = 3 }',
     )
-    hard = {entry.word for entry in guessgym.hardest("unigram", top=3, words=WORDS)}
+    played = guessgym.evaluate("unigram", "hangman", words=WORDS, split="all", lives=None)
+    ranked = sorted(zip(-played.per_episode.scores, played.per_episode.cases, strict=True))
+    hard = {word for _, word in ranked[:3]}
     episodes = read_rows(tmp_path / "out" / "episodes.csv")
     assert {e["case"] for e in episodes if e["hard_rate"] == "1"} == hard
     assert {e["case"] for e in episodes if e["hard_rate"] == "0"} > hard
@@ -238,7 +240,7 @@ OWN = LATER + 'agents = ["x"]\n[agents.x]\n'
         (ONE + "grid.live = [3]", "'live'"),
         (ONE + "grid.lives = []", "grid.lives"),
         (ONE + "grid.words = ['brown']", "both env and grid"),
-        (ONE + "regret = true", "no optimum is known with 6 lives"),
+        (ONE + "regret = true\nenv.split = 'test'", "no optimum is known"),
         (OWN + "train_config = 'hangman-fast'\nper_point = ['lives']", "per_point 'lives'"),
         (OWN + "code = 'dice.py:Dice'\nper_point = ['words']", "are for trainings"),
         (ONE + "variants.a.live = 3", "'live'"),
