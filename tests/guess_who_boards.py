@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from guessgym import Agent, RandomAgent
 from guessgym.envs.guess_who.board import Board
 from guessgym.envs.guess_who.setup import guess_who_setup
 
@@ -30,3 +31,27 @@ class Stranger:
 
     def predict(self, observation):
         return self._player.predict(observation)
+
+
+class Likeliest(Agent):
+    """A random player's likeliest move."""
+
+    def __init__(self, player):
+        super().__init__(player.setup)
+        self._player = player
+
+    def choose(self, observations):
+        return self._player.chances(observations).argmax(axis=1)
+
+
+class RandomTies(RandomAgent):
+    """`greedy`, with an even chance for each question that splits most evenly."""
+
+    def options(self, observations):
+        setup, standing = self.setup, self.setup.standing(observations)
+        left = standing.sum(axis=1, keepdims=True)
+        margins = abs(2 * standing.astype(np.float32) @ setup.answers.T - left)
+        asking = margins == margins.min(axis=1, keepdims=True)
+        if not setup.official:
+            return asking
+        return np.hstack([asking & (left > 1), standing * (left == 1)])

@@ -6,6 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from guessgym.baselines.guess_who import Equilibrium
+
+
+def _noted(player, asked, action):
+    """`equilibrium` asks only useful questions, and its many ways to a set would take too long."""
+    return asked if isinstance(player, Equilibrium) else asked | {action}
+
 
 class Plain:
     def __init__(self, setup):
@@ -14,7 +21,7 @@ class Plain:
         self.questions = [frozenset(np.flatnonzero(row).tolist()) for row in setup.answers]
         labels = zip(setup.action_labels, enumerate(self.questions), strict=False)
         self.traits = [question for label, question in labels if "name after" not in label]
-        for name in ("tree_cost", "race", "act", "_duel", "_reply", "_alone"):
+        for name in ("tree_cost", "race", "chances", "_duel", "_reply", "_alone"):
             setattr(self, name, cache(getattr(self, name)))
 
     def left(self, standing, question, secret):
@@ -56,12 +63,16 @@ class Plain:
             flags[[offset * size + member for member in members]] = 1
         return flags
 
-    def act(self, player, *sheet):
-        """The actions that the player picks among, uniformly."""
+    def chances(self, player, *sheet):
+        """Of each action that the player may take."""
         observation = self.observation(*sheet)
-        if hasattr(player, "options"):
-            return np.flatnonzero(player.options(observation[None])[0]).tolist()
-        return [int(player.predict(observation[None])[0][0])]
+        if getattr(player, "sampled", False):
+            chances = enumerate(player.probabilities(observation))
+            return {action: chance for action, chance in chances if chance}
+        return {int(player.predict(observation[None])[0][0]): 1}
+
+    def act(self, player, *sheet):
+        return list(self.chances(player, *sheet))
 
     def win_chance(self, first, second):
         """The first mover's, for players who always finish."""
@@ -72,15 +83,17 @@ class Plain:
 
     def _duel(self, mover, waiter):
         (player, own, mine, asked), (_, secret, theirs, _) = mover, waiter
-        chances = []
-        for action in self.act(player, mine, theirs, own, asked):
+        total = 0
+        for action, chance in self.chances(player, mine, theirs, own, asked).items():
             if action >= len(self.questions):
-                chances.append(action - len(self.questions) == secret)
+                total += chance * (action - len(self.questions) == secret)
                 continue
             left = self.left(mine, action, secret)
             won = len(left) == 1 and not self.setup.official
-            chances.append(won or 1 - self._duel(waiter, (player, own, left, asked | {action})))
-        return sum(chances) / len(chances)
+            total += chance * (
+                won or 1 - self._duel(waiter, (player, own, left, _noted(player, asked, action)))
+            )
+        return total
 
     def most_wins(self, opponent, my_turn):
         """For a player who also sees the opponent's questions, if it ignores its own character."""
@@ -128,14 +141,14 @@ class Plain:
             return max(*after, int(official))
         if len(mine) == 1 and not official:
             return 1
-        wins = []
-        for action in self.act(opponent, theirs, mine, 0, asked):
+        wins = 0
+        for action, chance in self.chances(opponent, theirs, mine, 0, asked).items():
             if action >= len(self.questions):
-                wins.append(len(mine) * (action - len(self.questions) != own))
+                wins += chance * len(mine) * (action - len(self.questions) != own)
                 continue
             left = self.left(theirs, action, own)
-            lost = len(left) == 1 and not official
-            wins.append(
-                0 if lost else self._reply(opponent, own, True, mine, left, asked | {action})
-            )
-        return sum(wins) / len(wins)
+            if official or len(left) > 1:
+                wins += chance * self._reply(
+                    opponent, own, True, mine, left, _noted(opponent, asked, action)
+                )
+        return wins

@@ -3,7 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
-from guess_who_boards import VARIANTS, Stranger, board_of, random_setup
+from guess_who_boards import VARIANTS, Likeliest, Stranger, board_of, random_setup
 from hypothesis import given
 from hypothesis import strategies as st
 from plain_guess_who_optima import Plain
@@ -33,7 +33,7 @@ ENV = "guessgym/GuessWho-v0"
 def everyone(setup):
     names = [name for name in AGENTS if name != "binary-search" or setup.name_questions]
     plain = [AGENTS[name](setup) for name in names if name != "best-response"]
-    opponents = [None, *plain, Stranger(Equilibrium(setup)), Stranger(Naive(setup, 0))]
+    opponents = [None, *plain, Stranger(Likeliest(Equilibrium(setup))), Stranger(Naive(setup, 0))]
     return plain + [BestResponse(setup, opponent) for opponent in opponents]
 
 
@@ -63,10 +63,10 @@ def test_any_observation_gets_a_legal_action(characters, traits, rules, names):
 def test_copies_and_single_rows_act_as_the_batch(rules):
     setup = random_setup(2, 10, 6, rules)
     observations = noise(setup, 30)
-    for agent in everyone(setup)[1:-1]:
-        actions = agent.predict(observations)[0].tolist()
+    for agent in everyone(setup)[:-1]:
+        chances = agent.probabilities(observations)
         for twin in (copy.deepcopy(agent), pickle.loads(pickle.dumps(agent))):
-            assert [twin.predict(row)[0] for row in observations] == actions
+            assert np.array_equal([twin.probabilities(row) for row in observations], chances)
 
 
 def test_solved_tables_stay_out_of_pickles():
@@ -187,8 +187,9 @@ def test_best_response_leaves_a_random_opponents_stream_alone():
     observations, opponent = noise(setup, 50), Unusual(setup, 0)
     BestResponse(setup, opponent).predict(observations)
     assert (opponent.choose(observations) == Unusual(setup, 0).choose(observations)).all()
-    with pytest.raises(GuessGymError, match="only naive"):
-        win_chance(setup, "greedy", opponent)
+    assert win_chance(setup, "greedy", opponent) == pytest.approx(
+        win_chance(setup, "greedy", "naive")
+    )
 
 
 @pytest.mark.parametrize("characters", [8, 40])

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from guess_who_boards import VARIANTS, Stranger, board_of, random_setup
+from guess_who_boards import VARIANTS, Likeliest, Stranger, board_of, random_setup
 from plain_guess_who_optima import Plain
 
 from guessgym.baselines.guess_who import (
@@ -22,7 +22,6 @@ from guessgym.baselines.guess_who import (
 )
 from guessgym.baselines.guess_who.solvers import versus_naive
 from guessgym.baselines.guess_who.solvers.race import solved_race
-from guessgym.baselines.guess_who.solvers.replies import Replies
 from guessgym.baselines.guess_who.solvers.rollouts import RolloutPlayer
 from guessgym.envs.core.players import Actor
 from guessgym.envs.errors import GuessGymError
@@ -51,7 +50,6 @@ def check_known_figures(board, naive, static, over_naive, over_static, official,
     for variant, value in zip(VARIANTS, values, strict=True):
         varied = guess_who_setup(board, *variant)
         assert game_value(varied) == six_places(value)
-        assert win_chance(varied, "equilibrium", "equilibrium", "agent") == six_places(value)
     for name in ("greedy", "optimal"):
         assert mean_questions(setup, name) == six_places(113 / 24)
         assert win_chance(setup, "best-response", name) == six_places(best)
@@ -76,7 +74,7 @@ def test_known_figures_on_raos_board(outside_data):
 @pytest.mark.parametrize("name", ["wegmandaniel", "byui"])
 def test_other_public_boards_are_solved(outside_data, name):
     setup = guess_who_setup(outside_data / "boards" / f"{name}.csv")
-    assert win_chance(setup, "equilibrium", "equilibrium", "agent") == game_value(setup)
+    assert 0.5 < game_value(setup) < 0.75
     assert ceiling(setup, "greedy").exact
 
 
@@ -101,35 +99,10 @@ def test_counts_alone_follow_the_closed_form():
 
 
 @variants
-@pytest.mark.parametrize("seed", range(5))
-def test_equilibrium_takes_the_first_best_action_in_every_position(seed, rules, names):
-    setup = random_setup(seed, 6 if names else 12, 5, rules, names)
-    plain = Plain(setup)
-    sets = {plain.everyone}
-    for yes in plain.questions:
-        sets |= {part for whole in sets for part in (whole & yes, whole - yes)}
-    pairs = list(product([whole for whole in sets if len(whole) > (not setup.official)], repeat=2))
-    actions = Equilibrium(setup).choose(np.array([plain.observation(*pair) for pair in pairs]))
-    for pair, action in zip(pairs, actions, strict=True):
-        chances = plain.race_moves(*pair)
-        assert action == max(chances, key=chances.get)
-    assert game_value(setup) == float(plain.race(plain.everyone, plain.everyone))
-
-
-@variants
 def test_wasting_a_turn_never_gains_in_the_race(rules, names):
     race = solved_race(guess_who_setup("classic", rules, names))
     pairs = np.outer(race.classes.sizes, race.classes.sizes)
     assert (table_of(race) >= pairs - table_of(race).T)[1:, 1:].all()
-
-
-@variants
-def test_no_player_who_ignores_its_own_character_beats_equilibrium(rules, names):
-    setup = random_setup(0, 16, 8, rules, names)
-    replies = Replies(setup, Equilibrium, every_split=not names)
-    for first in ("agent", "opponent"):
-        most = ceiling(setup, "equilibrium", first, own_character=False).upper_bound
-        assert replies.chance(first == "agent", own_character=False) == pytest.approx(most)
 
 
 @variants
@@ -165,10 +138,10 @@ def test_win_chances_agree_with_plain_play(rules, names):
 @variants
 def test_exact_figures_are_the_environments(rules, names):
     setup, arguments = guess_who_setup("classic", rules, names), {"name_questions": names}
-    for player in ("greedy-static", "optimal", "equilibrium", "best-response"):
+    for player in ("greedy-static", "optimal", "best-response"):
         alone = evaluate(player, ENV, opponent=None, rules=rules, **arguments)
         assert alone.mean_questions == pytest.approx(mean_questions(setup, player))
-        for opponent in ("greedy", "greedy-static", "equilibrium"):
+        for opponent in ("greedy", "greedy-static"):
             played = evaluate(player, ENV, opponent=opponent, rules=rules, **arguments)
             assert played.win_rate == pytest.approx(win_chance(setup, player, opponent))
 
@@ -184,8 +157,8 @@ def test_best_response_does_best_against_naive():
 def test_best_response_exploits_opponents_that_it_cannot_recognise():
     setup = guess_who_setup()
     assert win_chance(setup, "best-response", Stranger(Greedy(setup))) == six_places(0.669271)
-    hidden = ceiling(setup, Stranger(Equilibrium(setup)))
-    assert 0.61 < hidden.best_known < ceiling(setup, "equilibrium").best_known
+    hidden = ceiling(setup, Stranger(Likeliest(Equilibrium(setup))))
+    assert hidden.best_known > ceiling(setup, "equilibrium").best_known + 0.05
     assert not hidden.exact
     with pytest.raises(GuessGymError, match="own_character"):
         ceiling(setup, "naive", own_character=False)
@@ -206,7 +179,7 @@ def test_best_response_reads_a_character_that_the_opponents_questions_give_away(
             )
 
     opponent = Careless(setup)
-    unsuspecting = RolloutPlayer(setup, Actor(opponent, setup, "opponent"))
+    unsuspecting = RolloutPlayer(setup, Actor(opponent, setup, "opponent"), by_chance=False)
     gain = win_chance(setup, "best-response", opponent) - win_chance(setup, unsuspecting, opponent)
     assert gain > 0.05
 

@@ -1,11 +1,11 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from guess_who_boards import VARIANTS, Stranger, board_of, random_setup
+from guess_who_boards import VARIANTS, RandomTies, Stranger, board_of, random_setup
 from plain_guess_who_optima import Plain
 
 import guessgym
-from guessgym.baselines.agent import Uniform
+from guessgym.baselines.agent import RandomAgent, Uniform
 from guessgym.baselines.guess_who import AGENTS, Greedy, ceiling, mean_questions, win_chance
 from guessgym.baselines.guess_who.solvers import limits, race, trees
 from guessgym.envs.core.engine import PASS
@@ -66,9 +66,14 @@ def test_mean_regret_is_the_gap_to_the_optimum(rules, opponent):
     best = 2 * ceiling(setup, opponent).upper_bound - 1 if opponent else None
     best = best if opponent else -mean_questions(setup, "optimal")
     arguments = {"board": setup.board, "rules": rules, "opponent": opponent, "regret": True}
-    for agent in ("greedy", "greedy-static", "equilibrium", "best-response"):
-        played = guessgym.evaluate(agent, "guess-who", **arguments)
-        assert played.mean_regret == pytest.approx(best - played.mean_reward)
+    for agent in ("greedy", "greedy-static", "best-response"):
+        if opponent == "equilibrium":  # Its chance stays in the regret, though far less of it.
+            played = guessgym.evaluate(agent, "guess-who", episodes=4000, **arguments)
+            gap = best - (2 * win_chance(setup, agent, opponent) - 1)
+            assert played.mean_regret == pytest.approx(gap, abs=0.015)
+        else:
+            played = guessgym.evaluate(agent, "guess-who", **arguments)
+            assert played.mean_regret == pytest.approx(best - played.mean_reward)
 
 
 @pytest.mark.parametrize("opponent", [None, "greedy"])
@@ -119,20 +124,57 @@ def test_an_unknown_optimum_is_refused_with_its_cure(game, arguments, cure):
         guessgym.action_values(env, env.reset(seed=0)[0])
 
 
-def test_the_worst_case_is_the_win_rate_against_the_best_reply():
+def test_a_worst_case_is_given_only_where_it_is_proven():
     setup = random_setup(5, 9, 6)
+    solver, plain = GUESS_WHO.solver_for(engine_for(setup, "greedy")), Plain(setup)
+    for player in (Greedy(setup), AGENTS["equilibrium"](setup)):
+        most = np.mean([plain.most_wins(player, my_turn) for my_turn in (True, False)])
+        assert solver.worst_case(player) == (pytest.approx(1 - most), True, 0)
+    best = AGENTS["best-response"](setup, Greedy(setup))
+    for player in (Stranger(Greedy(setup)), Uniform(setup), best):
+        assert solver.worst_case(player) is None
+        opponents = [type(each["opponent"]) for each in solver.challengers(player)]
+        assert {type(best), Greedy, AGENTS["equilibrium"], Uniform} <= set(opponents)
+    alone = GUESS_WHO.solver_for(engine_for(setup, None))
+    assert (alone.worst_case(Greedy(setup)), alone.challengers(Greedy(setup))) == (None, [])
+
+
+class Counting(RandomAgent):
+    """Has arbitrary chances for each size of a yes and of the rival's set."""
+
+    sees_only_counts = True
+
+    def options(self, observations):
+        setup, standing = self.setup, self.setup.standing(observations)
+        yeses, left = standing @ setup.answers.T, standing.sum(axis=1, keepdims=True)
+        rivals = setup.opponent_standing(observations).sum(axis=1, keepdims=True)
+        asking = (1 + (yeses * rivals) % 5) ** 3 * (yeses > 0) * (yeses < left)
+        return np.hstack([asking, *[standing * (1 + rivals % 3)] * setup.official])
+
+
+@pytest.mark.parametrize(("rules", "names"), VARIANTS)
+def test_the_worst_case_of_a_player_that_sees_only_counts_is_exact(rules, names):
+    setup = random_setup(4, 6 if names else 10, 5, rules, names)
+    player, plain = Counting(setup), Plain(setup)
+    most = np.mean([plain.most_wins(player, my_turn) for my_turn in (True, False)])
     solver = GUESS_WHO.solver_for(engine_for(setup, "greedy"))
-    worst = pytest.approx(
-        win_chance(setup, "greedy", Stranger(AGENTS["best-response"](setup, Greedy(setup))))
-    )
-    assert solver.worst_case(Greedy(setup)) == (worst, True)
-    assert solver.worst_case(Stranger(Greedy(setup))) == (worst, False)
-    for player in (AGENTS["naive"](setup), AGENTS["best-response"](setup, Greedy(setup))):
-        value, exact = solver.worst_case(player)
-        assert 0 < value < solver.game_value()[0]
-        assert not exact
-    assert solver.worst_case(Uniform(setup)) == solver.worst_case(AGENTS["naive"](setup))
-    assert GUESS_WHO.solver_for(engine_for(setup, None)).worst_case(Greedy(setup)) is None
+    assert solver.worst_case(player) == (pytest.approx(1 - most), True, 0)
+    player.options = setup.allowed
+    assert solver.worst_case(player) is None
+
+
+def test_many_rollouts_come_close_to_the_best_reply_to_a_random_stranger():
+    setup = guess_who_setup()
+    player = RandomTies(setup, seed=0)
+    player.sees_only_counts = True
+    exact = GUESS_WHO.solver_for(engine_for(setup, "greedy")).worst_case(player).value
+    assert exact == pytest.approx(0.3885, abs=5e-5)
+    small = random_setup(0, 16, 10)
+    player = RandomTies(small, seed=0)
+    player.sees_only_counts = True
+    solver = GUESS_WHO.solver_for(engine_for(small, "greedy"))
+    reply = solver.challengers(Stranger(player))[0]["opponent"]
+    assert 0 <= win_chance(small, player, reply) - solver.worst_case(player).value < 0.01
 
 
 def test_the_worst_case_on_a_few_boards_is_their_mean():
@@ -140,8 +182,10 @@ def test_the_worst_case_on_a_few_boards_is_their_mean():
     engine = GUESS_WHO_BOARDS.make_engine(1, {"boards": boards})
     each = [1 - ceiling(board, "greedy").best_known for board in engine.first_boards(2)]
     solver = GUESS_WHO_BOARDS.solver_for(engine)
-    assert solver.worst_case(engine.opponent) == (pytest.approx(np.mean(each)), True)
-    assert solver.worst_case(Stranger(engine.opponent)) == (pytest.approx(np.mean(each)), False)
+    assert solver.worst_case(engine.opponent) == (pytest.approx(np.mean(each)), True, 0)
+    challenger = solver.challengers(Stranger(engine.opponent))[0]
+    played = guessgym.evaluate("greedy", "guess-who-boards", boards=boards, **challenger)
+    assert played.win_rate == pytest.approx(np.mean(each))
 
 
 def test_a_review_keeps_like_positions_on_different_boards_apart():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ...envs.core.conditions import as_typed
 from ...envs.errors import one_of
 from ...games import GUESS_WHO
 from ..console import (
@@ -37,9 +38,9 @@ def solve_guess_who(assignments: SetOption = None, as_json: JsonOption = False) 
         one_of("setting", name, [field.name for field in fields(GuessWhoSetup)])
     solution = _solve(guess_who_setup(**settings))
     if as_json:
-        print_json(solution)
+        print_json({"conditions": _conditions(settings), **solution})
     else:
-        _show(solution)
+        _show(solution, _caption(settings))
     for refusal in solution["left_out"]:
         notify(f"note: left out {refusal}; guessgym eval can estimate a win rate")
 
@@ -68,6 +69,7 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
     opponents = [name for name in players if guess_who.AGENTS[name] is not guess_who.BestResponse]
     win_rates: dict[str, dict[str, float | None]] = {player: {} for player in players}
     ceilings = {}
+    within_limits(guess_who.Equilibrium)  # On a new board it learns, and shows its own progress.
     with progress("opponents solved") as report:
         for done, opponent in enumerate(opponents, 1):
             for player in players:
@@ -88,7 +90,20 @@ def _solve(setup: "GuessWhoSetup") -> dict[str, Any]:
     }
 
 
-def _show(solution: dict[str, Any]) -> None:
+def _caption(settings: dict[str, Any]) -> str:
+    shown = [f"{name}={as_typed(value)}" for name, value in _conditions(settings).items()]
+    return f"{GUESS_WHO.name}: {', '.join(shown)}"
+
+
+def _conditions(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without the opponent, since every baseline is one here."""
+    conditions = GUESS_WHO.conditions(settings)
+    del conditions["opponent"]
+    return conditions
+
+
+def _show(solution: dict[str, Any], caption: str) -> None:
+    say(f"{caption}\n")
     if solution["tree"]:
         say("The optimal tree of trait questions\n")
         say("\n".join(_tree_lines(solution["tree"])) + "\n")

@@ -1,25 +1,25 @@
 """The player that knows its opponent."""
 
-from typing import Any
-
 import numpy as np
 
 from ...envs.arrays import Array, Ints
 from ...envs.core.players import Actor, Player
 from ...envs.errors import GuessGymError
 from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
-from ..agent import Agent, Uniform
+from .opponents import player_on, predictable_kind
 from .optimal import Optimal
 from .simple import BinarySearch, Naive
+from .solvers.books import Book, write_book
 from .solvers.deadlines import plan
 from .solvers.limits import check_characters, solving_for
-from .solvers.matches import no_draws
 from .solvers.naive_odds import forecast_naive
-from .solvers.replies import PREDICTABLE, replies_to
-from .solvers.rollouts import Book, RolloutPlayer, write_book
+from .solvers.replies import replies_to
+from .solvers.rollouts import RolloutPlayer, plays_by_chance
 from .strategy import SearchStrategy, baseline_kind
 
 NOT_AN_OPPONENT = "best-response answers a given opponent, so it cannot be one"
+# Of the moves against a random opponent, which each take many rollouts.
+_MOST_REMEMBERED = 200_000
 
 
 class BestResponse(SearchStrategy):
@@ -29,16 +29,18 @@ class BestResponse(SearchStrategy):
     """
 
     name = "best-response"
+    revision = 2
 
     def __init__(self, setup: GuessWhoLayout, opponent: Player | None = None) -> None:
         if isinstance(opponent, BestResponse):
             raise GuessGymError(NOT_AN_OPPONENT)
         self.opponent = opponent
+        self._by_chance: bool | None = None
+        """Whether an opponent that is not a baseline was seen to play by chance."""
         self._book: Book = {}
         super().__init__(setup)
-        known = opponent is None or baseline_kind(setup, opponent, [Naive, *PREDICTABLE])
         # A book for each dealt board would take seconds.
-        if isinstance(setup, GuessWhoSetup) and not known:
+        if isinstance(setup, GuessWhoSetup) and self._by_chance is False:
             with solving_for(self.name):
                 self._book = write_book(setup, Actor(opponent, setup, "opponent"))
 
@@ -46,29 +48,20 @@ class BestResponse(SearchStrategy):
         if self.opponent is None:
             return (BinarySearch if board.name_questions else Optimal)(board).prefer(observations)
         check_characters(board.board)
-        if kind := baseline_kind(self.setup, self.opponent, PREDICTABLE):
+        if kind := predictable_kind(self.setup, self.opponent):
             return replies_to(board, kind).moves(observations)
         if baseline_kind(self.setup, self.opponent, [Naive]):
             return plan(board, board.standing(observations), forecast_naive(board, observations))[0]
+        return self._against_a_stranger(board, observations)
+
+    def _against_a_stranger(self, board: GuessWhoSetup, observations: Array) -> Ints:
+        opponent = Actor(player_on(board, self.opponent, self.setup), board, "opponent")
+        if self._by_chance is None:
+            self._by_chance = plays_by_chance(board, opponent)
         actions = np.array([self._book.get(bytes(row), -1) for row in observations], np.int64)
-        if (unknown := actions < 0).any():
-            opponent = Actor(player_on(board, self.opponent, self.setup), board, "opponent")
-            actions[unknown] = RolloutPlayer(board, opponent).prefer(observations[unknown])
+        unknown = actions < 0
+        seen = observations[unknown]
+        actions[unknown] = RolloutPlayer(board, opponent, self._by_chance).prefer(seen)
+        if self._by_chance and board == self.setup and len(self._book) < _MOST_REMEMBERED:
+            self._book.update(zip(map(bytes, seen), actions[unknown].tolist(), strict=True))
         return actions
-
-
-def player_on(board: GuessWhoSetup, player: Any, setup: GuessWhoLayout) -> Any:
-    """A player of `setup`, as one of the fixed game on `board`. A baseline stays a baseline."""
-    if kind := baseline_kind(setup, player, [Uniform, Naive, *PREDICTABLE]):
-        return kind(board)
-    return player if board == setup else _ShownTheBoard(board, Actor(player, setup, "opponent"))
-
-
-class _ShownTheBoard(Agent[GuessWhoSetup]):
-    def __init__(self, setup: GuessWhoSetup, actor: Actor) -> None:
-        super().__init__(setup)
-        self._actor = actor
-
-    def choose(self, observations: Array) -> Ints:
-        traits = np.tile(self.setup.answers.ravel(), (len(observations), 1))
-        return self._actor.act(np.hstack([observations, traits]), no_draws)

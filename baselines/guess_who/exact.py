@@ -1,31 +1,34 @@
 """Exact figures: the game's value, win chances, mean questions and ceilings.
 
 A player is given by a baseline's name or as an object with `predict`, which must be deterministic
-unless it is `naive`. `first` is "agent", "opponent", or None for a fair coin.
+or play by its `probabilities`. `first` is "agent", "opponent", or None for a fair coin.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ...envs.arrays import Floats
-from ...envs.core.players import Actor, Player
+from ...envs.core.players import Actor, Chance, Player, bare, chance_of
 from ...envs.errors import GuessGymError, one_of
 from ...envs.guess_who.rules import AGENT, OPPONENT, SEATS
-from ...envs.guess_who.setup import GuessWhoSetup
+from ...envs.guess_who.setup import GuessWhoLayout, GuessWhoSetup
 from ..agent import Agent
 from .best_response import NOT_AN_OPPONENT, BestResponse
-from .equilibrium import Equilibrium
+from .equilibrium import EQUILIBRIA, Equilibrium
+from .opponents import as_naive, player_on, predictable_kind
 from .optimal import Optimal
 from .simple import BinarySearch, Greedy, GreedyStatic, Naive
+from .solvers.counting import most_wins_by_counts
 from .solvers.deadlines import Forecasts, plan
 from .solvers.limits import BoardTooHardError, check_characters, once_a_process, solving_for
 from .solvers.matches import dealt, every_deal, play_out
 from .solvers.naive_odds import questions_needed
 from .solvers.race import solved_race
-from .solvers.replies import PREDICTABLE, replies_to
+from .solvers.replies import PureReplies, replies_to
 from .solvers.versus_naive import beats_naive
 from .strategy import baseline_kind
 
@@ -75,7 +78,8 @@ def mean_questions(setup: GuessWhoSetup, player: Player | str) -> float:
             chances = _questions_needed(setup, player)
             return float(chances @ np.arange(len(chances)))
         check_characters(setup.board)
-        return float(play_out(every_deal(setup), [(AGENT, Actor(player, setup, "agent"))]).mean())
+        alone = [(AGENT, Actor(player, setup, "agent"))]
+        return float(play_out(every_deal(setup), alone).questions.mean())
 
 
 def win_chance(
@@ -97,21 +101,14 @@ def ceiling(
 ) -> Ceiling:
     """The most wins possible against `opponent`, with or without using one's own character."""
     my_turns, opponent = _my_turns(first), _opponent(setup, opponent)
-    kind = baseline_kind(setup, opponent, PREDICTABLE)
-    if not own_character and kind is None:
-        raise GuessGymError(
-            "own_character=False needs greedy, optimal, binary-search or equilibrium as opponent"
-        )
-    if kind is Equilibrium and not own_character:
-        value = game_value(setup)
-        most = fmean(value if my_turn else 1 - value for my_turn in my_turns)
+    if not own_character:
+        most = fmean(_most_wins_when_blind(setup, opponent, my_turn) for my_turn in my_turns)
         return Ceiling(most, most)
     best = BestResponse(setup, opponent)
-    if kind is not None:
+    if kind := predictable_kind(setup, opponent):
         replies = replies_to(setup, kind)
-        most = fmean(replies.chance(my_turn, own_character) for my_turn in my_turns)
-        attained = win_chance(setup, best, opponent, first) if own_character else most
-        return Ceiling(attained, most if replies.exact else 1.0)
+        most = fmean(map(replies.chance, my_turns)) if replies.exact else 1.0
+        return Ceiling(win_chance(setup, best, opponent, first), most)
     if not _is_oblivious(setup, opponent):
         return Ceiling(win_chance(setup, best, opponent, first), 1.0)
     try:
@@ -120,6 +117,39 @@ def ceiling(
         attained = win_chance(setup, BestResponse(setup, None), opponent, first)
     foreseen = fmean(_with_foresight(setup, opponent, my_turn) for my_turn in my_turns)
     return Ceiling(attained, max(foreseen, attained))
+
+
+def proven_most_wins(board: GuessWhoSetup, player: Any, setup: GuessWhoLayout) -> float | None:
+    """Of any opponent against a player of `setup` on this board; None where that is not proven."""
+    seen_into = chance_of(player) is not Chance.HIDDEN
+    counts = seen_into and getattr(bare(player), "sees_only_counts", False)
+    player = as_naive(board, player_on(board, player, setup))
+    with suppress(BoardTooHardError):
+        if kind := predictable_kind(board, player):
+            replies = replies_to(board, kind)
+            return fmean(map(replies.chance, _my_turns(None))) if replies.exact else None
+        if counts:
+            return most_wins_by_counts(board, Actor(player, board, "opponent"))
+        if baseline_kind(board, player, _OBLIVIOUS):
+            found = ceiling(board, player)
+            return found.best_known if found.exact else None
+    return None
+
+
+def _most_wins_when_blind(setup: GuessWhoSetup, opponent: Player, my_turn: bool) -> float:
+    kind = predictable_kind(setup, opponent)
+    if kind is None:
+        raise GuessGymError(
+            "own_character=False needs greedy, optimal, binary-search or equilibrium as opponent"
+        )
+    if kind in EQUILIBRIA:
+        return _perfect_play(setup, my_turn)
+    return cast(PureReplies, replies_to(setup, kind)).chance(my_turn, own_character=False)
+
+
+def _perfect_play(setup: GuessWhoSetup, my_turn: bool) -> float:
+    """However either side mixes the race's best moves, each wins the race's value."""
+    return game_value(setup) if my_turn else 1 - game_value(setup)
 
 
 def _my_turns(first: str | None) -> list[bool]:
@@ -150,7 +180,8 @@ def _questions_needed(setup: GuessWhoSetup, player: Player) -> Floats:
         chances = questions_needed(setup.trait_board)
     else:
         secrets, alone = np.arange(len(setup.board)), [(AGENT, Actor(player, setup, "agent"))]
-        chances = np.bincount(play_out(dealt(setup, secrets, secrets), alone)) / len(secrets)
+        questions = play_out(dealt(setup, secrets, secrets), alone).questions
+        chances = np.bincount(questions.astype(np.int64)) / len(secrets)
     return np.pad(chances, (0, setup.question_count + 1 - len(chances)))
 
 
@@ -158,15 +189,15 @@ def _win_chance(setup: GuessWhoSetup, player: Player, opponent: Player, my_turn:
     if _is_oblivious(setup, player) and _is_oblivious(setup, opponent):
         mine, theirs = _questions_needed(setup, player), _questions_needed(setup, opponent)
         return float(theirs @ (mine.cumsum() - mine * (not my_turn)))
+    if baseline_kind(setup, player, EQUILIBRIA) and baseline_kind(setup, opponent, EQUILIBRIA):
+        return _perfect_play(setup, my_turn)
     check_characters(setup.board)
     if baseline_kind(setup, opponent, [Naive]):
         return _beats_naive(setup, player, my_turn)
     if baseline_kind(setup, player, [Naive]):  # It always finishes, so no game is drawn.
         return 1 - _beats_naive(setup, opponent, not my_turn)
-    state = every_deal(setup)
     order = [(AGENT, Actor(player, setup, "agent")), (OPPONENT, Actor(opponent, setup, "opponent"))]
-    play_out(state, order if my_turn else order[::-1])
-    return float((state.winners == AGENT).mean())
+    return float(play_out(every_deal(setup), order if my_turn else order[::-1]).wins.mean())
 
 
 def _beats_naive(setup: GuessWhoSetup, player: Player, my_turn: bool) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from ...envs.arrays import Array, Bools, Ints
 from ...envs.compiled import kernel
 from ...envs.errors import GuessGymError
+from ...envs.guess_who.engine import QuickOpponent
 from ...envs.guess_who.setup import BLOCK, GuessWhoLayout, GuessWhoSetup
 from ...envs.intrinsics import count_bits, places_of
 from ..agent import RandomAgent
@@ -32,14 +33,13 @@ class Naive(RandomAgent[GuessWhoLayout]):
         return options
 
 
-class Greedy(PureStrategy):
+class Greedy(PureStrategy, QuickOpponent):
     """Asks the trait question that splits the characters still standing most evenly."""
 
     def prefer(self, observations: Array) -> Ints:
         return _halve(self.setup, observations, by_name=False)
 
     def choose_by_sets(self, games: Ints, positions: Array, answers: Array) -> Ints:
-        """For undecided games, straight from the arrays that an engine holds them in."""
         setup, actions = self.setup, np.empty(len(games), np.int64)
         _most_even(
             games, positions, answers, setup.character_count, setup.name_actions, False, actions

@@ -1,6 +1,7 @@
 """The sets of characters that can be left standing, merged where they are worth the same."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ....envs.compiled import kernel
 from ....envs.guess_who.board import Board
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.intrinsics import count_bits, scramble
-from .limits import check_characters, once_a_process, too_hard
+from .limits import BoardTooHardError, check_characters, once_a_process, too_hard
 from .sets import as_sets, places_in, reachable_sets
 
 MOST_CLASSES = 16_000
@@ -97,6 +98,38 @@ class TraitClasses(Classes):
 def classes_of(setup: GuessWhoSetup) -> Classes:
     """With the splits left out that are no use against a perfect or an unwatchful opponent."""
     return _counts(setup) if setup.name_questions else trait_classes(setup.trait_board, True)
+
+
+def most_to_wait_with(setup: GuessWhoSetup) -> int:
+    """The most that can be standing when a turn is wasted, which takes a useless question."""
+    useless = (setup.answers == setup.answers[:, :1]).all(axis=1)
+    return len(setup.board) if useless.any() else len(setup.board) - 1
+
+
+class Holdings(NamedTuple):
+    """What I may hold against an opponent that watches me, where a poor split can mislead it."""
+
+    classes: Classes
+    merged: Ints
+    """The class in `classes_of` that each belongs to."""
+    exact: bool
+    """False where there are too many to keep every split."""
+
+    @property
+    def class_count(self) -> int:
+        return len(self.merged)
+
+
+@once_a_process
+def holdings_of(setup: GuessWhoSetup) -> Holdings:
+    usual = classes_of(setup)
+    if isinstance(usual, TraitClasses):
+        with suppress(BoardTooHardError):
+            every = trait_classes(setup.trait_board, False)
+            merged = np.zeros(len(every.sizes), np.int64)
+            merged[every.labels] = usual.labels
+            return Holdings(every, merged, exact=True)
+    return Holdings(usual, np.arange(len(usual.sizes)), exact=setup.name_questions)
 
 
 @once_a_process

@@ -1,5 +1,6 @@
 """How the exact methods share their work, and refuse a board that is too much for them."""
 
+import sys
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,7 +53,11 @@ class Budget:
 
     def __init__(self, most: int, what: str) -> None:
         self._limit = most, what
-        self.left: float = most
+        self.left = most
+
+    @classmethod
+    def endless(cls) -> "Budget":
+        return cls(sys.maxsize, "steps")
 
     def spend(self, work: int) -> None:
         self.left -= work

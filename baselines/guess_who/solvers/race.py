@@ -4,9 +4,9 @@ from hashlib import sha256
 
 import numpy as np
 
-from ....envs.arrays import Array, Bools, Ints
+from ....envs.arrays import Array, Bits, Bools, Ints, bit_sets
+from ....envs.compiled import inlined, kernel
 from ....envs.guess_who.setup import GuessWhoSetup
-from ..strategy import best_actions
 from .classes import classes_of
 from .limits import once_a_process, too_hard
 
@@ -45,24 +45,57 @@ class Race:
             if rows[held] == new:
                 wins[new, 0] = sizes[held]
                 wins[new, 1:] = np.maximum(pairs[1:] + classes.best_splits(-moving), naming[held])
+        self.row_count = len(known) + 1
         self.nbytes = len(known) * wins[0].nbytes
+        self._first_classes = np.unique(rows, return_index=True)[1]
+        self._answers = bit_sets(setup.answers)
 
-    def moves(self, standing: Array, rivals: Ints) -> Ints:
-        """For rows of flags, each against an opponent who holds a class in `rivals`."""
+    def rival_rows(self, standing: Array) -> Ints:
+        """The row of each rival's set, which is all that my best moves depend on."""
+        return self.rows[self.classes.of(standing)]
+
+    def best_moves(self, standing: Array, rival_rows: Ints, most_questions: int) -> Bools:
+        """`[row, action]`: the moves that tie for best, with one question for each split."""
+        rivals = self._first_classes[rival_rows]
         yes, no, useful, sets = self.classes.outcomes(standing)
-        one, two = (self.wins[self.rows[part][sets], rivals[:, None]] for part in (yes, no))
-        return self._best(standing, self.classes.sizes[rivals], one + two, useful[sets])
+        losses = sum(self.wins[self.rows[part][sets], rivals[:, None]] for part in (yes, no))
+        losses = np.where(useful[sets], losses, np.iinfo(self.wins.dtype).max)
+        least = losses.min(axis=1, keepdims=True)
+        naming = np.zeros((len(standing), 0), np.bool_)
+        if self.setup.official:
+            by_naming = ((standing.sum(axis=1) - 1) * self.classes.sizes[rivals])[:, None]
+            least = np.minimum(least, by_naming)
+            naming = (standing != 0) & (by_naming == least)
+        asking = useful[sets] & (losses == least)
+        _keep_different_splits(asking, bit_sets(standing), self._answers, most_questions)
+        return np.hstack([asking, naming])
 
-    def moves_against_each_class(self, standing: Array) -> Ints:
-        """For a batch of one row."""
-        yes, no, useful, _ = self.classes.outcomes(standing)
-        losses = self.wins[self.rows[yes[0]]] + self.wins[self.rows[no[0]]]
-        return self._best(standing, self.classes.sizes, losses.T, useful)
 
-    def _best(self, standing: Array, rival_sizes: Ints, losses: Array, useful: Bools) -> Ints:
-        # Wins less the number of pairs, which is the same for every move.
-        asking = np.where(useful, -losses, np.iinfo(losses.dtype).min)
-        return best_actions(self.setup, standing, asking, (1 - standing.sum(axis=1)) * rival_sizes)
+@kernel
+def _keep_different_splits(asking: Bools, sets: Bits, answers: Bits, most: int) -> None:
+    """In each row keep the first `most` questions that split its set in different ways."""
+    kept = np.empty(len(answers), np.int64)
+    for row in range(len(asking)):
+        count = 0
+        for question in range(len(answers)):
+            if not asking[row, question]:
+                continue
+            new = count < most
+            for earlier in range(count):
+                new = new and not _split_alike(sets[row], answers[question], answers[kept[earlier]])
+            asking[row, question] = new
+            kept[count] = question
+            count += new
+
+
+@inlined
+def _split_alike(standing: Bits, one: Bits, other: Bits) -> bool:
+    same = opposite = True
+    for block in range(len(standing)):
+        differing = standing[block] & (one[block] ^ other[block])
+        same &= differing == 0
+        opposite &= differing == standing[block]
+    return same or opposite
 
 
 @once_a_process

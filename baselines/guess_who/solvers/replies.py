@@ -1,107 +1,149 @@
 """Exact best replies to the opponents whose next move follows from what both players see."""
 
-import math
-from contextlib import suppress
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....envs.arrays import Array, Bools, Ints
+from ....envs.arrays import Array, Bits, Bools, Floats, Ints
 from ....envs.guess_who.setup import GuessWhoSetup
-from ..equilibrium import Equilibrium
-from ..optimal import Optimal
-from ..simple import BinarySearch, Greedy
+from ..equilibrium import EQUILIBRIA
 from ..strategy import PureStrategy, best_actions
-from .classes import classes_of, trait_classes
-from .limits import BoardTooHardError, Budget, once_a_process
-from .race import solved_race
-from .sets import as_members, as_sets
+from .classes import Classes, classes_of, holdings_of, most_to_wait_with
+from .graph import MISSING, Graph, graph_from
+from .limits import Budget, once_a_process
+from .mixtures import Mixture, chances_of
+from .sets import as_members, as_sets, distinct_rows
+from .sweeps import Turns, best_reply, opening_chances
 
-PREDICTABLE = (Greedy, Optimal, BinarySearch, Equilibrium)
 MOST_STEPS = 1_000_000_000
 _STEPS_A_POSITION = 10_000
 _BYTES_A_POSITION = 200
+# Values are rounded to this many binary places, so that rounding errors break no ties.
+_SCALE = float(1 << 32)
 
 
 class Wins(NamedTuple):
-    """`[row, move]`: how many of the possible pairs of secrets I win, with best play afterwards."""
+    """`[row, move]`: how many of those standing I win against, with best play afterwards."""
 
-    asking: Array
+    asking: Floats
     useful: Bools
     """Which questions tell some of those standing apart."""
-    waiting: Array
-    naming: Array
-    """For any one character who is standing."""
+    waiting: Floats
 
 
-class Replies:
-    """A position is the opponent's standing set, and `secrets`, those of the set that I may be.
+class Replies(ABC):
+    setup: GuessWhoSetup
+    classes: Classes
+    exact = True
+    """False where it looks ahead along my good questions only."""
 
-    Its table has, for each class that I may hold, how many of the pairs of secrets I win.
+    @abstractmethod
+    def chance(self, my_turn: bool) -> float:
+        """Of winning from the start."""
+
+    @abstractmethod
+    def _wins_after(self, theirs: Bits, own: Bits, classes: Ints) -> Floats:
+        """`[row, column]`: my wins once I hold these classes and the opponent is to move."""
+
+    def wins(self, observations: Array) -> Wins:
+        setup = self.setup
+        firsts, rows = distinct_rows(observations[:, : 3 * setup.character_count])
+        seen = observations[firsts]
+        standing = setup.standing(seen)
+        own = np.uint64(1) << setup.own_character(seen).argmax(axis=1).astype(np.uint64)
+        theirs = as_sets(setup.opponent_standing(seen)) | own
+        yes, no, useful, sets = self.classes.outcomes(standing)
+        useful, held = useful[sets], self.classes.of(standing)[:, None]
+        parts = [np.where(useful, part[sets], held) for part in (yes, no)]
+        wins = self._wins_after(theirs, own, np.hstack([*parts, held]))
+        after_yes, after_no = np.hsplit(wins[:, :-1], 2)
+        asking = after_yes + after_no * useful
+        return Wins(asking[rows], useful[rows], wins[rows, -1:])
+
+    def moves(self, observations: Array) -> Ints:
+        setup, wins = self.setup, self.wins(observations)
+        # Doubled, so that wasting a turn can lose every tie.
+        worth = 2 * np.rint(wins.asking * _SCALE) - ~wins.useful
+        worth[setup.asked(observations) != 0] = -2
+        naming = np.full(len(worth), 2 * _SCALE)
+        return best_actions(setup, setup.standing(observations), worth, naming)
+
+
+class MixedReplies(Replies):
+    """To `equilibrium`, which watches my board and plays by chance."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        self.setup, self._mixture = mixture.setup, mixture
+        self.classes, _, self.exact = holdings_of(self.setup)
+        graph = mixture.graph()
+        values = _solved(graph)
+        self._index, self._values = graph.index, values.theirs
+        self._openings = opening_chances(graph, values)
+        self.nbytes = 2 * values.theirs.nbytes
+
+    def chance(self, my_turn: bool) -> float:
+        return self._openings[not my_turn]
+
+    def _wins_after(self, theirs: Bits, own: Bits, classes: Ints) -> Floats:
+        places = np.bitwise_count(theirs & (own - np.uint64(1)))[:, None]
+        starts = self._index.starts_of(theirs, classes)
+        wins: Floats = self._values[starts + places]
+        rows, columns = (starts == MISSING).nonzero()
+        if len(rows):  # No game against it leads here, but a game can start anywhere.
+            sets, held = theirs[rows], classes[rows, columns]
+            graph = graph_from(self.setup, self._mixture.weigh, sets, held, Budget.endless())
+            starts = graph.index.starts_of(sets, held[:, None]) + places[rows]
+            wins[rows, columns] = _solved(graph).theirs[starts[:, 0]]
+        return wins
+
+
+def _solved(graph: Graph) -> Turns:
+    return best_reply(graph, chances_of(graph.moves, graph.moves.weights))
+
+
+class PureReplies(Replies):
+    """To a player that follows one tree of questions, whatever I do.
+
+    A position is its standing set, and `secrets`, those of the set that I may be. Its table has,
+    for each class that I may hold, how many of the pairs of secrets I win.
     """
 
-    def __init__(self, setup: GuessWhoSetup, kind: type[PureStrategy], every_split: bool) -> None:
+    def __init__(self, opponent: PureStrategy, setup: GuessWhoSetup) -> None:
         self.setup = setup
         self.classes = classes_of(setup)
-        self._opponent = kind(setup)
+        self._opponent = opponent
         self._answers: list[int] = as_sets(setup.answers).tolist()
-        self._moves: dict[int, tuple[Ints, list[int]]] = {}
+        self._may_wait = self.classes.sizes <= most_to_wait_with(setup)
+        self._questions: dict[int, int] = {}
         self._tables: dict[tuple[int, int, bool], Array] = {}
         self._answered: dict[tuple[int, int], Array] = {}
         self._distinct: dict[bytes, Array] = {}
-        self.exact = every_split or not _can_be_misled(setup, kind)
-        # Each of my classes as the opponent's table numbers it.
-        self._seen: Ints = np.arange(len(self.classes.sizes))
-        if every_split:
-            self.classes = every = trait_classes(setup.trait_board, False)
-            self._seen = np.zeros(len(every.sizes), np.int64)
-            self._seen[every.labels] = trait_classes(setup.trait_board, True).labels
         self._everyone = (1 << len(setup.board)) - 1
         self._budget = Budget(MOST_STEPS, "steps of search for the best replies")
-        self.chance(True, own_character=True)
+        self.chance(my_turn=True)
         # Other positions need no more work than these, and a refusal would end a game.
-        self._budget.left = math.inf
+        self._budget = Budget.endless()
 
     @property
     def nbytes(self) -> int:
         """About how much memory it holds."""
-        rows = len(self._distinct) + len(self._moves)
-        return rows * len(self.classes.sizes) + _BYTES_A_POSITION * len(self._tables)
+        return len(self._distinct) * len(self.classes.sizes) + _BYTES_A_POSITION * len(self._tables)
 
-    def chance(self, my_turn: bool, own_character: bool) -> float:
-        """Of winning from the start, with or without regard to my own character."""
+    def chance(self, my_turn: bool, own_character: bool = True) -> float:
         size = len(self.setup.board)
         known = [1 << secret for secret in range(size)] if own_character else [self._everyone]
         wins = sum(int(self._table(self._everyone, secrets, my_turn)[-1]) for secrets in known)
         return wins / size**2
 
-    def wins(self, observations: Array) -> Wins:
-        setup = self.setup
-        standing = setup.standing(observations)
-        theirs = as_sets(setup.opponent_standing(observations)).tolist()
-        own = as_sets(setup.own_character(observations)).tolist()
+    def _wins_after(self, theirs: Bits, own: Bits, classes: Ints) -> Floats:
         positions: dict[tuple[int, int], int] = {}
-        places = [
-            positions.setdefault(pair, len(positions)) for pair in zip(theirs, own, strict=True)
-        ]
-        tables = np.zeros((len(positions), len(self.classes.sizes)), np.int16)
-        naming = np.ones(len(positions), np.int64)
-        for (left, secrets), place in positions.items():
-            # Flags that show no single character of my own leave me any of the opponent's set.
-            secrets = secrets if secrets.bit_count() == 1 and secrets & left else left
-            tables[place], naming[place] = self._table(left, secrets, False), secrets.bit_count()
-        yes, no, useful, rows = self.classes.outcomes(standing)
-        mine = np.array(places, np.int64)[:, None]
-        asking = tables[mine, yes[rows]] + tables[mine, no[rows]]
-        waiting = tables[mine, self.classes.of(standing)[:, None]]
-        return Wins(np.where(useful[rows], asking, waiting), useful[rows], waiting, naming[mine])
-
-    def moves(self, observations: Array) -> Ints:
-        setup, wins = self.setup, self.wins(observations)
-        # Doubled, so that wasting a turn can lose every tie.
-        worth = 2 * wins.asking - ~wins.useful
-        worth[setup.asked(observations) != 0] = -2
-        return best_actions(setup, setup.standing(observations), worth, 2 * wins.naming[:, 0])
+        pairs = zip(theirs.tolist(), own.tolist(), strict=True)
+        places = np.array([positions.setdefault(pair, len(positions)) for pair in pairs], np.int64)
+        tables = np.zeros((len(positions), len(self.classes.sizes)), np.int8)
+        for (standing, secrets), place in positions.items():
+            tables[place] = self._table(standing, secrets, my_turn=False)
+        return tables[places[:, None], classes].astype(np.float64)
 
     def _table(self, standing: int, secrets: int, my_turn: bool) -> Array:
         key = standing, secrets, my_turn
@@ -116,63 +158,42 @@ class Replies:
         return self._distinct.setdefault(content, np.frombuffer(content, table.dtype))
 
     def _before_my_move(self, standing: int, secrets: int) -> Array:
-        later, count = self._table(standing, secrets, False), secrets.bit_count()
+        later, count = self._table(standing, secrets, my_turn=False), secrets.bit_count()
         key = count, id(later)
         if key not in self._answered:
             self._budget.spend(self.classes.parts.shape[1])
-            wins = later.copy()
-            # A turn can be wasted once some question has become useless.
-            if not {0, self._everyone} & set(self._answers):
-                wins[-1] = 0
+            wins = later * self._may_wait
             wins[1:] = np.maximum(wins[1:], self.classes.best_splits(later))
             self._answered[key] = self._shared(np.maximum(wins, count * self.setup.official))
         return self._answered[key]
 
     def _before_their_move(self, standing: int, secrets: int) -> Array:
-        setup, sizes = self.setup, self.classes.sizes
-        wins: Array = np.zeros(len(sizes), np.int8 if secrets.bit_count() == 1 else np.int16)
+        official, class_count = self.setup.official, len(self.classes.sizes)
+        wins: Array = np.zeros(class_count, np.int8 if secrets.bit_count() == 1 else np.int16)
         if standing.bit_count() > 1:
-            moves, distinct = self._their_moves(standing)
-            self._budget.spend(_STEPS_A_POSITION + len(distinct) * len(sizes))
-            for move in distinct:
-                chosen = moves == move
-                if move >= setup.question_count:
-                    missed = secrets & ~(1 << move - setup.question_count)
-                    wins += chosen * missed.bit_count() * sizes
-                    continue
-                for part in standing & self._answers[move], standing & ~self._answers[move]:
-                    if part & secrets and (setup.official or part.bit_count() > 1):
-                        wins += chosen * self._table(part, part & secrets, True)
-        if not setup.official:
+            self._budget.spend(_STEPS_A_POSITION + class_count)
+            yes = standing & self._answers[self._question(standing)]
+            for part in yes, standing ^ yes:
+                if part & secrets and (official or part.bit_count() > 1):
+                    wins += self._table(part, part & secrets, my_turn=True)
+        if not official:
             wins[0] = secrets.bit_count()
         return self._shared(wins)
 
-    def _their_moves(self, standing: int) -> tuple[Ints, list[int]]:
-        """The opponent's move for each class of mine, and the distinct ones."""
-        if standing not in self._moves:
+    def _question(self, standing: int) -> int:
+        if standing not in self._questions:
             setup = self.setup
+            observation = np.zeros((1, setup.position_size), np.int8)
             flags = as_members(np.array([standing], np.uint64), len(setup.board))
-            if isinstance(self._opponent, Equilibrium):
-                race = solved_race(setup)
-                self._budget.spend(len(race.rows) * setup.question_count // 4)
-                moves = race.moves_against_each_class(flags)[self._seen]
-            else:
-                observation = np.zeros((1, *setup.observation_space.shape), np.int8)
-                setup.standing(observation)[:] = flags
-                moves = self._opponent.choose(observation)
-            compact = moves.astype(np.min_scalar_type(setup.action_count))
-            self._moves[standing] = compact, np.flatnonzero(np.bincount(moves)).tolist()
-        return self._moves[standing]
-
-
-def _can_be_misled(setup: GuessWhoSetup, kind: type[PureStrategy]) -> bool:
-    """Whether a split that the usual classes leave out, being poor in itself, might pay."""
-    return kind is Equilibrium and not setup.name_questions
+            setup.standing(observation)[:] = flags
+            self._questions[standing] = int(self._opponent.choose(observation)[0])
+        return self._questions[standing]
 
 
 @once_a_process
-def replies_to(setup: GuessWhoSetup, kind: type[PureStrategy]) -> Replies:
-    if _can_be_misled(setup, kind):
-        with suppress(BoardTooHardError):  # Then look ahead along my good questions only.
-            return Replies(setup, kind, every_split=True)
-    return Replies(setup, kind, every_split=False)
+def replies_to(setup: GuessWhoSetup, kind: type[Any]) -> Replies:
+    """`kind` is one of `PREDICTABLE`."""
+    opponent = kind(setup)
+    if kind in EQUILIBRIA:
+        return MixedReplies(opponent.mixture_on(setup))
+    return PureReplies(opponent, setup)

@@ -26,7 +26,7 @@ def distinct_rows(flags: Array) -> tuple[Ints, Ints]:
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
-def places_in(sets: Bits, wanted: Bits) -> Ints:
+def places_in(sets: Array, wanted: Array) -> Ints:
     """Indices into sorted `sets`. A set that is not there gets a neighbour's."""
     return np.searchsorted(sets[:-1], wanted)
 

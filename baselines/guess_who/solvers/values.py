@@ -1,23 +1,23 @@
 """What each move is worth with best play afterwards, alone and against a predictable opponent."""
 
+from contextlib import suppress
 from statistics import fmean
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ....envs.arrays import Array, Bools, Ints
+from ....envs.core.adapters import RemembersError
 from ....envs.errors import GuessGymError, no_optimum
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.progress import searching
-from ...agent import Uniform
 from ...solver import Solver, Values, WorstCase
-from ..best_response import BestResponse, player_on
-from ..exact import ceiling
-from ..simple import Naive
-from ..strategy import baseline_kind, by_board
+from ..best_response import BestResponse
+from ..exact import proven_most_wins
+from ..opponents import Stranger, as_naive, predictable_kind
+from ..strategy import by_board
 from .limits import BOARDS_AT_ONCE, BoardTooHardError
-from .replies import PREDICTABLE, Replies, replies_to
+from .replies import Replies, replies_to
 from .sets import as_sets
 from .trees import shortest_trees
 
@@ -29,7 +29,7 @@ class GuessWhoSolver(Solver):
 
     def __init__(self, engine: Any) -> None:
         super().__init__(engine)
-        self._opponent = baseline_kind(self.setup, engine.opponent, PREDICTABLE)
+        self._opponent = predictable_kind(self.setup, engine.opponent)
         if engine.opponent is not None and self._opponent is None:
             raise no_optimum(
                 "against this opponent, whose next move does not follow from what both players see",
@@ -60,14 +60,31 @@ class GuessWhoSolver(Solver):
         return np.hstack([self.setup.standing(observations), dealt_board])
 
     def worst_case(self, player: Any) -> WorstCase | None:
-        if self._opponent is None or self.engine.board_count > MOST_BOARDS_IN_A_WORST_CASE:
+        if not self._has_worst_case():
             return None
-        boards = self.engine.first_boards(self.engine.board_count)
-        try:
-            cases = [_worst_case(board, player_on(board, player, self.setup)) for board in boards]
-        except GuessGymError:  # It has memory or chance, or a board is too large.
-            return None
-        return WorstCase(fmean(case.value for case in cases), all(case.exact for case in cases))
+        most_wins = []
+        for board in self.engine.first_boards(self.engine.board_count):
+            if (most := proven_most_wins(board, player, self.setup)) is None:
+                return None
+            most_wins.append(most)
+        return WorstCase(1 - fmean(most_wins), exact=True)
+
+    def challengers(self, player: Any) -> list[dict[str, Any]]:
+        """The best reply that can be found to it, and every built-in opponent of these games."""
+        if not self._has_worst_case():
+            return []
+        setup, game, opponents = self.setup, self.engine.game, []
+        if isinstance(player, BestResponse):  # Made for one opponent, it has a move for any.
+            player = Stranger(player, setup)
+        with suppress(BoardTooHardError, RemembersError):
+            opponents.append(BestResponse(setup, as_naive(setup, player)))
+        for name in game.agent_names():
+            with suppress(GuessGymError):  # It cannot be an opponent in this game.
+                opponents.append(game.opponent(name, setup))
+        return [{"opponent": opponent} for opponent in opponents]
+
+    def _has_worst_case(self) -> bool:
+        return self._opponent is not None and self.engine.board_count <= MOST_BOARDS_IN_A_WORST_CASE
 
     def game_value(self) -> tuple[float, float] | None:
         """Both seats have the same game, and a coin decides who starts."""
@@ -109,10 +126,10 @@ def _racing(replies: Replies, observations: Array) -> Values:
     setup, wins = replies.setup, replies.wins(observations)
     standing = setup.standing(observations)
     left = standing.sum(axis=1, keepdims=True)
-    moves = _moves(setup, wins.asking, wins.naming * standing, wins.waiting)
+    moves = _moves(setup, wins.asking, standing, wins.waiting)
     # Only an unreadable reply can waste a turn before any question is useless, and that is no move.
     moves[:, -1] = moves[:, -1].clip(max=moves[:, :-1].max(axis=1))
-    moves = 2 * moves / (wins.naming * left).clip(1) - 1
+    moves = 2 * moves / left.clip(1) - 1
     if not setup.official:  # An opponent that moves first may have won with its one question.
         moves[setup.opponent_standing(observations).sum(axis=1) == 1] = -1
         moves[left[:, 0] == 1] = 0
@@ -121,12 +138,3 @@ def _racing(replies: Replies, observations: Array) -> Values:
 
 def _moves(setup: GuessWhoSetup, asking: Array, naming: Array, waiting: Array) -> Array:
     return np.hstack([asking, *[naming] * setup.official, waiting], dtype=np.float64)
-
-
-def _worst_case(setup: GuessWhoSetup, player: Any) -> WorstCase:
-    if isinstance(player, BestResponse):  # Made for one opponent, it still has a move for any.
-        player = SimpleNamespace(predict=player.predict)
-    if type(player) is Uniform and not (setup.official or setup.name_questions):
-        player = Naive(setup)
-    best_reply = ceiling(setup, player)
-    return WorstCase(1 - best_reply.best_known, best_reply.exact)
