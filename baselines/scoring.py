@@ -57,7 +57,6 @@ class Scoring:
     """Whether the cases stand for all that are like them, and so are only a sample."""
     sample_of = "words"
     """What its unseen cases or its levels are, as a plural noun."""
-    solved_defaults: Mapping[str, Any] = MappingProxyType({})
     grouped_by: str | None = None
     """What `group` tells apart, where a review should show it."""
 

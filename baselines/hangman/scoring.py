@@ -37,7 +37,6 @@ def _wins_with(lives: int) -> Figure:
 
 class HangmanScoring(Scoring):
     bounds = MappingProxyType({MINIMAX_VALUE: "worst-case optimum", LOWER_BOUND: LOWER_BOUND})
-    solved_defaults = MappingProxyType({"split": "all", "lives": None})
     solved_players = ("optimal", "best-response")
     grouped_by = "word length"
 

@@ -112,7 +112,8 @@ class ReportPage:
         return files
 
     def _file(self, caption: str) -> str:
-        words = re.findall("[a-z0-9]+", caption.lower().replace("'", ""))
+        title = caption.partition(";")[0]
+        words = re.findall("[a-z0-9]+", title.lower().replace("'", ""))
         return f"charts/{len(self.pictures) + 1:02}-{'-'.join(words)[:60].rstrip('-')}.svg"
 
 
