@@ -127,14 +127,26 @@ def test_an_exact_agents_advice_gives_each_moves_value(cli):
     values = {move["move"]: move["value"] for move in advice.moves}
     assert values == {"a": -1.0, "h": -1.0, "b": -1.25, "c": -1.25, "i": -1.5}
     assert advice.exact
-    for other in ({"agent": "candidates"}, {"agent": "optimal", "lives": 3}):
-        advice = advise("hangman", "__t", words=words, **other)
-        assert (advice.exact, "value" in advice.moves[0]) == (None, False)
+    advice = advise("hangman", "__t", words=words, agent="candidates")
+    assert (advice.exact, "value" in advice.moves[0]) == (None, False)
     shown = cli("advise", "guess-who", "--yes", "hat", "--agent", "optimal").out
     assert "value" in shown
     shown = cli("advise", "hangman", "_a__a_").out
     assert "hangman: words=brown, split=all, lives=none" in shown
     assert "Still fitting in brown (" in shown
+
+
+@pytest.mark.parametrize(
+    ("reward", "last_life", "two_lives"), [("mistakes", -0.75, -1), ("win", -0.5, 0.5)]
+)
+def test_values_follow_the_lives_that_are_left_and_the_reward(reward, last_life, two_lives):
+    """With one life left, any plan finds just one of the four words."""
+    listed = {"words": ["bat", "cat", "hat", "hit"], "lives": 2, "reward": reward}
+    advice = advise("hangman", "__t", missed="z", agent="optimal", **listed)
+    assert advice.exact
+    assert {move["value"] for move in advice.moves} == {last_life}
+    with_two = advise("hangman", "__t", agent="optimal", **listed).moves[0]
+    assert (with_two["move"], with_two["value"]) == ("a", two_lives)
 
 
 def test_chances_follow_the_hosts_weights():

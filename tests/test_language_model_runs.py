@@ -163,20 +163,21 @@ def test_eval_goes_on_after_a_failure(server, tmp_path, cli):
 
 @pytest.mark.parametrize("measure", ["mean_questions", "mean_regret"])
 def test_eval_gives_two_models_paired_difference(server, tmp_path, cli, measure):
-    # The second model wastes its first turn in two games.
+    # The second model wastes its first turn in half the games.
     def fault(number):
         asked = [sent["model"] for sent in server.requests if "Moves" in str(sent["messages"])]
-        return "prose" if 0 < asked.count("b") <= 2 else None
+        return "prose" if 0 < asked.count("b") <= 10 else None
 
     server.fault = fault
-    command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 10, "--timeout", 30]
+    command = ["eval", "guess-who", "--set", "opponent=none", "--episodes", 20, "--timeout", 30]
     command += ["--model", "a", "--model", "b", "--base-url", server.url, "--concurrency", 1]
+    command += ["--set", "board=random:characters=4,traits=3"]
     command += ["--regret"] * (measure == "mean_regret")
     first, second = json.loads(cli(*command, "--json").out)
     assert second["measure"] == measure
     assert second["difference"] == pytest.approx(second[measure] - first[measure])
-    assert second["difference"] == pytest.approx(0.2)
-    assert second["difference_low"] < 0 < 0.4 < second["difference_high"]
+    assert second["difference"] == pytest.approx(0.5)
+    assert 0 < second["difference_low"] < 0.5 < second["difference_high"] < 1
     assert f"b minus a: +0.000 in {measure}" in cli(*command).out
     assert not list(tmp_path.iterdir())
 

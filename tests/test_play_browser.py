@@ -1,46 +1,36 @@
 """The page in real Chromium, against the real program."""
 
-import os
 import re
 import shutil
 import signal
-import subprocess
-import threading
 import time
 from contextlib import contextmanager
 from subprocess import PIPE
 
 import pytest
-from play_helpers import MARKUP_NAME, MARKUP_TRAIT, board_file, start_program, word_file
+from play_helpers import (
+    MARKUP_NAME,
+    MARKUP_TRAIT,
+    QUIET_FLAGS,
+    board_file,
+    require,
+    serving_app,
+    start_program,
+    word_file,
+)
 from playwright.sync_api import expect, sync_playwright
-from werkzeug.serving import make_server
 
 import guessgym
 from guessgym.app.web.lobby import Lobby
 from guessgym.app.web.server import create_app
 from guessgym.envs.guess_who.board import Board
 
-QUIET_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 DESKTOP = {"viewport": {"width": 1366, "height": 660}}
 PHONE = {"viewport": {"width": 340, "height": 700}, "has_touch": True}
 LONG_WORD = "abcdefghijklmnopqrstuvwxyzabcdef"
 
 # The first moves may wait for kernels to compile.
 expect.set_options(timeout=60_000)
-
-
-def require(*programs):
-    for program in programs:
-        if shutil.which(program) is None:
-            stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-            stop(f"there is no {program} on PATH")
 
 
 @pytest.fixture(scope="module")
@@ -64,16 +54,8 @@ def serving(*arguments):
     assert "Traceback" not in err
 
 
-@contextmanager
 def serving_here(port=0, **settings):
-    """In a thread, which starts quicker than the program."""
-    server = make_server("127.0.0.1", port, create_app(Lobby(None, settings, None, 0)), True)
-    threading.Thread(target=server.serve_forever, args=[0.02]).start()
-    try:
-        yield f"http://127.0.0.1:{server.port}/", server.port
-    finally:
-        server.shutdown()
-        server.server_close()
+    return serving_app(create_app(Lobby(None, settings, None, 0)), port)
 
 
 @pytest.fixture(scope="module")
@@ -483,81 +465,6 @@ def test_letters_wait_for_a_slow_deal_and_it_can_be_cancelled(site, visit):
     held[-1].continue_()
     expect(tried_keys(page)).to_have_text(["q", "z"])
     expect(page.locator(".dealing")).to_be_hidden()
-
-
-@contextmanager
-def virtual_screen():
-    """Yields the environment that leads a program to it."""
-    require("Xvfb", "xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"]
-    with subprocess.Popen(command, stdout=PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
-        try:
-            yield os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
-        finally:
-            screen.terminate()
-
-
-@pytest.fixture
-def window(browser, site):
-    """The page in a real window, and xdotool to work it. Playwright's own input has no focus."""
-    with virtual_screen() as env:
-        headed = browser.browser_type.launch(
-            executable_path=shutil.which("chromium"), args=QUIET_FLAGS, headless=False, env=env
-        )
-        page = headed.new_page(no_viewport=True)
-        page.context.new_cdp_session(page).send(
-            "Emulation.setFocusEmulationEnabled", {"enabled": False}
-        )
-        page.route("**/refusals", lambda route: route.abort())
-        page.goto(f"{site}#hangman")
-        yield (
-            settled(page),
-            lambda *a: subprocess.run(["xdotool", *map(str, a)], env=env, check=True),
-        )
-        headed.close()
-
-
-def test_in_a_real_window_the_focus_alone_decides_where_letters_go(window):
-    page, xdotool = window
-    host, notice = page.locator("[name=host]"), page.locator(".menu-keys")
-
-    def open_with_the_mouse():
-        x, y = host.evaluate(
-            """(menu) => {
-                const { x, y } = menu.getBoundingClientRect();
-                return [screenX + x + 20, screenY + outerHeight - innerHeight + y + 15];
-            }"""
-        )
-        xdotool("mousemove", round(x), round(y), "click", 1)
-        expect(page.locator("select:open")).to_have_count(1)
-
-    def visit_another_tab():
-        with page.context.expect_page() as opened:
-            xdotool("key", "ctrl+t")
-        with opened.value.expect_event("close"):
-            xdotool("key", "ctrl+w")
-        page.wait_for_timeout(200)
-
-    # A choice, and a list that closes unchanged, both give the keys back.
-    for keys, letter, tried in [(["Down", "Return"], "p", ["p"]), (["Return"], "q", ["p", "q"])]:
-        open_with_the_mouse()
-        xdotool("key", *keys)
-        expect(host).not_to_be_focused()
-        visit_another_tab()
-        xdotool("key", letter)
-        expect(tried_keys(page)).to_have_text(tried)
-        expect(host).to_have_value("equilibrium")
-
-    # A menu that has the focus keeps it, and its letters, through a pause and another tab.
-    host.focus()
-    xdotool("key", "x", "sleep", 1.1, "key", "z")
-    visit_another_tab()
-    xdotool("key", "p")
-    expect(host).to_have_value("plain")
-    expect(notice).to_be_visible()
-    xdotool("key", "Return", "j")
-    expect(tried_keys(page)).to_have_text(["j", "p", "q"])
-    expect(notice).to_be_hidden()
 
 
 def test_the_menus_say_what_is_being_played(site, visit):

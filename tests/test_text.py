@@ -259,6 +259,15 @@ def test_each_turn_has_its_regret():
         TextGame(gym.make(HANGMAN, split="test"), regret=True)
 
 
+@pytest.mark.parametrize(("reward", "regret"), [("mistakes", 2 / 3), ("win", 4 / 3)])
+def test_regret_follows_the_lives_and_the_reward(reward, regret):
+    # On its only life, a wins two words of the three, and a wasted turn none.
+    arguments = {"words": ["aab", "aba", "xyz"], "split": "all", "lives": 1, "reward": reward}
+    env = TextGame(gym.make(HANGMAN, **arguments), regret=True)
+    regrets = [answer(env, reply)["regret"] for reply in ("a", "x", "q", "???")]
+    assert regrets == pytest.approx([0, regret / 2, regret, regret])
+
+
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 @pytest.mark.parametrize(
     ("env_id", "arguments"),

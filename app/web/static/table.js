@@ -1,5 +1,5 @@
 // What all games share: the choices, the requests, hints and the ending.
-// What has just happened is told in the dock, which is always in view, so a move scrolls nothing.
+// What has just happened is told in the dock, which is always in view.
 
 import { MS_BETWEEN_TRIES, request } from "./api.js";
 import { figure, fromTemplate, make, offerFocus, setClasses, write } from "./dom.js";

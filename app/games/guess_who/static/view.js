@@ -46,16 +46,24 @@ export class View {
       this.questions = state.questions.map((_, action) => this.#question(action));
       this.find(".questions").replaceChildren(...this.questions);
     }
+    const questionsTop = () => this.find(".asking").getBoundingClientRect().top;
+    const topBefore = questionsTop();
+    this.#showCards(state);
+    state.questions.forEach((question, action) => this.#showQuestion(state, question, action));
+    if (before?.position !== state.position) this.dropChoice();
+    this.#showRival(state.opponent);
+    this.#showTurns(state);
+    // On a narrow screen the cards shrink, and the questions must stay under the finger.
+    if (before && topBefore < innerHeight) scrollBy(0, questionsTop() - topBefore);
+  }
+
+  #showCards(state) {
     const standing = new Set(state.standing);
     this.cards.forEach((card, row) => {
       const down = !standing.has(row);
       setClasses(card, { down, sought: row === state.sought });
       card.setAttribute("aria-label", this.characters[row].name + (down ? ", turned down" : ""));
     });
-    state.questions.forEach((question, action) => this.#showQuestion(state, question, action));
-    if (before?.position !== state.position) this.dropChoice();
-    this.#showRival(state.opponent);
-    this.#showTurns(state);
   }
 
   #card(character, row) {
