@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -38,6 +39,7 @@ __all__ = [
 ]
 
 _BATCH = 2048
+_SAMPLE_OF_LEVELS = 64
 _MOST_CASES = 100_000_000
 _TURNS_TO_HALFWAY = 20
 
@@ -148,19 +150,30 @@ class Match:
 
     def spans(self, numbers: range | None = None) -> Iterator[range]:
         numbers = range(self.episodes) if numbers is None else numbers
-        size = self._batch_size()
+        size = self._batch_size
         return (numbers[start : start + size] for start in range(0, len(numbers), size))
 
+    @cached_property
     def _batch_size(self) -> int:
         size: int = self.solver.batch_size if self.solver else _BATCH
         if isinstance(self.agent, Wrapped | LanguageModel):  # Each game holds much more then.
             size = min(size, _BATCH)
         if self.exhaustive:
             return size
-        # One who solves each game's level holds only so many, and drawn games share none.
+        # One who solves each game's level holds only so many, and drawn games may share none.
         sides = bare(self.agent), bare(self.engine.opponent), self.solver
         limits = [side.games_at_once for side in sides if isinstance(side, Agent | Solver)]
-        return min([size, *filter(None, limits)])
+        most = min([size, *filter(None, limits)])
+        return most if most < size and self._levels_met() > most else size
+
+    def _levels_met(self) -> int:
+        """In a sample of games, which shows whether there are only a few."""
+        games = self.engine.batch(_SAMPLE_OF_LEVELS)
+        everyone = np.arange(games.count)
+        games.streams.seed(0, everyone)
+        games.deal(everyone)
+        scoring = self.engine.game.part("scoring")(self.engine)
+        return len({scoring.level(case) or case for case in games.case_names()})
 
     def play(self, numbers: range, report: Report | None = None) -> Evaluation:
         engine = self.deal(numbers)

@@ -15,6 +15,8 @@ from .solvers.positions import survey
 class Equilibrium(RandomAgent[HangmanSetup]):
     """Mixes its guesses so that no known word is much harder than the rest; else as `optimal`."""
 
+    revision = 2
+
     def __init__(self, setup: HangmanSetup, seed: int | None = None) -> None:
         super().__init__(setup, seed)
         self._off_plan = Optimal(setup)
