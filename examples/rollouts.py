@@ -1,5 +1,7 @@
 """A player that searches: it tries each move in a batch of games that a baseline plays out."""
 
+from functools import cache
+
 import gymnasium as gym
 import numpy as np
 
@@ -15,12 +17,12 @@ class Rollouts(guessgym.Agent):
         self.first_moves, self.seeds = np.divmod(games, TRIALS)  # All moves meet the same secrets.
         self.envs = gym.make_vec(env_id, len(games), autoreset_mode="Disabled", **arguments)
         self.baseline = guessgym.make_agent(baseline, self.envs)
+        self.best_move = cache(lambda row: self.search(np.array(row)))
 
     def choose(self, observations):
-        positions, which = np.unique(observations, axis=0, return_inverse=True)
-        return np.array([self.best_move(position) for position in positions])[which]
+        return np.array([self.best_move(tuple(row)) for row in observations.tolist()])
 
-    def best_move(self, position):
+    def search(self, position):
         returns = self.play_out(position).reshape(-1, TRIALS)
         gains = returns - returns[self.baseline.predict(position)[0]]
         sure_gains = gains.mean(axis=1) - 2 * gains.std(axis=1) / TRIALS**0.5  # Less mere luck.
@@ -37,12 +39,11 @@ class Rollouts(guessgym.Agent):
 
 
 def compare(baseline, env_id, **arguments):
-    player = Rollouts(baseline, env_id, **arguments)
-    before = guessgym.review(baseline, env_id, **arguments).mean_regret
-    after = guessgym.review(player, env_id, **arguments).mean_regret
-    print(f"{env_id}: regret {before:.3f} for {baseline}, {after:.3f} with rollouts")
+    for name, player in (baseline, baseline), ("rollouts", Rollouts(baseline, env_id, **arguments)):
+        regret = guessgym.review(player, env_id, **arguments).mean_regret
+        print(f"{env_id}, {name}: mean regret {regret:.3f}")
 
 
 if __name__ == "__main__":
     compare("candidates", "guessgym/Hangman-v0", words="common", length=3, split="all", lives=None)
-    compare("greedy", "guessgym/GuessWho-v0")
+    compare("greedy", "guessgym/GuessWho-v0", board="random:characters=12,traits=10")

@@ -98,27 +98,30 @@ def _headwords(text: str, lines: list[str], column: Column) -> Table | None:
 
 def _fields(text: str, lines: list[str], column: Column) -> Table | None:
     """Where a column was asked for, every line is split at spaces, whatever its length."""
-    width = spaced_width(lines)
-    if column is None or (width == 1 and column != 1):
+    usual = spaced_width(lines)
+    if column is None or (usual == 1 and column != 1):
         return None
-    notices = []
-    rows_alike = lines if width == 1 else lines[1:]  # A table may have a title.
-    if width and (longer := [line.strip() for line in rows_alike if len(line.split()) > width]):
-        notices.append(f"split {a_few(longer)} at spaces, though most lines are shorter")
-    if isinstance(column, str):
-        headers = (line.split() for line in lines if heading_key(column) in _keys(line))
-        width = len(next(headers, ()))
-    elif width < 2 or not has_numbers(lines):  # Counts need cells of their own.
-        width = column + 1  # The last cell is the rest of a line.
+    width = _cells_needed(lines, column, usual)
     if width < 2:
         return None
     check_size(0, min(width * text.count("\n"), len(text) // 2))
     rows = split_lines(text, lambda line: line.split(maxsplit=min(width, len(line)) - 1))
-    return Table("text, split at spaces", rows, spaced=True, notices=notices)
+    table = Table("text, split at spaces", rows, spaced=True)
+    below_title = lines if usual == 1 else lines[1:]
+    if usual and (longer := [line.strip() for line in below_title if len(line.split()) > usual]):
+        table.notices.append(f"split {a_few(longer)} at spaces, though most lines are shorter")
+    return table
 
 
-def _keys(line: str) -> list[str]:
-    return [heading_key(field) for field in line.split()]
+def _cells_needed(lines: list[str], column: int | str, usual: int) -> int:
+    """The last of them is the rest of a line. A heading that no line has needs none."""
+    if isinstance(column, int):
+        has_counts = usual > 1 and has_numbers(lines)
+        return usual if has_counts else column + 1
+    for fields in map(str.split, lines):
+        if heading_key(column) in map(heading_key, fields):
+            return len(fields)
+    return 0
 
 
 def _plain_list(text: str, lines: list[str]) -> Table:
