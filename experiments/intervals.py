@@ -205,7 +205,7 @@ class _Units:
         shift = 0.0
         # A handful of means, which are close to normal, show skewness only by chance.
         if self.size >= FEWEST_GAMES and abs(skewness_of_mean) > _HARMLESS_SKEWNESS:
-            shift = skewness_of_mean * (2 * _Z**2 + 1) / 6
+            shift = skewness_of_mean * (2 * t**2 + 1) / 6
         return _Margins(error * (t + max(-shift, 0)), error * (t + max(shift, 0)))
 
     def clopper_pearson(self) -> _Margins:

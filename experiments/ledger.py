@@ -1,5 +1,6 @@
 """An account of every move of a batch: which were masked, and what each cost against best play."""
 
+import math
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -164,9 +165,11 @@ class Ledger:
     def _alike_moves(self, turn: _Turn, floor: float) -> dict[bytes, list[int]]:
         """The rows that cost at least `floor`, by their puzzle, move and cost."""
         parts = cast(Solver, self._solver).puzzles(turn.seen), turn.actions, turn.costs
+        rows = np.flatnonzero((turn.costs > 0) & (turn.costs >= floor))
+        keys = _as_bytes([part[rows] for part in parts])
         met = defaultdict(list)
-        for row in np.flatnonzero((turn.costs > 0) & (turn.costs >= floor)).tolist():
-            met[b"".join(part[row].tobytes() for part in parts)].append(row)
+        for key, row in zip(keys, rows.tolist(), strict=True):
+            met[key].append(row)
         return met
 
     def _example(self, scoring: Scoring, turn: _Turn, rows: list[int]) -> _Noted | None:
@@ -195,6 +198,14 @@ class Ledger:
         )
         worth = float(values[played]), float(values[best])
         return _Noted(blunder, Mistake(blunder.case, seen, played, best, *worth))
+
+
+def _as_bytes(parts: list[Array]) -> list[bytes]:
+    """A key for each row of these arrays, side by side."""
+    tables = (part.reshape(len(part), math.prod(part.shape[1:])) for part in parts)
+    cells = np.hstack([np.ascontiguousarray(table).view(np.uint8) for table in tables])
+    keys: list[bytes] = cells.view(f"V{cells.shape[1]}").ravel().tolist()
+    return keys
 
 
 def _text_of(engine: Engine[Any], game: int, observation: Array) -> str:

@@ -11,9 +11,10 @@ from ...envs.guess_who.setup import GuessWhoSetup, guess_who_setup
 from ..cards import Card, Mistake, stake_text
 from ..scoring import WIN_RATE, Figure, ReplayStep, Scoring, wins
 from . import AGENTS, BestResponse, BinarySearch, BoardTooHardError, Greedy, Naive, Optimal, ceiling
-from .best_response import player_on
 from .cards import Position
 from .equilibrium import Equilibrium
+from .exact import game_value
+from .opponents import player_on
 from .strategy import PureStrategy
 
 _BY_FIRST_MOVER = {
@@ -37,10 +38,12 @@ class GuessWhoScoring(Scoring):
         return ["binary-search"] if self.setup.name_questions else ["optimal", "greedy"]
 
     def optimal_in(self, agent: Any) -> Collection[str]:
-        if not self._race:
-            shortest = BinarySearch if self.setup.name_questions else Optimal
-            return [self.score] * (type(agent) in (BestResponse, shortest))
-        return [WIN_RATE] * (type(agent) is BestResponse and self._best_reply_is_proven())
+        if self._race:
+            return (
+                [WIN_RATE] if type(agent) is BestResponse and self._best_reply_is_proven() else []
+            )
+        shortest = BinarySearch if self.setup.name_questions else Optimal
+        return [self.score] if type(agent) in (BestResponse, shortest) else []
 
     def _best_reply_is_proven(self) -> bool:
         opponent = self.engine.opponent
@@ -74,17 +77,21 @@ class GuessWhoScoring(Scoring):
 
     def replay(self, ended: Any, steps: list[tuple[int, Array]]) -> tuple[list[ReplayStep], str]:
         setup, view, moves = ended.setup_of(0), ended.view(0), []
-        # An opponent that ended the game with its first move leaves no turn to take.
-        second = self._race and ended.state.first_movers[0] == OPPONENT
-        too_late = second and not setup.asked(ended.state.observations[OPPONENT]).any()
-        for action, after in steps if view.answers or (setup.official and not too_late) else ():
+        for action, after in steps if self._had_a_turn(ended) else ():
             standing = setup.standing(after)
             asked = action < setup.question_count
             answer = setup.answers[action, standing.argmax()] if asked else view.won
-            theirs = f", opponent {setup.opponent_standing(after).sum()}" * self._race
-            position = f"{standing.sum()} left{theirs}"
+            position = f"{standing.sum()} left"
+            if self._race:
+                position += f", opponent {setup.opponent_standing(after).sum()}"
             moves.append(ReplayStep(setup.action_labels[action], bool(answer), position))
         return moves, view.verdict
+
+    def _had_a_turn(self, ended: Any) -> bool:
+        """An opponent that ended the game with its first move leaves no turn to take."""
+        second = self._race and ended.state.first_movers[0] == OPPONENT
+        too_late = second and not self.setup.asked(ended.state.observations[OPPONENT]).any()
+        return bool(ended.view(0).answers) or (self.setup.official and not too_late)
 
 
 class BoardsScoring(GuessWhoScoring):
@@ -104,7 +111,8 @@ class BoardsScoring(GuessWhoScoring):
                 return [BestResponse(board, player_on(board, opponent, self.setup)).name]
         name = "equilibrium" if self._race else "optimal"
         with suppress(BoardTooHardError):
-            AGENTS[name](board)
+            # Making `equilibrium` for a fixed board would also learn its chances.
+            (game_value if self._race else Optimal)(board)
             return [name]
         return ["greedy"]
 

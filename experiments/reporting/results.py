@@ -20,6 +20,7 @@ from .series import Series
 OPTIMUM, BEST_KNOWN, CHOSEN = "optimum", "best known", "chosen"
 OTHER_MEASURE = "other measure"
 UPPER_BOUND, LOWER_BOUND = "upper bound", "lower bound"
+_EXACTLY_ZERO = Estimate(0.0, 0.0, 0.0, exact=True)
 _REGRET = Figure("mean regret", lambda won, regrets: regrets, math.inf)
 
 
@@ -147,14 +148,18 @@ def _samples(point: Point, series: Series) -> dict[str, Sample]:
 
 def _result(point: Point, agent: str, series: Series, samples: dict[str, Sample]) -> Result:
     facts = [cell.facts for cell in series.cells]
+    kind = _kind(point, agent, all(cell.proven for cell in facts))
+    figures = {name: mean(sample) for name, sample in samples.items()}
+    if kind == OPTIMUM and REGRET in samples and not samples[REGRET].values.any():
+        figures[REGRET] = _EXACTLY_ZERO
     claims = point.study.published.figures if point.study.published else {}
     return Result(
         agent=agent,
         episodes=sum(len(cell.won) for cell in series.cells),
         policies=series.policies,
         basis=series.basis,
-        kind=_kind(point, agent, all(cell.proven for cell in facts)),
-        figures={name: mean(sample) for name, sample in samples.items()},
+        kind=kind,
+        figures=figures,
         published=next((claims[key] for key in point.published(agent) if key in claims), None),
         cells=facts,
     )
@@ -185,7 +190,7 @@ def _pair(comparison: Comparison, scores: dict[str, Sample], regrets: dict[str, 
         comparison.differences[one, other] = Difference(found, by_regret)
         comparison.differences[other, one] = Difference(found.times(-1), by_regret)
     for one in scores:
-        comparison.differences[one, one] = Difference(Estimate(0.0, 0.0, 0.0, exact=True))
+        comparison.differences[one, one] = Difference(_EXACTLY_ZERO)
 
 
 def _line(agent: str, series: Series, points: Mapping[Any, Figure], of: str = "scores") -> Line:
