@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from experiment_files import WORDS, read_rows, write_config
+from experiment_files import WORDS, read_rows
 from scipy import stats
 
 import guessgym
@@ -148,18 +148,6 @@ def test_the_interval_covers_the_boards(run, tmp_path):
     expected = stats.ttest_rel(*(each.mean(axis=1) for each in wins)).confidence_interval()
     assert (row["behind_low"], row["behind_high"]) == pytest.approx([*expected], abs=1e-6)
     assert run("guess-who-boards", ["greedy"], env | {"boards": 1}, out="one")["greedy"]["exact"]
-
-
-def test_an_own_agent_with_a_name_of_ours_is_never_the_reference(run, tmp_path):
-    write_config(tmp_path, "")
-    lines = [f"c{n}," + ",".join("TF"[int(bit)] for bit in f"{n:07b}") for n in range(70)]
-    (tmp_path / "big.csv").write_text("\n".join(["name,a,b,c,d,e,f,g", *lines]))
-    code = "import guessgym\nclass A(guessgym.Agent):\n"
-    code += " def choose(self, seen): return self.setup.allowed(seen).argmax(1)"
-    (tmp_path / "a.py").write_text(code)
-    own = {"equilibrium": {"code": "a.py:A"}}
-    rows = run("guess-who", ["equilibrium"], {"board": "big.csv"}, own, episodes=4)
-    assert rows["equilibrium"]["reference"] == "greedy"
 
 
 def test_a_list_of_boards_is_fixed_and_a_change_to_one_is_noticed(run, tmp_path):

@@ -1,7 +1,10 @@
 import re
+import shutil
 
 import pytest
 from experiment_files import gated_config, read_rows, write_config
+from play_helpers import QUIET_FLAGS, require
+from playwright.sync_api import sync_playwright
 
 from guessgym.baselines.hangman.scoring import HangmanScoring
 from guessgym.envs.core.spec import find_game
@@ -58,16 +61,33 @@ def test_the_terminal_shows_the_tables_only_on_request(run):
         assert part not in brief
 
 
-def test_a_grid_has_an_overall_column_and_fewer_wins_are_a_positive_gap(run):
+def test_a_grid_has_an_overall_column_and_fewer_wins_are_further_behind(run):
     _, report, rows = run(
-        'game = "guess-who"\nagents = ["greedy", "equilibrium"]\n'
-        'grid.opponent = ["greedy", "equilibrium"]'
+        'game = "guess-who"\nagents = ["greedy-static", "greedy"]\n'
+        'grid.opponent = ["greedy", "optimal"]'
     )
-    # The means of 0.574653 and 0.5, of 0.5 and 0.425347, and of 0.669271 and 0.634549.
-    assert "equilibrium is best, with 53.7% wins, 7.5 pts ahead of greedy." in report
-    assert "best-response added reference 65.2% exact optimum 66.9% exact optimum" in report
-    assert "2 greedy 46.3% exact +18.9 pts exact 50.0% exact behind +16.9 pts" in report
-    assert (rows["greedy"]["gap"], rows["greedy"]["behind"]) == ("-0.209201", "0.209201")
+    # Against either opponent, the three win 0.1875, 0.5 and 0.669271.
+    assert "greedy is best, with 50.0% wins, 31.2 pts ahead of greedy-static." in report
+    assert "agent overall behind greedy optimal" in report
+    assert "best-response added reference 66.9% exact optimum 66.9% exact optimum" in report
+    assert "1 greedy 50.0% exact +16.9 pts exact 50.0% exact behind +16.9 pts" in report
+    assert (rows["greedy"]["gap"], rows["greedy"]["behind"]) == ("-0.169271", "0.169271")
+
+
+def test_a_round_robin_fits_a_laptop_and_a_phone(run, tmp_path):
+    require("chromium")
+    agents = ["naive", "greedy-static", "greedy", "optimal", "binary-search", "random"]
+    board = 'env = { board = "random:characters=4,traits=4", name_questions = true }'
+    run(f'game = "guess-who"\nagents = {agents}\nround_robin = true\nreference = "greedy"\n{board}')
+    right_edge = "cells => Math.max(...cells.map(cell => cell.getBoundingClientRect().right))"
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium")
+        tab = playwright.chromium.launch(executable_path=chromium, args=QUIET_FLAGS).new_page()
+        tab.goto((tmp_path / "out/report.html").as_uri())
+        for width in (1280, 800, 360):
+            tab.set_viewport_size({"width": width, "height": 800})
+            edge = tab.locator("body").evaluate("body => body.getBoundingClientRect().right")
+            assert 0 < tab.locator("td").evaluate_all(right_edge) <= edge
 
 
 def test_a_lead_inside_its_interval_names_no_winner(run):
