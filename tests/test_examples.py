@@ -7,6 +7,8 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
+import guessgym
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -55,17 +57,16 @@ def test_language_model_with_a_stand_in(run_example, monkeypatch, game):
     assert (", 0 of" in model) == (game == "Hangman-v0")
 
 
-@pytest.mark.parametrize(
-    ("baseline", "env_id", "arguments"),
-    [
-        ("unigram", "Hangman-v0", {"words": ["bat", "cat", "cot", "hut"], "split": "all"}),
-        ("greedy", "GuessWho-v0", {"board": "random:characters=8,traits=6"}),
-    ],
-)
-def test_rollouts_have_less_regret_than_their_baseline(baseline, env_id, arguments, capsys):
-    arguments = arguments | ({"lives": None} if "words" in arguments else {})
-    runpy.run_path(str(EXAMPLES / "rollouts.py"))["compare"](
-        baseline, f"guessgym/{env_id}", **arguments
-    )
+def test_rollouts_have_less_regret_than_their_baseline(capsys):
+    example = runpy.run_path(str(EXAMPLES / "rollouts.py"))
+    board = {"board": "random:characters=8,traits=6"}
+    words = {"words": ["bat", "cat", "cot", "hut"], "split": "all", "lives": None}
+    # Without a worst case, which is most of a review's time.
+    for baseline, game, arguments in ("unigram", "Hangman", words), ("greedy", "GuessWho", board):
+        env_id = f"guessgym/{game}-v0"
+        players = baseline, example["Rollouts"](baseline, env_id, **arguments)
+        before, after = (guessgym.evaluate(p, env_id, regret=True, **arguments) for p in players)
+        assert after.mean_regret < before.mean_regret
+    example["compare"]("greedy-static", "guessgym/GuessWho-v0", opponent=None, **board)
     before, after = map(float, re.findall(r"\d+\.\d+", capsys.readouterr().out))
     assert after < before
