@@ -6,17 +6,28 @@ import numpy as np
 import pytest
 import torch
 from filelock import FileLock
-from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, SMALL, WORDS, curve_of
+from tiny_policies import (
+    BRIEF_RL,
+    BRIEF_WARM_START,
+    NATIVE_RL,
+    SMALL,
+    WORDS,
+    curve_of,
+    random_policy,
+)
 from tiny_policies import training_config as config
 
 import guessgym
 from guessgym import GuessGymError
 from guessgym.agents.policies.archive import read_policy
+from guessgym.agents.policies.policy import Policy
 from guessgym.agents.training import curve
+from guessgym.agents.training.config import load_train_config
 from guessgym.agents.training.environments import Batch, Environments
 from guessgym.agents.training.run import train
 from guessgym.agents.training.torch_network import find_device
 from guessgym.agents.training.trainer import Trainer, private_globals
+from guessgym.envs.core.players import Chance, chance_of
 from guessgym.envs.hangman.setup import hangman_setup
 
 ALGORITHMS = "native-ppo", "maskable-ppo", "ppo", "dqn"
@@ -206,6 +217,7 @@ def test_validation_and_training_follow_the_weights_of_words(tmp_path, held_out)
     [
         ("guess-who", {"opponents": ["self", "naive"]}, ["naive"]),
         ("guess-who", {"env": {"opponent": None}}, []),
+        ("guess-who-boards", {"opponents": ["self"]}, ["greedy"]),
         ("adversarial-hangman", {}, ["largest-family"]),
         ("hangman", {}, []),
     ],
@@ -216,6 +228,32 @@ def test_a_policy_says_whom_its_best_round_was_chosen_against(tmp_path, game, ch
     assert metadata.chosen_against == expected
     assert all(name in metadata.validated_on for name in expected)
     assert metadata.sampled == ("self" in changes.get("opponents", ()))
+
+
+SMALL_BOARD = {"board": "random:characters=8,traits=6,seed=1"}
+
+
+def test_self_play_samples_on_both_sides_and_keeps_its_safest_round(tmp_path):
+    changes = {"rl.steps": 40_000, "rl.rounds": 3, "rl.envs": 256, "rl.batch_size": 512}
+    settings = load_train_config("guess-who-self", changes | {"env": SMALL_BOARD})
+    policy = train(settings, tmp_path)
+    start, *rounds = (float(row["win_rate"]) for row in curve_of(tmp_path))
+    review = guessgym.review(policy, "guess-who", episodes=8, **SMALL_BOARD)
+    assert review.worst_case_exact
+    assert review.worst_case == pytest.approx(max(rounds), abs=1e-4)
+    assert review.worst_case > start + 0.03
+    assert read_policy(policy).metadata.chosen_against == ["its hardest opponent"]
+    (copies,) = Trainer(settings).phases[0].next_batches()
+    assert chance_of(copies.opponent) is Chance.STATED
+
+
+def test_a_policy_that_sees_its_character_is_judged_by_a_real_opponent():
+    game = {"env": SMALL_BOARD, "validation": {}}
+    envs = Environments(config("guess-who", opponents=["self"], **game))
+    policy = Policy(envs.setup, random_policy(envs.setup, "guess-who"))
+    policy.sampled = True
+    usual = Environments(config("guess-who", **game)).validate(policy)
+    assert envs.validate(policy)["win_rate"] < usual["win_rate"]
 
 
 def test_a_curve_that_another_program_holds_open_costs_no_round(tmp_path, monkeypatch):

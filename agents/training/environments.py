@@ -23,7 +23,7 @@ from ..players import build_agent
 from ..policies.learning import HeldOut, learning_of
 from ..policies.metadata import seen_in
 from .config import SELF, TrainConfig
-from .validation import BEST_REPLY, FixedGames, Safety, mean_figures
+from .validation import HARDEST, FixedGames, Safety, mean_figures, safety_in
 
 
 class Batch:
@@ -90,17 +90,12 @@ class Environments:
 
         # Opponents are built once, since some of them first solve the game.
         self._sides = [_Side(self._facing(name), share) for name, share in opponents.items()]
+        self._usual = _Side(self._arguments, 1.0)
         usual = arguments.get(self._other_side, stated.default_of(self._other_side))
         self.validated_against = [_label(side) for side in opponents or [usual] if side is not None]
-        self._usual = _Side(self._arguments, 1.0)
-        fixed_games = partial(FixedGames, self.game, held_out, config.validation.games)
-        self._validations: list[FixedGames | Safety]
-        if config.opponents.keys() == {SELF} and not old_rules and Safety.fits(stated):
-            self._validations = [Safety(self.training_engine, fixed_games)]
-            self.validated_against = [BEST_REPLY]
-        else:
-            sides = self._sides or [self._usual]
-            self._validations = [fixed_games(side.arguments) for side in sides]
+        self._validations = self._validations_on(held_out)
+        if isinstance(self._validations[0], Safety):
+            self.validated_against = [HARDEST]
         self.validated_on = self._caption(held_out)
 
     def batches(self, count: int, copies: Sequence[Player] = ()) -> list[Any]:
@@ -167,6 +162,15 @@ class Environments:
             arguments |= self.game.needs_of(name)
         arguments |= self.learning.without_test_cases(self.game.make_engine(1, arguments))
         return arguments, opponents
+
+    def _validations_on(self, held_out: HeldOut) -> Sequence[FixedGames | Safety]:
+        """One for each opponent. Self-play alone is judged by its worst case, if it can be."""
+        fixed_games = partial(FixedGames, self.game, held_out, self._config.validation.games)
+        if self._config.opponents.keys() == {SELF} and not self._old_rules:
+            engine = self.game.make_engine(1, {**self._arguments, **held_out.validation})
+            if safety := safety_in(engine, fixed_games):
+                return [safety]
+        return [fixed_games(side.arguments) for side in self._sides or [self._usual]]
 
     def _caption(self, held_out: HeldOut) -> str:
         """Without folders, as it goes into a file that is shared."""

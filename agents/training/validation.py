@@ -12,8 +12,9 @@ from ...envs.errors import GuessGymError
 from ..policies.learning import HeldOut
 
 Figures = dict[str, float]
+GamesMaker = Callable[[Options], "FixedGames"]
 
-BEST_REPLY = "its best reply"
+HARDEST = "its hardest opponent"
 
 
 class FixedGames:
@@ -44,29 +45,30 @@ class FixedGames:
 class Safety:
     """How a policy fares in a race against an opponent that knows how it plays."""
 
-    def __init__(self, engine: Any, fixed_games: Callable[[Options], FixedGames]) -> None:
-        self._solver = engine.game.solver_for(engine)
-        self._arguments = {**engine.arguments, **engine.loaded_arguments()}
+    def __init__(self, solver: Any, fixed_games: GamesMaker) -> None:
+        self._solver = solver
         self._fixed_games = fixed_games
-
-    @staticmethod
-    def fits(engine: Any) -> bool:
-        """Whether the game has a solver to find such an opponent."""
-        try:
-            engine.game.solver_for(engine)
-        except GuessGymError:
-            return False
-        return True
 
     def play(self, policy: Player) -> Figures:
         """Exactly where that is known, and otherwise against the hardest of the challengers."""
         if (worst := self._solver.worst_case(policy)) is not None:
             return {"mean_reward": 2 * worst.value - 1, "win_rate": worst.value}
+        arguments = self._solver.engine.arguments
         results = [
-            self._fixed_games(self._arguments | challenger).play(policy)
-            for challenger in self._solver.challengers(policy) or [{}]
+            self._fixed_games({**arguments, **challenger}).play(policy)
+            for challenger in self._solver.challengers(policy)
         ]
         return min(results, key=lambda figures: figures["mean_reward"])
+
+
+def safety_in(engine: Any, fixed_games: GamesMaker) -> Safety | None:
+    """None where no worst case can be found, as a trial with the game's own opponent shows."""
+    try:
+        solver = engine.game.solver_for(engine)
+    except GuessGymError:
+        return None
+    found = solver.worst_case(engine.opponent) or solver.challengers(engine.opponent)
+    return Safety(solver, fixed_games) if found else None
 
 
 def mean_figures(figures: Sequence[Figures], shares: Sequence[float]) -> Figures:
