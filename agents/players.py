@@ -1,7 +1,6 @@
 """Turns an agent's name or path into an agent, and tells which words it has met."""
 
 import os
-import pickle
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,10 +14,10 @@ from ..envs.core.engine import Engine, Options, Setup
 from ..envs.core.players import bare, keywords_of, playing
 from ..envs.core.spec import GameSpec
 from ..envs.errors import GuessGymError, GuessGymWarning, one_of, quoted, unknown, whole_number
-from ..envs.readers.text import read_bytes
 from ..envs.storage import looks_like_a_path
 from .loading.code import load_code, run_code
-from .loading.consent import consenting, require_consent
+from .loading.consent import consenting
+from .loading.pickles import load_pickled_wrapper
 from .loading.sb3_zip import load_sb3_zip
 from .loading.source import AgentSource, Source, kind_of
 
@@ -98,11 +97,7 @@ def load_wrapper(written: Any) -> Any:
             return getattr(wrappers, one_of("wrapper", source.path, names))
     if source.kind == "code":
         return load_code(source)
-    require_consent(f"unpickles the wrapper {quoted(source.path)}, which runs code")
-    try:
-        return pickle.loads(read_bytes(source.path))
-    except (pickle.UnpicklingError, EOFError):
-        raise GuessGymError(f"{source} is not a file that VecNormalize saved") from None
+    return load_pickled_wrapper(source.path)
 
 
 def can_oppose(game: GameSpec, name: str) -> bool:
