@@ -73,7 +73,6 @@ def test_guess_who_against_optimal():
     [
         ({}, 0.658),
         ({"opponent": "optimal"}, 0.658),
-        ({"opponent": "equilibrium"}, 0.514),
         ({"rules": "official"}, 0.709),
         ({"name_questions": True}, 0.661),
         ({"combine": 2}, 0.667),
