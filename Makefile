@@ -29,7 +29,8 @@ NEEDS_torchrl := "torchrl>=0.15"
 NEEDS_minari := "minari[create,hdf5]>=0.5.4"
 NEEDS_rllib := "ray[rllib]==2.61.*"
 NEEDS_fine_tuning := "datasets>=4" "openenv>=0.10" "trl>=1.20"
-libraries: library-torchrl library-minari library-rllib library-fine_tuning
+NEEDS_openspiel := "open_spiel>=2.0"
+libraries: library-torchrl library-minari library-rllib library-fine_tuning library-openspiel
 
 library-%: $(VENV)-%/bin/pip $(VENV)/.installed-dev build/kernels
 	$< install --quiet --no-compile --constraint constraints.txt $(NEEDS_$*)
