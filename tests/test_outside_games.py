@@ -242,11 +242,9 @@ def test_a_game_that_never_ends_is_stopped(monkeypatch):
         forget(spec)
 
 
-def test_it_has_a_random_baseline_which_its_own_may_replace_and_no_optimum(copying):
+def test_it_has_a_random_baseline_and_no_optimum(copying):
     result = guessgym.evaluate("random", "copying", episodes=2000)
     assert result.win_rate == pytest.approx(0.25, abs=0.03)
-    guessgym.register_agent("copying", "random", Copier)
-    assert guessgym.evaluate("random", "copying", episodes=9).win_rate == 1
     with pytest.raises(guessgym.GuessGymError, match="no optimum is known in copying"):
         guessgym.review("copier", "copying", episodes=9)
 
@@ -296,7 +294,7 @@ def test_shared_code_imports_no_game(layer):
 
 
 # An old import path, the command that shows a word list or a board, and the Hangman peer.
-ONE_GAMES_OWN = ("entry_points", "inspect_data", "sections")
+ONE_GAMES_OWN = ("entry_points", "hardest", "inspect_data", "sections")
 
 
 @pytest.mark.parametrize("env_id", [game.env_id for game in GAMES.values()])

@@ -3,11 +3,11 @@
 Lengths are dealt before the host has any say, so they keep their chances in the game.
 """
 
+import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from ....envs.arrays import Floats, Ints
 from ....envs.core.adapters import RemembersError
@@ -121,7 +121,8 @@ class WorstHost(Solver):
         """Its tree is far too large, but its misses before the word's last letter have a law."""
         others = self.setup.action_count - letters
         misses = np.arange(others + 1)
-        chances = stats.nhypergeom.pmf(misses, self.setup.action_count, others, letters)
+        orders = math.comb(self.setup.action_count, letters)
+        chances = np.array([math.comb(k + letters - 1, k) / orders for k in misses.tolist()])
         return float(chances @ self._cost_of(misses))
 
     def _drawing(self, weights: list[Floats]) -> dict[str, Any]:
