@@ -1,9 +1,12 @@
 """Hangman with limited lives, against unpruned search."""
 
+import contextlib
 import json
 import random
+import threading
 from functools import cache
 
+import joblib
 import numpy as np
 import pytest
 from test_ceilings import CHEATERS, cache_folder, fewest, some_words  # noqa: F401
@@ -11,9 +14,12 @@ from test_minimax import families, random_words
 
 import guessgym
 from guessgym.baselines.hangman.optimal import Optimal
-from guessgym.baselines.hangman.solvers import costs, plans, search
+from guessgym.baselines.hangman.solvers import costs, moves, plans, search
+from guessgym.baselines.hangman.solvers.lengths import in_parallel
 from guessgym.baselines.hangman.solvers.search import Goal
+from guessgym.baselines.hangman.solvers.state import slot_of
 from guessgym.baselines.hangman.solvers.values import hangman_solver
+from guessgym.envs import progress
 from guessgym.envs.hangman.hosts import HOSTS
 from guessgym.envs.hangman.words import WordList
 from guessgym.games import ADVERSARIAL_HANGMAN, HANGMAN
@@ -180,3 +186,69 @@ def test_the_command_lists_the_words_that_optimal_loses(cli, tmp_path):
     mistakes = guessgym.evaluate("optimal", "hangman", **game).per_episode.scores.sum()
     assert sum(row["value"] for row in json.loads(cli(*command, "--json").out)) == mistakes
     assert "takes no lives" in cli(*command, "--equilibrium").err
+
+
+@pytest.mark.parametrize("lives", [3, None])
+def test_a_second_review_reads_its_values_from_the_cache(lives, monkeypatch):
+    monkeypatch.setattr(moves, "_EFFORT_WORTH_SAVING", -1)
+    # With so little effort, some values are estimates, and must stay marked as such.
+    monkeypatch.setattr(plans, "MOST_EFFORT", 30_000)
+    monkeypatch.setattr(costs, "_OWN_EFFORT", 1)
+    words = sorted(random_words(random.Random(3), "abcdefghi", 3, 200))
+    game = {"words": words, "split": "all", "lives": lives, "regret": True}
+    first = guessgym.evaluate("bigram", "hangman", **game)
+    monkeypatch.setattr(search.Search, "cost", lambda *_, **__: pytest.fail("searched again"))
+    again = guessgym.evaluate("bigram", "hangman", **game)
+    assert (again.mean_regret, again.inexact_share) == (first.mean_regret, first.inexact_share)
+    assert 0 < first.inexact_share < 1
+
+
+def test_a_doubled_table_finds_all_that_it_held():
+    words = WordList(random_words(random.Random(3), "abcdefghi", 3, 200), "abcdefghi")
+    rows, table = np.arange(len(words)), search.Table.empty(9, 8)
+    search.Search(words, rows, None).cost(table, rows)
+    held, doubled = table.entries[table.entries["size"] > 0], table.doubled().entries
+    assert [doubled[slot_of(doubled, key)] for key in held["key"]] == list(held)
+    assert np.count_nonzero(doubled["size"]) == len(held) > 50
+
+
+def test_lengths_run_side_by_side_and_an_error_stops_them_all(monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    together = threading.Barrier(2, timeout=30)
+
+    def solve(length):
+        together.wait()
+        if length == 4:
+            raise ZeroDivisionError
+        with progress.searching("for ever") as report:
+            while length == 3:
+                report(1, 2)
+        return -length
+
+    assert in_parallel("", {1: 1, 2: 1}, solve) == [-1, -2]
+    with pytest.raises(ZeroDivisionError):
+        in_parallel("", {3: 1, 4: 1}, solve)
+    for cores, host in [(1, None), (2, CHEATERS[-1])]:
+        monkeypatch.setattr(joblib, "cpu_count", lambda cores=cores: cores)
+        threads = in_parallel("", dict.fromkeys(range(9), 1), lambda _: threading.get_ident(), host)
+        assert len(set(threads)) == 1
+
+
+def test_progress_shows_the_work_within_each_length(monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    seen = threading.Event()
+
+    def show(done, total):
+        if 0 < done < total / 2:
+            seen.set()
+
+    def solve(length):
+        with progress.searching("a length") as report:
+            report(1, 4)
+            return seen.wait(30)
+
+    for sizes in ({3: 100}, {3: 100, 4: 100}):
+        seen.clear()
+        with progress.shown_by(lambda label: contextlib.nullcontext(show)):
+            assert all(in_parallel("", sizes, solve))

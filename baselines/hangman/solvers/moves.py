@@ -9,7 +9,7 @@ from ....envs.arrays import Array, Bools, Floats, Ints
 from ....envs.hangman.hosts import Host, Minimax
 from ....envs.hangman.word_index import fitting_rows, word_index
 from ....envs.hangman.words import WordList
-from ....envs.progress import searching
+from ....envs.progress import Report, searching
 from .costs import Cost, MinimaxCosts, SearchedCosts
 from .lengths import is_built_in
 from .plans import question_of
@@ -23,6 +23,7 @@ _MOST_SAVED = 50_000
 # A file is written whole, so only once it has grown by enough moves, or by enough search.
 _MOVES_WORTH_SAVING, _GROWTH_WORTH_SAVING = 100, 0.1
 _EFFORT_WORTH_SAVING = 50_000_000
+_EFFORT_TO_HALFWAY = 2_000_000_000
 
 
 class Positions(NamedTuple):
@@ -81,9 +82,10 @@ class MoveCosts:
         listed = map(
             _Position, distinct.observations, distinct.keys.tolist(), distinct.lives.tolist()
         )
-        with searching("positions valued") as report:
+        with searching("valuing moves") as report:
             for nth, position in enumerate(listed):
-                self._costs.pulse = partial(report, nth, len(costs))
+                begun = self._costs.effort
+                self._costs.pulse = partial(self._report, report, nth, len(costs), begun)
                 self._costs.pulse()
                 moves = self._moves(position, distinct.asked[nth], distinct.hidden[nth])
                 for letter, cost in moves.items():
@@ -91,6 +93,11 @@ class MoveCosts:
                 exact[nth] = all(cost.exact for cost in moves.values())
         self._save()
         return costs[numbers], exact[numbers]
+
+    def _report(self, report: Report, done: int, total: int, begun: int) -> None:
+        """In hundredths of a position. The one that was `begun` at that effort counts in part."""
+        spent = self._costs.effort - begun
+        report(100 * done + 100 * spent // (spent + _EFFORT_TO_HALFWAY), 100 * total)
 
     def _moves(self, position: _Position, asked: Bools, hidden: Bools) -> dict[Any, Cost]:
         best = self._cost(position, _BEST)
