@@ -12,7 +12,7 @@ from ....envs.hangman.minimax import forced_mistakes, worst_answer
 from ....envs.hangman.observation import FIRST_LETTER
 from ....envs.hangman.word_index import families_of
 from ....envs.hangman.words import WordList
-from .plans import GuessPlan, effort_for, opening_plan, record_of
+from .plans import effort_for, kept_plan, opening_plan
 from .search import PLAYED_OUT, Goal, Search, Table, likely_rows
 from .state import ENTRY, NO_LIMIT, PAUSED
 
@@ -122,18 +122,20 @@ class SearchedCosts(Costs):
             return _Total(0)
         key = self._search.key(rows, lives)
         if key not in self._found:
-            solve = self._solve_opening if key == self._opening else self._solve
+            # A cheater's plan serves any lives.
+            cheats = self._search.host is not None
+            opening = len(rows) == len(self.words) if cheats else key == self._opening
+            solve = self._solve_opening if opening else self._solve
             self._found[key] = solve(rows, lives)
         return self._found[key]
 
     def _solve_opening(self, rows: Ints, lives: int) -> _Total:
         """The mark is what `optimal` or `best-response` makes, unless a search proves better."""
         host, goal = self._search.host, self._goal
-        if host is None and (kept := record_of(self.words, host, self._weights, goal).load()):
-            plan = GuessPlan.restored(kept)
-        elif (total := self._solve(rows, lives)).exact:
-            return total
-        else:
+        plan = kept_plan(self.words, self._weights, goal) if host is None else None
+        if plan is None or not plan.proven:
+            if (total := self._solve(rows, lives)).exact:
+                return total
             plan = opening_plan(self.words, host, self._weights, goal)
         if host is not None and plan.upper >= lives:
             return _Total(lives, plan.lower >= lives)

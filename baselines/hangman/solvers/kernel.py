@@ -286,14 +286,15 @@ def _pose(state: State, node: Any, words: Any, lives: int, limit: int) -> None:
 def _take_answer(state: State, node: Any, trial: Any, cost: int) -> None:
     if trial.family == _WHOLE_SET:
         node.poorer = cost
-        if not state.control[0].for_wins:
+        if not state.control[0].for_wins:  # A life fewer can only spare mistakes.
             node.lower = max(node.lower, cost)
+        # Nothing else has been asked yet, so the trial starts again with that bound.
         _begin_trial(state, node, trial, ranked_guess(state, node, node.tried))
-        return
-    family = state.families[trial.family]
-    trial.total += cost - family.lower
-    family.lower = cost
-    family.settled = cost < trial.wanted
+    else:
+        family = state.families[trial.family]
+        trial.total += cost - family.lower
+        family.lower = cost
+        family.settled = cost < trial.wanted
 
 
 @inlined

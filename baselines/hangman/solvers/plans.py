@@ -88,6 +88,12 @@ def _kept_opening(words: WordList, kind: type, packed_weights: bytes, goal: Goal
     )
 
 
+def kept_plan(words: WordList, weights: Ints | None, goal: Goal) -> GuessPlan | None:
+    """The opening's against a fair host, if it is shipped or cached."""
+    stored = record_of(words, None, weights, goal).load()
+    return None if stored is None else GuessPlan.restored(stored)
+
+
 def record_of(words: WordList, host: Host | None, weights: Ints | None, goal: Goal) -> Record:
     return Record.of("plan", _VERSION, words, question_of(words, host, weights, goal))
 
@@ -203,6 +209,8 @@ class _Planner:
         """Note each position that the search's best guesses lead to, and give this one's key."""
         search = self._search
         cost = search.cost(table, rows, most + 1, lives=lives)
+        if search.letter < 0:  # A narrow search can miss a line that the table has since forgotten.
+            cost = search.cost(table, rows, lives=lives)
         letter = search.letter
         at_once, left = search.after(rows, letter, lives)
         lost = [row for family, after in left if not after for row in family.tolist()]

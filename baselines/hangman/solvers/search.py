@@ -1,4 +1,4 @@
-"""The search for the fewest mistakes, set up for some words of one length and a host."""
+"""The search for the least cost, set up for some words of one length and a host."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -139,7 +139,7 @@ class Search:
 
     @property
     def letter(self) -> int:
-        """The best guess, after a cost that was under its limit."""
+        """The best guess, after a cost that was under its limit; negative if none was found."""
         return int(self._root["best"]) - FIRST_LETTER
 
     def key(self, rows: Ints, lives: int = UNLIMITED) -> int:

@@ -73,7 +73,7 @@ TRIAL = _record(
     "unasked",  # The part of that from families that are still to be asked for their share,
     "shares",  # and the sum of their shares.
     "turn",
-    "family",  # The one last asked,
+    "family",  # The one last asked, or the whole set with a life fewer,
     "wanted",  # and the limit that it was given.
 )
 CONTROL = _record(
