@@ -98,7 +98,7 @@ class HangmanPage(Page[HangmanSession]):
         if session.over:
             for turn, frame in zip(turns, frames, strict=True):
                 frame["held"] = list(starred(turn.held))
-        elif ghost := session.view().faint:
+        elif ghost := session.view.faint:
             frames[-1]["held"] = list(ghost)
         return {"lives": session.engine.setup.lives, "turns": frames}
 

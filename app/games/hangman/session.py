@@ -115,12 +115,13 @@ class HangmanSession(Session[HangmanEngine]):
             return f"Won with {counted(last.view.mistakes, 'mistake')}: the word was “{word}”."
         return f"Lost: the word was “{word}”. No lives are left."
 
+    @property
     def view(self) -> HangmanView:
         view = self.engine.view(0)
         return replace(view, faint=view.faint and starred(view.faint))
 
     def position(self) -> str:
-        return self.view().text()
+        return self.view.text()
 
     def _play(self, actions: Ints) -> None:
         letter, shown = self.label(actions[0]), self.turns[-1].view.shown
