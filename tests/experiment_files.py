@@ -16,7 +16,7 @@ import os, pathlib, time
 import numpy as np
 
 class Dice:
-    def __init__(self, setup, seed, gate="", lives=None, fail=None):
+    def __init__(self, setup, seed, gate="", lives=None, fail=None, weights=None):
         self.setup, self.generator = setup, np.random.default_rng(seed)
         self.gate = pathlib.Path(gate[len("at "):]) if gate and setup.lives == lives else None
         self.fail = fail
@@ -46,6 +46,8 @@ grid = {{ lives = [4, 5, 6] }}
 def write_config(folder, text, name="experiment.toml"):
     folder.mkdir(exist_ok=True)
     (folder / "words.txt").write_text("\n".join(WORDS))
+    for steps in (1, 2):
+        (folder / f"saved-{steps}.txt").touch()
     (folder / "dice.py").write_text(OWN_AGENT)
     (folder / name).write_text(text, encoding="utf-8")
     return folder / name

@@ -26,10 +26,12 @@ from guessgym.experiments.running.workers import Outcome
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 EVERY_GAME = """
+agents.learner = { code = "dice.py:Dice", checkpoints = "saved-{steps}.txt" }
+
 [[study]]
 name = "fair"
 game = "hangman"
-agents = ["random", "bigram"]
+agents = ["random", "bigram", "learner"]
 env = { words = ["at", "cat", "dog", "fish", "horse"], split = "all" }
 
 [[study]]
@@ -86,8 +88,9 @@ def test_a_killed_run_keeps_others_out_and_then_finishes_the_same(cli, tmp_path,
 
 def test_every_game_plays_the_same_in_other_processes(tmp_path):
     config = write_config(tmp_path, EVERY_GAME)
-    run = run_experiment(config, tmp_path / "out", jobs=2)
+    run = run_experiment(config, tmp_path / "out", jobs=2, allow_code=True)
     assert not run.failures
+    assert (run.folder / "curves.csv").exists()
     assert outputs(run.folder) == unbroken(config, tmp_path)
 
 
@@ -136,7 +139,9 @@ def test_a_cluster_loses_a_worker_and_nothing_else(tmp_path, gate, monkeypatch):
         assert outputs(tmp_path / "out") == expected
 
         every_game = write_config(tmp_path / "games", EVERY_GAME)
-        on_cluster = run_experiment(every_game, tmp_path / "games/out", scheduler=address)
+        on_cluster = run_experiment(
+            every_game, tmp_path / "games/out", scheduler=address, allow_code=True
+        )
         assert outputs(on_cluster.folder) == unbroken(every_game, tmp_path / "games")
 
         gated_config(project, gate)
