@@ -148,6 +148,18 @@ def test_an_unfinished_run_of_version_3_keeps_its_weights_regrets_and_boards(tmp
     assert read_rows(folder / "blunders.csv")
 
 
+def test_an_unfinished_run_of_version_4_keeps_its_rounds_and_what_its_cells_read(tmp_path):
+    stored = shutil.copytree(FIRST.with_name("v4") / "run", tmp_path / "stored")
+    config, folder = stored / "unfinished.toml", stored / "unfinished"
+    run = guessgym.run_experiment(config, folder, allow_code=True)
+    assert (run.reused, run.played, run.failures) == (6, 1, [])
+    assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
+    assert_same_rows(folder / "curves.csv", stored / "unfinished-curves.csv")
+    (stored / "last.txt").write_text("zq")
+    _, said = resumed(config, folder)
+    assert said == ["last.txt has changed, so 2 cells are played again"]
+
+
 def test_a_models_saved_replies_are_not_asked_for_again(tmp_path):
     replies = shutil.copy(SECOND / "run/replies.sqlite", tmp_path)
     model = guessgym.LanguageModel(pytest.fail, replies=replies)

@@ -82,7 +82,8 @@ def draw(chart: Chart, agents: Sequence[str], bounds: Collection[str]) -> str:
 def draw_together(charts: Mapping[str, Chart]) -> str:
     """In two columns, each under its title, with one legend."""
     agents = list(dict.fromkeys(line.agent for chart in charts.values() for line in chart.lines))
-    rows, keys = math.ceil(len(charts) / 2), {}
+    rows = math.ceil(len(charts) / 2)
+    keys: dict[str, Any] = {}
     with _styled_figure() as picture:
         picture.set_size_inches(9.2, 0.4 + 2.9 * rows)
         picture.set_layout_engine("constrained", wspace=0.06, hspace=0.05)

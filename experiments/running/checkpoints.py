@@ -36,7 +36,8 @@ def find_checkpoints(pattern: Path, seeds: list[int] | None) -> dict[int | None,
     for seed in seeds or ():
         if seed not in found:
             raise GuessGymError(f"no checkpoint of seed {seed} matches {quoted(str(pattern))}")
-    return {seed: _spread(found[seed]) for seed in seeds or sorted(found, key=lambda n: n or 0)}
+    in_order = sorted(found, key=lambda seed: seed or 0)
+    return {seed: _spread(found[seed]) for seed in seeds or in_order}
 
 
 def _reader(pattern: str) -> re.Pattern[str]:

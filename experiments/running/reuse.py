@@ -55,7 +55,7 @@ def changed_meanwhile(schedule: Schedule, folder: RunFolder) -> Reasons:
     # What the players themselves write to is meant to change, as are the names in its folder.
     written = {Path(path) for reads in records.values() for path in reads.written}
     written |= {path.parent for path in written}
-    reasons = {}
+    reasons: Reasons = {}
     for path, digests in versions.items():
         if len(digests) > 1 and Path(path) not in written:
             now = digest_of(schedule.inputs.place(path))
