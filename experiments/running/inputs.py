@@ -119,12 +119,13 @@ class Inputs:
         """With the files that its code read as it was made, and those that the config names."""
         read = {path for path in reads.digests if path.is_file() and not self.is_output(path)}
         fixed = (read - reads.written).union(*map(self._files_at, named))
-        files = [self._pinned("file", path) for path in sorted(fixed)]
+        attached = {Path(file.path) for file in entrant.files}
+        files = [self._pinned("file", path) for path in sorted(fixed - attached)]
         loose_files = map(self._attachment, sorted(read - fixed))
         opens_data = any(path.suffix != ".py" for path in read | fixed)
         return replace(
             entrant,
-            files=tuple(dict.fromkeys([*entrant.files, *files])),
+            files=(*entrant.files, *files),
             loose_files=(*entrant.loose_files, *loose_files),
             workdir=str(Path.cwd()) if opens_data else None,
         )

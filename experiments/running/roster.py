@@ -1,5 +1,6 @@
 """Turns the names in a study into entrants: one for each policy that an agent has."""
 
+import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -94,7 +95,7 @@ class Roster:
             rounds = tuple(self._round(agent, pattern, each) for each in checkpoints)
             entries.append(Entry(rounds[-1].entrant, rounds, seed))
         steps = {seed: [each.steps for each in found[seed]] for seed in found}
-        self._inputs.digests[f"checkpoints {pattern}"] = str(steps)
+        self._inputs.digests[f"checkpoints {pattern}"] = json.dumps(steps)
         return entries
 
     def _round(self, agent: OwnAgent, pattern: str, checkpoint: Checkpoint) -> Round:

@@ -106,10 +106,13 @@ def _train(config: TrainConfig, folder: Path) -> None:
 
 def _packed(folder: Path) -> bytes:
     content, rounds = io.BytesIO(), kept_rounds(folder)
+    # Before its first step, the first training in a process pays for imports and compiling.
+    start = sum(each.cpu_seconds for each in rounds if each.steps == 0)
+    listed = [(each.steps, round(each.cpu_seconds - start, 2)) for each in rounds]
     with zipfile.ZipFile(content, "w") as archive:
         for each in rounds:
             archive.writestr(f"{_ROUNDS}{each.steps}.npz", each.path.read_bytes())
-        archive.writestr(_ROUND_LIST, json.dumps([(r.steps, r.cpu_seconds) for r in rounds]))
+        archive.writestr(_ROUND_LIST, json.dumps(listed))
         for name in (POLICY, VALIDATION):
             archive.writestr(name, (folder / name).read_bytes())
     return content.getvalue()
