@@ -178,6 +178,20 @@ def test_a_changed_baseline_is_played_again_only_in_an_unfinished_run(tmp_path, 
     assert guessgym.run_experiment(config, out).played == 1
 
 
+def test_a_shipped_policy_with_other_weights_than_in_version_3_is_played_again():
+    study = {"name": "s", "game": "guess-who", "agents": ["pretrained"], "reference": "naive"}
+    config = {"study": [study | {"episodes": 4}]}
+
+    def as_version_3(text):
+        manifest = json.loads(text) | {"version": 3, "finished": False, "players": {}}
+        manifest["digests"]["weights pretrained guess-who"] = "0" * 64
+        return json.dumps(manifest)
+
+    edit_manifest(guessgym.run_experiment(config, "out").folder, as_version_3)
+    with pytest.warns(GuessGymWarning, match="pretrained in guess-who has changed"):
+        assert guessgym.run_experiment(config, "out").played == 1
+
+
 def test_a_run_opens_after_its_shipped_policy_has_gone(tmp_path):
     study = {"name": "s", "game": "guess-who", "reference": "naive", "episodes": 4}
 

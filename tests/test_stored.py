@@ -92,7 +92,7 @@ def test_a_run_of_a_bundled_config_outlasts_a_change_to_that_config(stored, monk
 
 def test_an_unfinished_run_of_version_1_keeps_its_trainings(stored):
     run, said = resumed(stored / "unfinished.toml", stored / "unfinished")
-    assert "pretrained in hangman has changed since this run began, so 1 cell is" in " ".join(said)
+    assert said[0].endswith("which reference played, so 6 cells are played again")
     assert run.reused == 1
     same = {"mine", "random", "unigram", "trained"}
     old = figures(stored / "unfinished-results.csv", same)
@@ -141,8 +141,9 @@ def test_an_unfinished_run_of_version_3_keeps_its_weights_regrets_and_boards(tmp
     stored = shutil.copytree(FIRST.with_name("v3") / "run", tmp_path / "stored")
     folder = stored / "unfinished"
     kept = {name: (folder / "cells" / name).read_bytes() for name in ("000001.zip", "000003.zip")}
-    run = guessgym.run_experiment(stored / "unfinished.toml", folder)
-    assert not run.failures
+    run, said = resumed(stored / "unfinished.toml", folder)
+    assert said[0].startswith("best-response in guess-who-boards has changed since this run began")
+    assert (run.reused, run.played) == (2, 2)
     assert kept == {name: (folder / "cells" / name).read_bytes() for name in kept}
     assert_same_rows(folder / "results.csv", stored / "unfinished-results.csv")
     assert read_rows(folder / "blunders.csv")

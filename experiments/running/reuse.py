@@ -27,8 +27,8 @@ def discard_outdated(schedule: Schedule, folder: RunFolder, manifest: Manifest) 
     is_whole = manifest.finished and len(saved) == len(schedule.tasks)
     if is_whole and not reasons and not manifest.lacks_references:
         return manifest
-    reasons |= _unrecorded(saved, folder, manifest)
     reasons |= _changed_players(schedule, manifest)
+    reasons |= _unrecorded(saved, folder, manifest)
     reasons |= _after_trainings(schedule, folder, {task.key for task in saved} - reasons.keys())
     outdated = [task.key for task in saved if task.key in reasons]
     for reason, count in Counter(reasons[key] for key in outdated).items():
