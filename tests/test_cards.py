@@ -3,12 +3,13 @@
 import dataclasses
 import re
 
+import gymnasium as gym
 import pytest
 from experiment_files import read_rows
 
 import guessgym
 from guessgym import review
-from guessgym.baselines.cards import stake_text
+from guessgym.baselines.cards import Mistake, stake_text
 from guessgym.envs.guess_who.board_sources import load_board
 from guessgym.experiments.reporting import page
 
@@ -84,6 +85,16 @@ def test_a_guess_who_card_splits_the_standing_characters_by_both_questions():
     assert "the opponent will find you with 1 more question" in whys[0]
     assert found[0].stake == "The last chance of a win was thrown away: it fell from 25% to 0%."
     assert any("wastes a turn" in why for why in whys)
+
+
+def test_a_best_move_that_rules_nobody_out_is_called_a_wait():
+    env = gym.make("guessgym/GuessWho-v0", board=BOARD, opponent="equilibrium")
+    env.reset(seed=0)
+    seen, engine = env.step(0)[0], env.unwrapped.engine
+    card = engine.game.part("scoring")(engine).card(Mistake("", seen, 1, 0, -0.5, 0.5))
+    assert card.best.move == f"{engine.setup.action_labels[0]} again, to pass"
+    assert any(effect.endswith("(0): nobody") for effect in card.best.effects)
+    assert card.why.startswith("A wait")
 
 
 def test_naming_too_late_and_too_soon_are_both_explained():

@@ -143,6 +143,7 @@ def test_a_best_move_that_is_masked_is_called_a_pass():
     found = review("greedy", "guess-who", opponent="equilibrium")
     for move in found.worst_moves:
         assert (f"{move.best.split()[0]}: " in move.position) == move.best.endswith("to pass")
+        assert move.card.best.move == move.best
 
 
 def test_the_commands(cli):

@@ -24,7 +24,7 @@ class Replay(BaseModel):
     moves_left_out: int
     ending: str
     picture: str
-    """The last position, as a PNG in base 64; empty where the game has no picture."""
+    """The last position, as a PNG in base 64, where the moves do not say it in text."""
 
 
 def record_replay(match: Match, scoring: Scoring) -> Replay | None:
@@ -60,7 +60,7 @@ def _played(match: Match, engine: Engine[Any], scoring: Scoring) -> Replay:
         moves=moves[:_MOST_MOVES],
         moves_left_out=len(moves[_MOST_MOVES:]),
         ending=ending,
-        picture=_picture_of(engine),
+        picture="" if any(move.position for move in moves) else _picture_of(engine),
     )
 
 
