@@ -59,24 +59,24 @@ class Spreadsheets:
         if self._lacking:
             record["no_interval"] = "; ".join(comparison.why_no_interval(result.agent)) or None
         for name in self._figures:
-            record |= estimate_columns(name, result.figures.get(name))
+            record |= _columns(name, result.figures.get(name))
         record |= {
             "measure": comparison.measure,
             "reference": comparison.point.reference,
             "reference_kind": comparison.reference_kind,
-            **estimate_columns("reference_value", standard),
-            **estimate_columns("gap", gap.estimate if gap else None),
+            **_columns("reference_value", standard),
+            **_columns("gap", gap.estimate if gap else None),
             "gap_exact": gap and gap.estimate.exact,
             **({"published": result.published} if self._published else {}),
             "seen_test_words": result.seen_test_words,
-            **estimate_columns("behind", comparison.behind(result.agent)),
+            **_columns("behind", comparison.behind(result.agent)),
         }
         if self._served:
             used = usage(result.transcripts)
             record |= used if result.transcripts else dict.fromkeys(used)
         record["masked_moves"] = result.masked_moves
         if self._regret:
-            record |= estimate_columns(REGRET, regret := result.figures.get(REGRET))
+            record |= _columns(REGRET, regret := result.figures.get(REGRET))
             record["inexact_share"] = regret and round(inexact_share(result.cells), _DIGITS)
             record["gap_by_regret"] = gap and gap.by_regret
         return record
@@ -95,7 +95,7 @@ class Spreadsheets:
             for one, other in combinations([result.agent for result in each.players], 2):
                 estimate, by_regret = each.differences[one, other]
                 record = self.place(each.point, one) | {"other": other, "measure": each.measure}
-                record |= {"exact": estimate.exact, **estimate_columns("difference", estimate)}
+                record |= {"exact": estimate.exact, **_columns("difference", estimate)}
                 record |= {"no_interval": estimate.why_none or None} if lacking else {}
                 yield record | ({"by_regret": by_regret} if self._regret else {})
 
@@ -175,7 +175,7 @@ def figures(chapters: Iterable[Chapter]) -> Iterator[Record]:
         ]
         for *where, estimate in found:
             keys = dict(zip(("title", "chart", "agent", "variant", "column"), where, strict=True))
-            numbers = estimate_columns("value", estimate) | {"exact": estimate.exact}
+            numbers = _columns("value", estimate) | {"exact": estimate.exact}
             yield {"study": chapter.name} | keys | numbers
 
 
@@ -197,7 +197,7 @@ def _episode_rows(start: list[Any], path: Path, names: list[str]) -> Iterator[li
         done = part.stop
 
 
-def estimate_columns(name: str, estimate: Estimate | None) -> Record:
+def _columns(name: str, estimate: Estimate | None) -> Record:
     names = name, f"{name}_low", f"{name}_high"
     numbers = estimate[:3] if estimate else [math.nan] * 3
     # Adding zero drops the sign of a zero.
