@@ -11,7 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tiny_policies import BRIEF_RL, BRIEF_WARM_START, NATIVE_RL, batch, curve_of, save_random_policy
 from tiny_policies import training_config as config
 
-from guessgym import GuessGymError, evaluate, train
+from guessgym import GuessGymError, evaluate, review, train
 from guessgym.agents.policies.archive import read_policy
 from guessgym.agents.policies.policy import read_source
 from guessgym.agents.training import curve
@@ -197,3 +197,13 @@ def test_files_of_version_2_play_the_same_and_go_on(tmp_path, kind):
     after = curve_of(stored / kind)
     for old, new in zip(before, after[:-1], strict=True):
         assert {name: cell for name, cell in old.items() if cell}.items() <= new.items()
+
+
+def test_a_sampled_policy_of_version_4_plays_the_same_and_its_training_goes_on(tmp_path):
+    stored = shutil.copytree(STORED.with_name("v4") / "training", tmp_path / "stored")
+    settings, folder = load_train_config(stored / "self.toml"), stored / "self"
+    before = curve_of(folder)
+    worst_case = review(folder / "rl.npz", "guess-who", episodes=8, **settings.env).worst_case
+    assert worst_case == pytest.approx(float(before[-1]["win_rate"]), abs=1e-4)
+    assert read_policy(train(settings, folder)).metadata.sampled
+    assert curve_of(folder)[:-1] == before
