@@ -20,6 +20,7 @@ from experiment_files import (
 from scipy import stats
 
 import guessgym
+from guessgym.baselines.guess_who import equilibrium
 from guessgym.baselines.hangman import scoring
 from guessgym.envs.core.spec import GAMES
 from guessgym.envs.hangman.minimax import LengthValue
@@ -84,7 +85,9 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     "name", sorted({path.stem for path in BUNDLED.iterdir()} - {"quickstart", "language-model"})
 )
-def test_bundled_configs_pass_the_check(name):
+def test_bundled_configs_pass_the_check(name, monkeypatch):
+    # Learning its chances for compound questions would take most of the time.
+    monkeypatch.setattr(equilibrium, "learned_mixture", equilibrium.even_mixture)
     schedule = Schedule(load_experiment(name))
     assert len({cell.key for cell in schedule.cells}) == len(schedule.cells) > 10
 
