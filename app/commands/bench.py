@@ -14,7 +14,7 @@ def benchmark(
         list[str] | None,
         typer.Argument(
             help="steps, positions, memory, batches, agents, regret, training, ppo, start and "
-            "peers by default; also learning, which takes minutes."
+            "peers by default; also lives and learning, which take minutes."
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Small runs, for rough figures.")] = False,

@@ -15,6 +15,7 @@ from ...envs.errors import GuessGymWarning
 from ...games import HANGMAN
 from ..checker import is_ours
 from ..evaluation import Match
+from .lives import lives_rows
 from .positions import deal_and_step_seconds
 from .probes import in_new_process
 from .stepping import YARDSTICK, single_step_rate, step_rates
@@ -121,6 +122,11 @@ def regret(sizes: Sizes) -> Iterator[Measurement]:
         yield Measurement(label, seconds, "CPU s", seconds / solving[0], "solve")
 
 
+def lives(sizes: Sizes) -> Iterator[Measurement]:
+    for row in lives_rows(shortest=1 if sizes.full else 13):
+        yield Measurement(*row)
+
+
 def training(sizes: Sizes) -> Iterator[Measurement]:
     if _can_train():
         from .training import training_rates
@@ -183,6 +189,7 @@ SECTIONS: dict[str, Callable[[Sizes], Iterator[Measurement]]] = {
         batches,
         agents,
         regret,
+        lives,
         training,
         ppo,
         learning,
@@ -190,7 +197,7 @@ SECTIONS: dict[str, Callable[[Sizes], Iterator[Measurement]]] = {
         peers,
     )
 }
-ON_REQUEST = ("learning",)
+ON_REQUEST = ("lives", "learning")
 """Sections that take minutes."""
 
 
