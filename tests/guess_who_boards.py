@@ -55,3 +55,16 @@ class RandomTies(RandomAgent):
         if not setup.official:
             return asking
         return np.hstack([asking & (left > 1), standing * (left == 1)])
+
+
+class Counting(RandomAgent):
+    """Has arbitrary chances for each size of a yes and of the rival's set."""
+
+    sees_only_counts = True
+
+    def options(self, observations):
+        setup, standing = self.setup, self.setup.standing(observations)
+        yeses, left = standing @ setup.answers.T, standing.sum(axis=1, keepdims=True)
+        rivals = setup.opponent_standing(observations).sum(axis=1, keepdims=True)
+        asking = (1 + (yeses * rivals) % 5) ** 3 * (yeses > 0) * (yeses < left)
+        return np.hstack([asking, *[standing * (1 + rivals % 3)] * setup.official])

@@ -1,11 +1,11 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from guess_who_boards import VARIANTS, RandomTies, Stranger, board_of, random_setup
+from guess_who_boards import VARIANTS, Counting, RandomTies, Stranger, board_of, random_setup
 from plain_guess_who_optima import Plain
 
 import guessgym
-from guessgym.baselines.agent import RandomAgent, Uniform
+from guessgym.baselines.agent import Uniform
 from guessgym.baselines.guess_who import AGENTS, Greedy, ceiling, mean_questions, win_chance
 from guessgym.baselines.guess_who.solvers import limits, race, trees
 from guessgym.envs.core.engine import PASS
@@ -137,19 +137,6 @@ def test_a_worst_case_is_given_only_where_it_is_proven():
         assert {type(best), Greedy, AGENTS["equilibrium"], Uniform} <= set(opponents)
     alone = GUESS_WHO.solver_for(engine_for(setup, None))
     assert (alone.worst_case(Greedy(setup)), alone.challengers(Greedy(setup))) == (None, [])
-
-
-class Counting(RandomAgent):
-    """Has arbitrary chances for each size of a yes and of the rival's set."""
-
-    sees_only_counts = True
-
-    def options(self, observations):
-        setup, standing = self.setup, self.setup.standing(observations)
-        yeses, left = standing @ setup.answers.T, standing.sum(axis=1, keepdims=True)
-        rivals = setup.opponent_standing(observations).sum(axis=1, keepdims=True)
-        asking = (1 + (yeses * rivals) % 5) ** 3 * (yeses > 0) * (yeses < left)
-        return np.hstack([asking, *[standing * (1 + rivals % 3)] * setup.official])
 
 
 @pytest.mark.parametrize(("rules", "names"), VARIANTS)

@@ -71,14 +71,19 @@ def _look_ahead(
             asking[row, question] = int(worth) if useful[mine, question] else -1
 
 
-def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[Ints, Floats]:
-    """Each row's best action, and its chance of winning if I learn no more about the opponent."""
+def worths(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[Ints, Floats]:
+    """Of each question and of a name, if I learn no more about the opponent, in `_SCALE`ths."""
     classes = classes_of(setup)
     counts = standing.sum(axis=1, dtype=np.int64)
     asking = np.empty((len(standing), setup.question_count), np.int64)
     order = np.argsort(forecasts.rows * (len(setup.board) + 1) - counts)
     graph = classes.sizes, classes.starts, classes.parts
     _look_ahead(graph, setup.official, forecasts, classes.outcomes(standing), order, counts, asking)
-    naming = np.rint(forecasts.alive[forecasts.rows, 0] * _SCALE) * setup.official
-    chances = np.maximum(asking.max(axis=1), naming) / _SCALE / counts.clip(1)
+    return asking, np.rint(forecasts.alive[forecasts.rows, 0] * _SCALE) * setup.official
+
+
+def plan(setup: GuessWhoSetup, standing: Array, forecasts: Forecasts) -> tuple[Ints, Floats]:
+    """Each row's best action, and its chance of winning."""
+    asking, naming = worths(setup, standing, forecasts)
+    chances = np.maximum(asking.max(axis=1), naming) / _SCALE / standing.sum(axis=1).clip(1)
     return best_actions(setup, standing, asking, naming), chances

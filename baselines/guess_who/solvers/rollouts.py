@@ -1,5 +1,7 @@
 """Plays against an opponent that is known only by its answers, by rolling games out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ....envs.arrays import Array, Floats, Ints
@@ -8,10 +10,11 @@ from ....envs.guess_who.positions import retrace, state_at
 from ....envs.guess_who.rules import AGENT, OPPONENT, GuessWhoState
 from ....envs.guess_who.setup import GuessWhoSetup
 from ..simple import Greedy
-from ..strategy import PureStrategy
-from .deadlines import Forecasts, plan
+from ..strategy import PureStrategy, best_actions
+from .classes import classes_of
+from .deadlines import Forecasts, worths
 from .matches import every_deal, games_of
-from .sets import distinct_rows
+from .sets import as_sets, distinct_rows
 
 # The opponent's own character may sway it, so it is tried with up to this many that it may hold.
 SECRETS_TRIED = 3
@@ -20,8 +23,18 @@ ROLLOUTS = 96
 # A rollout can be wrong, so this much weight goes to finishing sooner whatever it says.
 _DOUBT = 0.01
 _DOUBT_DECAY = 0.7
-_POSITIONS_AT_ONCE = 512
+_POSITIONS_AT_ONCE = 1024
 _PRIMES = 2, 3, 5, 7, 11, 13, 17, 19, 23, 29
+
+
+class _Fates(NamedTuple):
+    """What became of some rollouts. The lists have, turn by turn, those that `Forecasts` counts."""
+
+    next_boards: Ints
+    """Numbers what the opponent has standing after its first move."""
+    alive: list[Ints]
+    warned: list[Ints]
+    gifts: list[Ints]
 
 
 class RolloutPlayer(PureStrategy):
@@ -33,42 +46,50 @@ class RolloutPlayer(PureStrategy):
         super().__init__(setup)
         self._opponent = opponent
         self._by_chance = by_chance
+        classes_of(setup)  # A board past the limits is refused now, and not during a game.
 
     def prefer(self, observations: Array) -> Ints:
         firsts, rows = distinct_rows(observations)
         seen, actions = observations[firsts], np.empty(len(firsts), np.int64)
-        # One batch even of no rows, so that a board past the limits is refused at once.
-        for start in range(0, max(len(seen), 1), _POSITIONS_AT_ONCE):
+        for start in range(0, len(seen), _POSITIONS_AT_ONCE):
             batch = slice(start, start + _POSITIONS_AT_ONCE)
-            forecasts = self._forecasts(seen[batch])
-            actions[batch] = plan(self.setup, self.setup.standing(seen[batch]), forecasts)[0]
+            actions[batch] = self._best_moves(seen[batch])
         return actions[rows]
 
-    def _forecasts(self, seen: Array) -> Forecasts:
-        setup = self.setup
+    def _best_moves(self, seen: Array) -> Ints:
+        """I shall see the opponent's next move before I go on, so each has its own forecast."""
         state, positions = self._rollouts(seen)
+        ranks = np.arange(state.count) - np.searchsorted(positions, positions)
+        fates = self._play_on(state, ranks)
+        keys = positions * state.count + fates.next_boards
+        _, firsts, cases = np.unique(keys, return_index=True, return_inverse=True)
         shares = 1 / np.bincount(positions)[positions]
+        forecasts = _forecasts(self.setup, fates, cases, shares)
+        standing = self.setup.standing(seen)
+        by_case = worths(self.setup, standing[positions[firsts]], forecasts)
+        starts = np.searchsorted(positions[firsts], np.arange(len(seen)))
+        asking, naming = (np.add.reduceat(worth, starts) for worth in by_case)
+        return best_actions(self.setup, standing, asking, naming)
 
-        def share_of(games: Ints) -> Array:
-            return np.bincount(positions[games], shares[games], len(seen))
-
-        alive, warned, gifts = np.zeros((3, len(seen), len(setup.board) + 1))
-        games = np.arange(state.count)
-        ranks = games - np.searchsorted(positions, positions)
+    def _play_on(self, state: GuessWhoState, ranks: Ints) -> _Fates:
+        """`ranks` number the rollouts of each position."""
+        setup, games = self.setup, np.arange(state.count)
+        their_boards = setup.standing(state.observations[OPPONENT])
         # I never need more turns than I have characters standing.
-        last_turns = setup.standing(seen).sum(axis=1)[positions]
+        last_turns = setup.standing(state.observations[AGENT]).sum(axis=1)
+        fates = _Fates(np.zeros(state.count, np.int64), [], [], [])
         for turn in range(len(setup.board) + 1):
-            alive[:, turn] = share_of(games)
-            sure = setup.standing(state.observations[OPPONENT])[games].sum(axis=1) == 1
-            warned[:, turn] = share_of(games[sure])
+            fates.alive.append(games)
+            fates.warned.append(games[their_boards[games].sum(axis=1) == 1])
             _keep_pace(state, games)
             let_move(state, self._opponent, games, _spread(ranks[games], turn))
-            gifts[:, turn] = share_of(games[state.winners[games] == AGENT])
+            fates.gifts.append(games[state.winners[games] == AGENT])
+            if turn == 0:
+                fates.next_boards[:] = np.unique(as_sets(their_boards), return_inverse=True)[1]
             games = games[state.undecided(games) & (last_turns[games] > turn)]
             if not len(games):
                 break
-        haste = _DOUBT * _DOUBT_DECAY ** np.arange(alive.shape[1])
-        return Forecasts(alive + haste, warned, gifts, np.arange(len(seen)))
+        return fates
 
     def _rollouts(self, seen: Array) -> tuple[GuessWhoState, Ints]:
         """Games that start at the positions, and the row of `seen` that each one is for.
@@ -89,6 +110,21 @@ class RolloutPlayer(PureStrategy):
             explained = np.bincount(positions, fits) > 0
             games = games[fits | ~explained[positions]]
         return games_of(state, games), positions[games]
+
+
+def _forecasts(setup: GuessWhoSetup, fates: _Fates, cases: Ints, shares: Floats) -> Forecasts:
+    """For each case, with its chances scaled by its share of its position's rollouts."""
+    totals, turns = np.bincount(cases, shares), len(setup.board) + 1
+
+    def by_turn(counted: list[Ints]) -> Floats:
+        chances = np.zeros((len(totals), turns))
+        for turn, games in enumerate(counted):
+            chances[:, turn] = np.bincount(cases[games], shares[games], len(totals))
+        return chances
+
+    haste = totals[:, None] * _DOUBT * _DOUBT_DECAY ** np.arange(turns)
+    alive = by_turn(fates.alive) + haste
+    return Forecasts(alive, by_turn(fates.warned), by_turn(fates.gifts), np.arange(len(totals)))
 
 
 def plays_by_chance(setup: GuessWhoSetup, opponent: Actor) -> bool:
