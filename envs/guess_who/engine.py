@@ -76,7 +76,7 @@ class AnyGuessWhoEngine(Engine[AnyLayout]):
     def opponent(self, player: Player | None) -> None:
         self._actor = None if player is None else Actor(player, self.setup, "opponent")
         agent = self._actor and self._actor.agent
-        quick = QuickOpponent in type(agent).__bases__ or "choose_by_sets" in vars(type(agent))
+        quick = QuickOpponent in type(agent).__bases__
         self._quick = cast(QuickOpponent, agent) if quick else None
 
     def deal(self, games: Ints, options: Options | None = None) -> None:
