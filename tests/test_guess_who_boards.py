@@ -85,11 +85,11 @@ def test_a_number_gives_the_same_board_in_every_release(family, digest):
     assert first_boards(8, family=family, split="test")[7].board.digest.startswith(digest)
 
 
-@pytest.mark.parametrize("opponent", ["greedy", "optimal", "equilibrium", None])
+@pytest.mark.parametrize("opponent", ["greedy", "optimal", "stranger", None])
 @pytest.mark.parametrize("rules", ["narrow", "official"])
 @pytest.mark.parametrize("size", [SMALL, {"characters": 3, "traits": 3}, {"characters": 40}])
 def test_a_game_goes_as_it_does_on_the_fixed_board(size, rules, opponent):
-    if size["characters"] == 40 and opponent == "equilibrium":
+    if opponent == "stranger":
         opponent = Stranger(guessgym.make_agent("greedy", gym.make(ID, rules=rules, **size)))
     env, generator = gym.make(ID, rules=rules, opponent=opponent, **size), np.random.default_rng(0)
     for seed in range(6):

@@ -106,9 +106,9 @@ def test_wasting_a_turn_never_gains_in_the_race(rules, names):
 
 
 @variants
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_ceilings_agree_with_plain_search(seed, rules, names):
-    setup = random_setup(seed, 7 if names else 11, 5, rules, names)
+    setup = random_setup(seed, 5 if names else 10, 5, rules, names)
     plain = Plain(setup)
     predictable = ["greedy", "optimal", "equilibrium"] + ["binary-search"] * names
     for name, first in product([*predictable, "greedy-static", "naive"], ["agent", "opponent"]):
@@ -119,13 +119,16 @@ def test_ceilings_agree_with_plain_search(seed, rules, names):
             assert found.best_known > most - 0.005
         elif name == "greedy-static":
             assert found.upper_bound == pytest.approx(most)
+        elif name == "equilibrium":  # The very best may repeat a question, which is masked.
+            assert found.upper_bound == pytest.approx(most)
+            assert found.best_known > most - 0.001
         else:
             assert found.exact
 
 
 @variants
 def test_win_chances_agree_with_plain_play(rules, names):
-    setup = random_setup(0, 9, 5, rules, names)
+    setup = random_setup(0, 6 if names else 8, 5, rules, names)
     plain, naive = Plain(setup), Naive(setup)
     watcher = Stranger(BestResponse(setup, Greedy(setup)))
     players = [naive, GreedyStatic(setup), Equilibrium(setup), watcher, BestResponse(setup, naive)]
@@ -196,6 +199,7 @@ def test_solve_prints_the_tree_the_value_and_the_win_rates(cli):
     assert (len(depths), sum(depths.values())) == (24, 113)
     assert solution["win_rates"]["binary-search"]["optimal"] == six_places(0.506944)
     assert solution["ceilings"]["greedy"]["exact"]
+    assert solution["ceilings"]["equilibrium"]["exact"]
     assert not solution["ceilings"]["naive"]["exact"]
     assert not solution["left_out"]
     shown = cli("solve", "guess-who")

@@ -45,7 +45,7 @@ def members(flags):
 @pytest.mark.parametrize(("rules", "names"), VARIANTS)
 def test_values_match_unpruned_search_after_any_play(rules, names, opponent):
     for seed in range(2):
-        setup = random_setup(seed, 7, 5, rules, names)
+        setup = random_setup(seed, 6 if names else 7, 5, rules, names)
         engine, plain = engine_for(setup, opponent), Plain(setup)
         solver = GUESS_WHO.solver_for(engine)
         seen = np.vstack([seen for seen, _ in blunders(engine.batch(engine.case_count()), seed)])

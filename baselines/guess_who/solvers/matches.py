@@ -10,7 +10,10 @@ from ....envs.core.players import Actor, Chance
 from ....envs.guess_who.positions import state_at
 from ....envs.guess_who.rules import AGENT, OPPONENT, UNDECIDED, GuessWhoState, numbered_deals
 from ....envs.guess_who.setup import GuessWhoSetup
+from ..equilibrium import EQUILIBRIA
+from ..strategy import baseline_kind
 from .limits import Budget
+from .sets import distinct_rows
 
 MOST_BRANCHES = 10_000_000
 _GAMES_AT_ONCE = 30_000
@@ -68,6 +71,18 @@ class _Branches(NamedTuple):
     chances: Floats
     moves_made: int
 
+    def merged(self, seat: int) -> "_Branches":
+        """Where this seat heeds the set that it has left, and not which questions left it."""
+        state = self.state
+        state.setup.asked(state.observations[seat])[:] = 0
+        positions = distinct_rows(np.hstack(state.observations[:, self.games]))[1]
+        keys = self.origins * len(self.games) + positions
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        games, origins = self.games[firsts], self.origins[firsts]
+        return self._replace(
+            games=games, origins=origins, chances=np.bincount(places, self.chances)
+        )
+
     def in_batches(self) -> Iterator["_Branches"]:
         for start in range(0, len(self.games), _GAMES_AT_ONCE):
             part = slice(start, start + _GAMES_AT_ONCE)
@@ -95,5 +110,7 @@ def play_out(start: GuessWhoState, order: Sequence[tuple[int, Actor]]) -> Ends:
         if moves_made + 1 < setup.turn_limit * len(order):
             games = np.flatnonzero(state.winners == UNDECIDED)
             later = _Branches(state, games, origins[games], chances[games], moves_made + 1)
+            if baseline_kind(setup, player.player, EQUILIBRIA):
+                later = later.merged(seat)
             pending += later.in_batches()
     return ends
