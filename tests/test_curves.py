@@ -96,7 +96,7 @@ def test_each_round_is_scored_as_the_study_scores_the_chosen_one(charts):
         assert sorted(zipfile.ZipFile(training).namelist()) == ["curve.csv", "policy.npz"]
 
 
-def test_curves_go_on_after_an_interruption_and_mend_themselves(monkeypatch):
+def test_curves_go_on_after_an_interruption_and_mend_themselves():
     def scores():
         return [row | {"cpu_seconds": ""} for row in read_rows(Path("out/curves.csv"))]
 
@@ -105,22 +105,23 @@ def test_curves_go_on_after_an_interruption_and_mend_themselves(monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run(trained(rounds=25), progress=stop_before_the_last)
-    assert run(trained(rounds=25)).played == 1
+        run(trained(rounds=2), progress=stop_before_the_last)
+    assert run(trained(rounds=2)).played == 1
     whole = scores()
-    assert len(whole) == 2 * (1 + 20)
     Path("out/cells/curve-000002.zip").write_bytes(b"damaged")
     with pytest.warns(GuessGymWarning, match="needs its training's rounds|trained again"):
-        assert run(trained(rounds=25)).played == 3
+        assert run(trained(rounds=2)).played == 3
     assert scores() == whole
 
 
-def test_a_failed_curve_keeps_the_rounds_for_the_next_try(monkeypatch):
+def test_a_failed_curve_keeps_its_twenty_rounds_for_the_next_try(monkeypatch):
+    agent = trained(rounds=23, seeds=[0])
     with monkeypatch.context() as patch:
         patch.setattr(Curve, "run", lambda curve: 1 / 0)
-        [failure] = run(trained(seeds=[0])).failures
+        [failure] = run(agent).failures
     assert failure.startswith("the learning curve of mine in s: ZeroDivisionError")
-    assert run(trained(seeds=[0])).played == 1
+    assert run(agent).played == 1
+    assert len(read_rows(Path("out/curves.csv"))) == 1 + 20
 
 
 def test_checkpoints_give_a_curve_and_their_last_plays(charts):

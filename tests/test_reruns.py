@@ -3,6 +3,7 @@
 import json
 import shutil
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -146,7 +147,17 @@ def test_a_file_that_changes_during_a_run_gives_no_mixed_table():
 
     mixed = run(progress=change)
     assert mixed.failures == ["mine in s, lives 9: project/order.txt changed during the run"]
-    with pytest.warns(GuessGymWarning, match="1 cell is played again"):
+    with pytest.warns(GuessGymWarning, match="2 cells are played again"):
+        assert run().results == run("fresh").results
+
+
+def test_a_file_that_a_library_keeps_counts_for_every_cell(monkeypatch):
+    monkeypatch.setattr(json, "kept_text", cache(Path.read_text), raising=False)
+    write_player("import json; return json.kept_text(HERE / 'order.txt')")
+    run()
+    write_order("order.txt", BAD)
+    json.kept_text.cache_clear()
+    with pytest.warns(GuessGymWarning, match="2 cells are played again"):
         assert run().results == run("fresh").results
 
 

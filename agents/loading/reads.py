@@ -38,8 +38,7 @@ class Reads:
         """Python reads a module once, and so perhaps before the watch began."""
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
-            is_players = name.partition(".")[0] not in _OTHER_MODULES
-            if is_players and isinstance(file, str) and is_users(Path(file)):
+            if isinstance(file, str) and _is_users_module(name, file):
                 self.note(_absolute(file))
 
 
@@ -92,6 +91,11 @@ def is_users(path: Path) -> bool:
     with suppress(RuntimeError):  # The user has no home folder, and so no cache.
         folders += (cache_folder().absolute(),)
     return not any(map(path.is_relative_to, folders))
+
+
+@cache
+def _is_users_module(name: str, file: str) -> bool:
+    return name.partition(".")[0] not in _OTHER_MODULES and is_users(Path(file))
 
 
 @cache

@@ -118,6 +118,14 @@ class ReportPage:
 
 
 def _render(template: str, **context: Any) -> str:
+    functions = bar, bracketed, descriptions, json.dumps, place_text, printable, setting_text
+    helpers = {function.__name__: function for function in functions}
+    return _templates().get_template(template).render(helpers | context, fewest=FEWEST_GAMES)
+
+
+@cache
+def _templates() -> Environment:
+    """Kept, since compiling them takes longer than a small run does."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -126,9 +134,7 @@ def _render(template: str, **context: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    functions = bar, bracketed, descriptions, json.dumps, place_text, printable, setting_text
-    helpers = {function.__name__: function for function in functions}
-    return environment.get_template(template).render(helpers | context, fewest=FEWEST_GAMES)
+    return environment
 
 
 def _grid_charts(study: list[Comparison]) -> Iterator[Chart]:

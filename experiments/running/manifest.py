@@ -4,6 +4,7 @@ import platform
 import re
 import warnings
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Final, Literal, Self, get_args, get_origin
@@ -132,6 +133,7 @@ def _with_defaults(model: Any, given: Any) -> Any:
     return _with_defaults(inner[0], given) if inner else given
 
 
+@cache
 def package_versions() -> dict[str, str]:
     versions = {"guessgym": __version__, "python": platform.python_version()}
     for name in _PACKAGES:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -22,20 +23,19 @@ Reasons = dict[str, str]
 
 def discard_outdated(schedule: Schedule, folder: RunFolder, manifest: Manifest) -> Manifest:
     """Gives the manifest to go on with. A finished run answers only to the user's own files."""
-    saved = [task for task in schedule.tasks if is_sound(folder.cell(task.key))]
+    saved, missing = list[Work](), list[Work]()
+    for task in schedule.tasks:
+        (saved if is_sound(folder.cell(task.key)) else missing).append(task)
     reasons = _changed_files(saved, schedule, folder, manifest)
-    is_whole = manifest.finished and len(saved) == len(schedule.tasks)
-    if is_whole and not reasons and not manifest.lacks_references:
+    reasons |= _with_the_same_code(saved, reasons)
+    if manifest.finished and not (missing or reasons or manifest.lacks_references):
         return manifest
     reasons |= _changed_players(schedule, manifest)
     reasons |= _unrecorded(saved, folder, manifest)
     reasons |= _after_trainings(schedule, folder, {task.key for task in saved} - reasons.keys())
-    outdated = [task.key for task in saved if task.key in reasons]
-    for reason, count in Counter(reasons[key] for key in outdated).items():
-        cells = "1 cell is" if count == 1 else f"{count:,} cells are"
-        warnings.warn(f"{reason}, so {cells} played again", GuessGymWarning, stacklevel=3)
+    _announce(reasons[task.key] for task in saved if task.key in reasons)
     # In this order, a kill at any point leaves no old cell under a manifest that vouches for it.
-    if outdated:
+    if reasons or any(task.runs_code for task in missing):  # The results may come out otherwise.
         manifest = manifest.model_copy(update={"finished": False})
         folder.write_manifest(manifest)
     folder.discard(reasons)
@@ -64,6 +64,12 @@ def changed_meanwhile(schedule: Schedule, folder: RunFolder) -> Reasons:
     return reasons
 
 
+def _announce(reasons: Iterable[str]) -> None:
+    for reason, count in Counter(reasons).items():
+        cells = "1 cell is" if count == 1 else f"{count:,} cells are"
+        warnings.warn(f"{reason}, so {cells} played again", GuessGymWarning, stacklevel=4)
+
+
 def _changed_files(
     saved: list[Work], schedule: Schedule, folder: RunFolder, manifest: Manifest
 ) -> Reasons:
@@ -81,6 +87,13 @@ def _changed_files(
                 reasons[task.key] = f"{path} has changed"
                 break
     return reasons
+
+
+def _with_the_same_code(saved: list[Work], reasons: Reasons) -> Reasons:
+    """A library may keep what one cell read, and the next cell then uses it unseen."""
+    sides = [(task.key, side.name) for task in saved for side in task.attached if side.runs_code]
+    by_code = {code: reasons[key] for key, code in sides if key in reasons}
+    return {key: by_code[code] for key, code in sides if code in by_code}
 
 
 def _unrecorded(saved: list[Work], folder: RunFolder, manifest: Manifest) -> Reasons:

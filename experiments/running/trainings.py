@@ -153,7 +153,8 @@ def _checked(config: TrainConfig, inputs: Inputs) -> tuple[Attached, SetupCheck]
     """The files of its players, with all that their code reads as they are made."""
     players = [inputs.agent(name, GAMES[config.game]) for name in config.players()]
     named = tuple(file for one in players if isinstance(one, Attached) for file in one.files)
-    files = Attached("", named, runs_code=any(one.runs_code for one in players))
+    runs_code = any(one.runs_code for one in players)
+    files = Attached(", ".join(config.players()), named, runs_code=runs_code)
     if any(isinstance(one, Retired) for one in players):  # Only a saved training can stand.
         return files, lambda setup: None
     with watching() if files.runs_code else nullcontext(Reads()) as reads:
