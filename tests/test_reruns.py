@@ -161,6 +161,18 @@ def test_a_file_that_a_library_keeps_counts_for_every_cell(monkeypatch):
         assert run().results == run("fresh").results
 
 
+def test_the_solvers_cache_is_no_input_but_a_file_beside_it_is(monkeypatch):
+    monkeypatch.setenv("GUESSGYM_CACHE", "project/.cache")
+    write_order(".cache/plans-v2/plan.json", "{}")
+    write_player(f"(HERE / '.cache/plans-v2/plan.json').read_text(); {READERS['a cache'][0]}")
+    run()
+    write_order(".cache/plans-v2/plan.json", "[]")
+    assert run().played == 0
+    write_order(".cache/order.txt", BAD)
+    with pytest.warns(GuessGymWarning, match=r"order\.txt has changed"):
+        run()
+
+
 def test_a_project_that_was_moved_with_its_run_plays_nothing_again(tmp_path, monkeypatch):
     write_player(READERS["a file beside it"][0])
     run("project/out")

@@ -85,12 +85,16 @@ def is_users(path: Path) -> bool:
     """Not a part of the system, of Python or of an installed package, nor a cache of ours."""
     if any(part.endswith(("site-packages", "dist-packages", "-info")) for part in path.parts):
         return False
-    if path.suffix in (".nbi", ".nbc"):  # numba's compiled kernels.
-        return False
-    folders = _installed_folders()
+    return not _is_our_cache(path) and not any(map(path.is_relative_to, _installed_folders()))
+
+
+def _is_our_cache(path: Path) -> bool:
+    """A compiled kernel, or a solver's result. The cache's folder may hold the user's files too."""
+    if path.suffix in (".nbi", ".nbc"):
+        return True
     with suppress(RuntimeError):  # The user has no home folder, and so no cache.
-        folders += (cache_folder().absolute(),)
-    return not any(map(path.is_relative_to, folders))
+        return path.match("*-v[0-9]*/*") and path.parent.parent == _absolute(cache_folder())
+    return False
 
 
 @cache
