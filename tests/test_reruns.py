@@ -186,6 +186,25 @@ def edit_manifest(folder, change):
     path.write_text(change(path.read_text()))
 
 
+def test_an_agent_that_the_script_registers_never_keeps_an_old_score(monkeypatch):
+    study = {"name": "s", "game": "hangman", "agents": ["mine"], "reference": "unigram"}
+    config = {"study": [study | {"env": {"words": WORDS, "split": "all", "lives": "none"}}]}
+
+    def run_with(pick, out):
+        members = {"choose": lambda self, seen: pick(self.setup.allowed(seen))}
+        agent = type("Mine", (guessgym.Agent,), members | {"__module__": "__main__"})
+        monkeypatch.setitem(vars(GAMES["hangman"]), "added_agents", {"mine": agent})
+        return guessgym.run_experiment(config, out).results
+
+    def last(allowed):
+        return allowed.cumsum(axis=1).argmax(axis=1)
+
+    old = run_with(lambda allowed: allowed.argmax(axis=1), "out")
+    with pytest.warns(GuessGymWarning, match="mine is not a class or function of a module"):
+        again = run_with(last, "out")
+    assert again == run_with(last, "fresh") != old
+
+
 def test_a_changed_baseline_is_played_again_only_in_an_unfinished_run(tmp_path, monkeypatch):
     config = small_config(tmp_path, 'reference = "random"')
     out = guessgym.run_experiment(config, "out").folder

@@ -28,6 +28,7 @@ def discard_outdated(schedule: Schedule, folder: RunFolder, manifest: Manifest) 
         (saved if is_sound(folder.cell(task.key)) else missing).append(task)
     reasons = _changed_files(saved, schedule, folder, manifest)
     reasons |= _with_the_same_code(saved, reasons)
+    reasons |= _made_by_the_script(saved)
     if manifest.finished and not (missing or reasons or manifest.lacks_references):
         return manifest
     reasons |= _changed_players(schedule, manifest)
@@ -94,6 +95,24 @@ def _with_the_same_code(saved: list[Work], reasons: Reasons) -> Reasons:
     sides = [(task.key, side.name) for task in saved for side in task.attached if side.runs_code]
     by_code = {code: reasons[key] for key, code in sides if key in reasons}
     return {key: by_code[code] for key, code in sides if code in by_code}
+
+
+def _made_by_the_script(saved: list[Work]) -> Reasons:
+    """Such an agent may depend on anything that the script did, so no file vouches for it."""
+    reasons = {}
+    for cell in (task for task in saved if isinstance(task, Cell)):
+        for side in cell.sides:
+            factory = cell.game.added_agents.get(side.name)
+            if factory is not None and not _is_importable(factory):
+                reasons[cell.key] = f"{side.name} is not a class or function of a module"
+    return reasons
+
+
+def _is_importable(factory: object) -> bool:
+    if isinstance(factory, str):
+        return not factory.startswith("__main__:")
+    name = getattr(factory, "__qualname__", "<nameless>")
+    return factory.__module__ != "__main__" and "<" not in name
 
 
 def _unrecorded(saved: list[Work], folder: RunFolder, manifest: Manifest) -> Reasons:
