@@ -231,7 +231,9 @@ def test_lengths_run_side_by_side_and_an_error_stops_them_all(monkeypatch):
         in_parallel("", {3: 1, 4: 1}, solve)
     for cores, host in [(1, None), (2, CHEATERS[-1])]:
         monkeypatch.setattr(joblib, "cpu_count", lambda cores=cores: cores)
-        threads = in_parallel("", dict.fromkeys(range(9), 1), lambda _: threading.get_ident(), host)
+        threads = in_parallel(
+            "", dict.fromkeys(range(1, 9), 1), lambda _: threading.get_ident(), host
+        )
         assert len(set(threads)) == 1
 
 

@@ -1,7 +1,7 @@
 """Word lengths are independent games, and the kernels release the lock, so each gets a thread."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from typing import TypeVar
@@ -42,22 +42,24 @@ def in_parallel(
     if len(sizes) < 2:
         return list(map(solve, sizes))
     threads = min(joblib.cpu_count(), _MOST_THREADS) if is_built_in(host) else 1
+    # Many short words are the hardest, and a hard length that began last would end alone.
+    order = sorted(sizes, key=lambda length: -sizes[length] / length)
     progress = _Progress(sizes)
     with searching(label) as report, ThreadPoolExecutor(threads) as pool:
         try:
-            futures = [pool.submit(progress.follow, solve, length) for length in sizes]
-            while _still_running(futures):
+            futures = {length: pool.submit(progress.follow, solve, length) for length in order}
+            while _still_running(futures.values()):
                 report(progress.done(), sum(sizes.values()))
         finally:
             progress.stopped.set()
-    return [future.result() for future in futures]
+    return [futures[length].result() for length in sizes]
 
 
 def is_built_in(host: Host | None) -> bool:
     return host is None or type(host) in map(type, HOSTS.values())
 
 
-def _still_running(futures: list[Future[Solved]]) -> bool:
+def _still_running(futures: Collection[Future[Solved]]) -> bool:
     """After a short wait. Raises the error of any that has failed."""
     finished, running = wait(futures, _SECONDS_BETWEEN_REPORTS, FIRST_EXCEPTION)
     for future in finished:

@@ -59,9 +59,9 @@ class Table(NamedTuple):
 
     def doubled(self) -> Self:
         """Each entry is kept in the half where its key is now looked for."""
-        entries = np.tile(self.entries, 2)
         size = len(self.entries)
-        entries[entries["key"] & size != np.arange(2 * size) & size] = 0
+        entries = np.zeros(2 * size, ENTRY)
+        entries.put(np.arange(size) + (self.entries["key"] & size), self.entries)
         return self._replace(entries=entries)
 
 

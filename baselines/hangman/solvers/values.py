@@ -8,8 +8,8 @@ import numpy as np
 from ....envs.arrays import Array, Bools, Floats, Ints
 from ....envs.errors import GuessGymError, no_optimum
 from ....envs.hangman import hosts
-from ....envs.hangman.observation import BLANK, places
-from ....envs.hangman.words import with_lengths
+from ....envs.hangman.observation import BLANK, PLACES, places
+from ....envs.hangman.words import MOST_LETTERS, with_lengths
 from ...solver import Solver, Values
 from .equilibrium import equilibria_of
 from .lengths import in_parallel
@@ -18,6 +18,8 @@ from .positions import survey
 from .search import Goal, check_host, weights_of
 from .state import UNLIMITED
 from .worst_case import WorstHost
+
+_CELL_KEYS = np.random.default_rng(0).integers(2**63, size=PLACES + MOST_LETTERS + 1)
 
 
 def hangman_solver(engine: Any) -> Solver:
@@ -51,7 +53,12 @@ class HangmanSolver(WorstHost):
         return self._values(observations, asked)
 
     def values_for(self, observations: Array, actions: Ints) -> Values:
-        return self._values(observations, np.eye(self.setup.action_count + 1, dtype=bool)[actions])
+        # Early in a review, thousands of games look alike and guess alike.
+        keys = observations @ _CELL_KEYS[: observations.shape[1]] + actions
+        _, firsts, alike = np.unique(keys, return_index=True, return_inverse=True)
+        asked = np.eye(self.setup.action_count + 1, dtype=bool)[actions[firsts]]
+        moves, exact = self._values(observations[firsts], asked)
+        return Values(moves[alike], exact[alike])
 
     def cut_short(self, ended: Any) -> Bools:
         """Values ignore the lives of a word that is played out, but repeats can use them all up."""
