@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +52,9 @@ class Policy(Agent[Any]):
         return actions
 
     def chances(self, observations: Array) -> Floats:
-        has_logits = self.metadata.sampling_temperature is not None
-        weigh = self._exponentials if has_logits else self._likeliest
+        weigh: Weigh = self._likeliest
+        if (temperature := self.metadata.sampling_temperature) is not None:
+            weigh = partial(self._exponentials, temperature)
         return in_proportion(self._play(weigh, observations))
 
     def count_seen(self, words: Sequence[str]) -> int:
@@ -67,11 +69,11 @@ class Policy(Agent[Any]):
         flags: Bools = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
         return flags
 
-    def _exponentials(self, observations: Array) -> Floats:
+    def _exponentials(self, temperature: float, observations: Array) -> Floats:
         scores = self._allowed_scores(observations).astype(np.float64)
         # `initial` keeps the highest finite in a row where nothing is allowed.
         scores -= scores.max(axis=1, keepdims=True, initial=np.finfo(np.float32).min)
-        powers: Floats = np.exp(scores / self.metadata.sampling_temperature)
+        powers: Floats = np.exp(scores / temperature)
         return powers
 
     def _allowed_scores(self, observations: Array) -> Array:
