@@ -61,7 +61,8 @@ class RolloutPlayer(PureStrategy):
         state, positions = self._rollouts(seen)
         ranks = np.arange(state.count) - np.searchsorted(positions, positions)
         fates = self._play_on(state, ranks)
-        keys = positions * state.count + fates.next_boards
+        # The few rollouts of a player without chance, taken apart, would each foretell the game.
+        keys = positions * state.count + fates.next_boards * self._by_chance
         _, firsts, cases = np.unique(keys, return_index=True, return_inverse=True)
         shares = 1 / np.bincount(positions)[positions]
         forecasts = _forecasts(self.setup, fates, cases, shares)
