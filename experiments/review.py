@@ -12,8 +12,10 @@ from ..agents.loading.game_files import load_game
 from ..baselines.scoring import Scoring
 from ..baselines.solver import WorstCase
 from ..envs.arrays import Floats
+from ..envs.core.players import Chance, chance_of
 from ..envs.progress import searching
-from .evaluation import Match, as_written, open_engine
+from .evaluation import Evaluation, Match, as_written, open_engine
+from .intervals import Sample, mean
 from .ledger import Blunder, Losses
 from .worst_case import more_is_better, worst_case_of
 
@@ -30,6 +32,8 @@ class Review:
     measure: str
     """The name of the figure in `result`, `worst_case` and `game_value`."""
     result: float
+    result_margin: float | None
+    """Half its 95% interval: 0 where chance has no part, and None where none can be given."""
     mean_regret: float
     inexact_share: float
     """Of the moves, whose regret comes from a search that was cut short."""
@@ -90,6 +94,7 @@ def review(
         episodes=played.episodes,
         measure=scoring.measure,
         result=getattr(played, scoring.measure),
+        result_margin=_margin(played, scoring) if _has_chance(match, worst) else 0.0,
         mean_regret=played.mean(regrets),
         inexact_share=played.inexact_share,
         masked_moves=played.masked_moves,
@@ -103,6 +108,22 @@ def review(
         game_value=value,
         exploitability=_exploitability(worst, value, scoring) if worst and value else None,
     )
+
+
+def _has_chance(match: Match, worst: WorstCase | None) -> bool:
+    """A player that hides its chance shows it in its worst case."""
+    sides = [side for side in (match.agent, match.engine.opponent) if side is not None]
+    chances = set(map(chance_of, sides))
+    seen = Chance.HIDDEN in chances and worst is not None and worst.margin > 0
+    return not match.exhaustive or Chance.STATED in chances or seen
+
+
+def _margin(played: Evaluation, scoring: Scoring) -> float | None:
+    figure, games = scoring.figures()[scoring.measure], played.per_episode
+    values = np.asarray(figure.measure(games.won, games.scores), np.float64)
+    weights = played.tallies.weights
+    found = mean(Sample(values[None], True, played.episodes, figure.most, weights=weights))
+    return None if found.why_none else (found.high - found.low) / 2
 
 
 def _exploitability(worst: WorstCase, value: tuple[float, float], scoring: Scoring) -> float:

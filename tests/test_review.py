@@ -159,3 +159,13 @@ def test_the_commands(cli):
     assert row["mean_regret"] == found["mean_regret"]
     assert f"{found['mean_regret']:.3f}" in cli("eval", "hangman", "unigram", *settings).out
     assert "unknown argument" in cli("review", "hangman", "a", "--set", "seed=1").err
+
+
+def test_a_result_in_which_chance_has_a_part_has_an_interval(cli):
+    board = "random:characters=12,traits=8"
+    assert guessgym.review("greedy", "guess-who", board=board).result_margin == 0
+    found = guessgym.review("equilibrium", "guess-who", board=board)
+    spread = (found.result * (1 - found.result) / found.episodes) ** 0.5
+    assert found.result_margin == pytest.approx(1.96 * spread, rel=0.1)
+    shown = cli("review", "guess-who", "equilibrium", "--set", f"board={board}").out
+    assert f"{found.result:.1%} ±{100 * found.result_margin:.1f}" in shown

@@ -75,18 +75,22 @@ def review_agent(
 
 def _headlines(found: "Review") -> list[tuple[str, ...]]:
     shown = ("{:.1%}" if found.measure == "win_rate" else "{:.3f}").format
+
+    def with_margin(figure: float, margin: float | None) -> str:
+        return f"{shown(figure)} ±{shown(margin).removesuffix('%')}" if margin else shown(figure)
+
+    luck = "" if found.result_margin == 0 else "chance has a part; --episodes plays more games"
     note = "reward lost against best play"
     if found.inexact_share:
         note += f"; not exact on {found.inexact_share:.1%} of the moves"
     rows: list[tuple[str, ...]] = [
-        (found.measure.replace("_", " "), shown(found.result), ""),
+        (found.measure.replace("_", " "), with_margin(found.result, found.result_margin), luck),
         ("mean regret", f"{found.mean_regret:.3f}", note),
     ]
     if found.worst_case is not None:
-        figure = shown(found.worst_case)
+        figure = with_margin(found.worst_case, found.worst_case_margin)
         note = "its result against an opponent who knows how it plays"
         if found.worst_case_margin:
-            figure += f" ±{shown(found.worst_case_margin).removesuffix('%')}"
             note = "its result against the hardest opponent found, with a 95% interval"
         rows.append(
             ("worst case", figure, note if found.worst_case_exact else f"{note}; may be worse")
