@@ -265,4 +265,5 @@ def _starts_of(counts: Array) -> Ints:
 
 def _spans(starts: Ints, counts: Ints) -> Ints:
     """`counts[i]` numbers from each of `starts`, end to end."""
-    return (starts - _starts_of(counts)[:-1]).repeat(counts) + np.arange(counts.sum())
+    offsets: Ints = (starts - _starts_of(counts)[:-1]).repeat(counts)
+    return offsets + np.arange(len(offsets))

@@ -75,12 +75,12 @@ class _Branches(NamedTuple):
         """Where this seat heeds the set that it has left, and not which questions left it."""
         state = self.state
         state.setup.asked(state.observations[seat])[:] = 0
-        positions = distinct_rows(np.hstack(state.observations[:, self.games]))[1]
+        positions = distinct_rows(np.hstack(list(state.observations[:, self.games])))[1]
         keys = self.origins * len(self.games) + positions
         _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-        games, origins = self.games[firsts], self.origins[firsts]
+        chances: Array = np.bincount(places, self.chances)
         return self._replace(
-            games=games, origins=origins, chances=np.bincount(places, self.chances)
+            games=self.games[firsts], origins=self.origins[firsts], chances=chances
         )
 
     def in_batches(self) -> Iterator["_Branches"]:
