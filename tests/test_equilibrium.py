@@ -16,9 +16,11 @@ from guessgym.baselines.hangman.solvers import build_shipped, duel, equilibrium
 from guessgym.baselines.hangman.solvers.equilibrium import equilibrium_of
 from guessgym.baselines.hangman.solvers.plans import opening_plan
 from guessgym.baselines.hangman.solvers.records import SHIPPED
+from guessgym.baselines.hangman.solvers.search import Search, Table
 from guessgym.envs.hangman.observation import BLANK, FIRST_LETTER, PLACES
 from guessgym.envs.hangman.setup import hangman_setup
 from guessgym.envs.hangman.words import with_lengths
+from guessgym.envs.solver_cache import save_value
 
 
 def small_list(seed, count=7):
@@ -127,6 +129,27 @@ def test_shipped_files_are_complete_small_and_meet_their_targets(monkeypatch):
     assert all(one.upper <= 1.02 * one.lower for one in brown[6:])
     lower, upper = equilibrium.mean_bounds(brown)
     assert upper <= 1.1 * lower
+
+
+@pytest.mark.parametrize(("name", "length"), [("brown", 1), ("brown", 3), ("common", 3)])
+def test_the_host_is_harder_than_an_even_draw_and_than_its_proof(name, length):
+    words = with_lengths(hangman_setup(name, "all").known, length, length)
+    found = equilibrium_of(words)
+
+    def reply(weights):
+        drawn = np.flatnonzero(weights)
+        search = Search(words, drawn, None, np.array(weights))
+        return search.cost(Table.empty(3, len(drawn)), drawn) / sum(weights)
+
+    others = max(reply(found.proof), reply([1] * len(words)))
+    assert reply(found.weights) >= others + (length > 1)
+
+
+def test_an_older_cached_solution_is_not_taken_for_the_hardest_host():
+    words = hangman_setup(small_list(21), "all").known
+    easy = [0.0, 9.0, [1] + [0] * (len(words) - 1), [[], [], []]]
+    save_value("equilibrium", equilibrium.record_of(words).digest, easy, version=1)
+    assert equilibrium_of(words).lower == pytest.approx(programmed_value(words.words), rel=0.01)
 
 
 def test_a_solution_comes_from_the_cache(monkeypatch):

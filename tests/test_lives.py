@@ -14,14 +14,17 @@ from test_minimax import families, random_words
 
 import guessgym
 from guessgym.baselines.hangman.optimal import Optimal
-from guessgym.baselines.hangman.solvers import costs, moves, plans, search
+from guessgym.baselines.hangman.solvers import build_shipped, costs, moves, plans, search
 from guessgym.baselines.hangman.solvers.lengths import in_parallel
+from guessgym.baselines.hangman.solvers.records import SHIPPED
 from guessgym.baselines.hangman.solvers.search import Goal
 from guessgym.baselines.hangman.solvers.state import slot_of
 from guessgym.baselines.hangman.solvers.values import hangman_solver
 from guessgym.envs import progress
 from guessgym.envs.hangman.hosts import HOSTS
-from guessgym.envs.hangman.words import WordList
+from guessgym.envs.hangman.slurs import is_slur
+from guessgym.envs.hangman.word_sources import load_words
+from guessgym.envs.hangman.words import WordList, with_lengths
 from guessgym.games import ADVERSARIAL_HANGMAN, HANGMAN
 
 REWARDS = "mistakes", "win"
@@ -254,3 +257,42 @@ def test_progress_shows_the_work_within_each_length(monkeypatch):
         seen.clear()
         with progress.shown_by(lambda label: contextlib.nullcontext(show)):
             assert all(in_parallel("", sizes, solve))
+
+
+def test_shipped_plans_are_complete_small_and_proven():
+    records = [
+        plans.record_of(words, None, None, goal)
+        for _, words, _ in build_shipped.shipped_lists()
+        for goal in build_shipped.GOALS
+    ]
+    paths = {record.shipped_path for record in records}
+    assert paths == set((SHIPPED / "plan").iterdir())
+    assert sum(path.stat().st_size for path in paths) < 5_000_000
+    assert all(plans.GuessPlan.restored(record.load()).proven for record in records)
+
+
+@pytest.mark.parametrize(
+    ("reward", "totals"),
+    [
+        ("win", [20, 95, 479, 982, 722, 300, 87, 3, 0]),
+        ("mistakes", [135, 716, 3920, 10529, 14920, 15809, 13842, 9040, 9813]),
+    ],
+)
+def test_browns_optimum_with_six_lives(reward, totals, cli, monkeypatch):
+    """The figures come from an independent solver. One length is solved anew, and one is played."""
+    two = with_lengths(load_words("brown"), 2, 2)
+    assert plans.solve_opening(two, None, None, Goal(6, reward == "win"))[:2] == (totals[1],) * 2
+    monkeypatch.setattr(plans, "_Planner", None)
+    done = cli("solve", "hangman", "--set", "lives=6", "--set", f"reward={reward}", "--json")
+    rows = json.loads(done.out)
+    values = [row["value"] for row in rows]
+    assert [*values[:8], sum(values[8:])] == totals
+    assert not any(is_slur(word) for row in rows for word in row.get("given_up", []))
+    played = guessgym.evaluate("optimal", "hangman", split="all", length=3, reward=reward)
+    games = played.per_episode
+    assert (~games.won if reward == "win" else games.scores).sum() == totals[2]
+
+
+def test_the_default_game_needs_no_search(monkeypatch):
+    monkeypatch.setattr(plans, "_Planner", None)
+    assert guessgym.evaluate("optimal", "hangman", episodes=200).win_rate > 0.8

@@ -214,7 +214,7 @@ def _mean(row: Row) -> str:
 
 def _wins(row: Row) -> str:
     rates = {1 - row[end] / row["words"] for end in ("lower", "upper")}
-    return " to ".join(f"{rate:.1%}" for rate in sorted(rates))
+    return " to ".join(f"{rate:.2%}" for rate in sorted(rates))
 
 
 def _examples(row: Row) -> str:

@@ -78,8 +78,7 @@ def equilibria_of(words: WordList) -> list[Solution]:
 @lru_cache(maxsize=64)
 def equilibrium_of(words: WordList) -> Solution:
     """For a list of one length."""
-    found = record_of(words).get(lambda: solve(words))
-    return Solution(words, *found[:3], found[-2], found[-1])
+    return Solution(words, *record_of(words).get(lambda: solve(words)))
 
 
 def record_of(words: WordList) -> Record:
