@@ -199,3 +199,17 @@ def test_on_dealt_boards_the_chances_are_even(monkeypatch):
     chances = guessgym.make_agent("equilibrium", env).probabilities(observation)
     assert (chances == EvenEquilibrium(board).probabilities(observation[:38])).all()
     assert guessgym.review("equilibrium", "guess-who-boards", **arguments).worst_case_exact
+
+
+@pytest.mark.parametrize("rules", ["narrow", "official"])
+def test_values_are_exact_in_positions_that_it_never_reaches(rules):
+    setup = random_setup(1, 9, 5, rules)
+    plain, player = Plain(setup), Equilibrium(setup)
+    env = gym.make("guessgym/GuessWho-v0", board=setup.board, rules=rules, opponent="equilibrium")
+    replies = replies_to(setup, Equilibrium)
+    before = replies.nbytes
+    sets = sorted((each for each in sets_of(plain) if len(each) > 1), key=sorted)
+    for mine, theirs in list(product(sets, repeat=2))[::37]:
+        found = guessgym.action_values(env, plain.observation(mine, theirs, max(theirs)))
+        assert found == pytest.approx(plain.values(player, mine, theirs, max(theirs))[:-1])
+    assert replies.nbytes > before

@@ -15,7 +15,7 @@ from .solvers.limits import check_characters, solving_for
 from .solvers.naive_odds import forecast_naive
 from .solvers.replies import replies_to
 from .solvers.rollouts import RolloutPlayer, plays_by_chance
-from .strategy import SearchStrategy, baseline_kind
+from .strategy import PureStrategy, SearchStrategy, baseline_kind, by_board
 
 NOT_AN_OPPONENT = "best-response answers a given opponent, so it cannot be one"
 # Of the moves against a random opponent, which each take many rollouts.
@@ -64,4 +64,22 @@ class BestResponse(SearchStrategy):
         actions[unknown] = RolloutPlayer(board, opponent, self._by_chance).prefer(seen)
         if self._by_chance and board == self.setup and len(self._book) < _MOST_REMEMBERED:
             self._book.update(zip(map(bytes, seen), actions[unknown].tolist(), strict=True))
+        return actions
+
+
+class BestOnEachBoard(PureStrategy):
+    """Where games are dealt only a few boards, it has time for a book on each."""
+
+    def __init__(
+        self, setup: GuessWhoLayout, opponent: Player, boards: list[GuessWhoSetup]
+    ) -> None:
+        super().__init__(setup)
+        self._replies = {
+            board: BestResponse(board, player_on(board, opponent, setup)) for board in boards
+        }
+
+    def prefer(self, observations: Array) -> Ints:
+        actions = np.empty(len(observations), np.int64)
+        for board, rows, seen in by_board(self.setup, observations):
+            actions[rows] = self._replies[board].prefer(seen)
         return actions

@@ -61,12 +61,14 @@ class Links(NamedTuple):
 
 
 class Index:
-    """Gives each position a key, and once they are all filed, finds its values."""
+    """Gives each position a key, and once it is filed, finds its values."""
 
     def __init__(self, class_count: int, official: bool) -> None:
         self.class_count = class_count
         self._official = official
         self._numbers: dict[int, int] = {}
+        # One more entry ends them, so that a search for any key lands on some entry.
+        self._keys, self._starts = np.array([np.iinfo(np.int64).max]), np.array([MISSING])
 
     def keys(self, sets: Bits) -> Ints:
         """Add my class to one of these for a position's key."""
@@ -84,9 +86,18 @@ class Index:
 
     def file(self, keys: Ints, starts: Ints) -> None:
         order = np.argsort(keys)
-        # One more entry ends them, so that a search for any key lands on some entry.
-        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
-        self._starts = np.append(starts[order], MISSING)
+        places = np.searchsorted(self._keys, keys[order])
+        self._keys = np.insert(self._keys, places, keys[order])
+        self._starts = np.insert(self._starts, places, starts[order])
+
+    def adopt(self, other: "Index", start: int) -> Ints:
+        """File the positions that only `other` has, from `start` on. Gives their values' places."""
+        sets = other.sets(other._keys[:-1])
+        keys = self.keys(sets) + other._keys[:-1] % self.class_count
+        sizes = np.bitwise_count(sets).astype(np.int64)
+        new = self.starts(keys, sizes) == MISSING
+        self.file(keys[new], start + _starts_of(sizes[new]))
+        return _spans(other._starts[:-1][new], sizes[new])
 
     def starts_of(self, sets: Bits, classes: Ints) -> Ints:
         """As `starts`, for `classes[row, column]` against the opponent's set in each row."""

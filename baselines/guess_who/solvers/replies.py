@@ -80,7 +80,11 @@ class MixedReplies(Replies):
         values = _solved(graph)
         self._index, self._values = graph.index, values.theirs
         self._openings = opening_chances(graph, values)
-        self.nbytes = 2 * values.theirs.nbytes
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+        return 2 * self._values.nbytes
 
     def chance(self, my_turn: bool) -> float:
         return self._openings[not my_turn]
@@ -88,14 +92,18 @@ class MixedReplies(Replies):
     def _wins_after(self, theirs: Bits, own: Bits, classes: Ints) -> Floats:
         places = np.bitwise_count(theirs & (own - np.uint64(1)))[:, None]
         starts = self._index.starts_of(theirs, classes)
-        wins: Floats = self._values[starts + places]
         rows, columns = (starts == MISSING).nonzero()
         if len(rows):  # No game against it leads here, but a game can start anywhere.
-            sets, held = theirs[rows], classes[rows, columns]
-            graph = graph_from(self.setup, self._mixture.weigh, sets, held, Budget.endless())
-            starts = graph.index.starts_of(sets, held[:, None]) + places[rows]
-            wins[rows, columns] = _solved(graph).theirs[starts[:, 0]]
+            self._solve_too(theirs[rows], classes[rows, columns])
+            starts = self._index.starts_of(theirs, classes)
+        wins: Floats = self._values[starts + places]
         return wins
+
+    def _solve_too(self, sets: Bits, classes: Ints) -> None:
+        graph = graph_from(self.setup, self._mixture.weigh, sets, classes, Budget.endless())
+        values = _solved(graph).theirs
+        new = self._index.adopt(graph.index, start=len(self._values))
+        self._values = np.concatenate([self._values, values[new]])
 
 
 def _solved(graph: Graph) -> Turns:

@@ -12,7 +12,7 @@ from ....envs.errors import GuessGymError, no_optimum
 from ....envs.guess_who.setup import GuessWhoSetup
 from ....envs.progress import searching
 from ...solver import Solver, Values, WorstCase
-from ..best_response import BestResponse
+from ..best_response import BestOnEachBoard, BestResponse
 from ..exact import proven_most_wins
 from ..opponents import Stranger, as_naive, predictable_kind
 from ..strategy import by_board
@@ -77,11 +77,17 @@ class GuessWhoSolver(Solver):
         if isinstance(player, BestResponse):  # Made for one opponent, it has a move for any.
             player = Stranger(player, setup)
         with suppress(BoardTooHardError, RemembersError):
-            opponents.append(BestResponse(setup, as_naive(setup, player)))
+            opponents.append(self._best_reply_to(as_naive(setup, player)))
         for name in game.agent_names():
             with suppress(GuessGymError):  # It cannot be an opponent in this game.
                 opponents.append(game.opponent(name, setup))
         return [{"opponent": opponent} for opponent in opponents]
+
+    def _best_reply_to(self, player: Any) -> Any:
+        if isinstance(self.setup, GuessWhoSetup):
+            return BestResponse(self.setup, player)
+        boards = self.engine.first_boards(self.engine.board_count)
+        return BestOnEachBoard(self.setup, player, boards)
 
     def _has_worst_case(self) -> bool:
         return self._opponent is not None and self.engine.board_count <= MOST_BOARDS_IN_A_WORST_CASE
