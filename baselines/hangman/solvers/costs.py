@@ -19,7 +19,7 @@ from .state import ENTRY, NO_LIMIT, PAUSED
 _OWN_EFFORT = 200_000
 # A review keeps a table for each length, so each grows only as its searches need.
 _FIRST_ENTRIES, _MOST_ENTRIES = 1 << 12, 1 << 22
-_EFFORT_AN_ENTRY = 500
+_EFFORT_AN_ENTRY = 1000
 
 
 class Cost(NamedTuple):

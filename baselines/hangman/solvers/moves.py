@@ -40,7 +40,7 @@ class Positions(NamedTuple):
     asked: Bools
 
     def of(self, rows: Ints) -> "Positions":
-        return Positions(*(column[rows] for column in self))
+        return self._make(column[rows] for column in self)
 
 
 class MoveCosts:
