@@ -31,7 +31,7 @@ class Cost(NamedTuple):
 
 def lives_rows(shortest: int) -> Iterator[Row]:
     """For Brown's words of at least so many letters. Each command has a process of its own."""
-    _costs(_REVIEW, 15, one_core=True)  # This compiles.
+    _, start_up = _costs(_REVIEW, 15, one_core=True, times=2)  # The first of these compiles.
     (solve,) = _costs(_SOLVE, shortest, one_core=True)
     (for_wins,) = _costs(f"{_SOLVE} --set reward=win", shortest, one_core=True)
     review, again = _costs(_REVIEW, shortest, one_core=True, times=2)
@@ -40,6 +40,7 @@ def lives_rows(shortest: int) -> Iterator[Row]:
     yield _cpu_row("solve for wins", for_wins, "solve", solve)
     yield _cpu_row("review of bigram", review, "solve", solve)
     yield _cpu_row("the same review again", again, "the first", review)
+    yield _cpu_row("a review's start-up", start_up, "the first", review)
     yield _cpu_row("review of bigram, played out", played_out, "solve", solve)
     yield _cpu_row("the same review again, played out", played_out_again, "the first", played_out)
     for name, command, alone in [

@@ -75,7 +75,8 @@ def opening_plan(
     """
     if not is_compiled(host):
         return solve_opening(words, host, weights, goal)
-    return _kept_opening(words, type(host), b"" if weights is None else weights.tobytes(), goal)
+    kind: type = type(host)
+    return _kept_opening(words, kind, b"" if weights is None else weights.tobytes(), goal)
 
 
 @lru_cache(maxsize=128)
