@@ -1,6 +1,7 @@
 """A player that searches: it tries each move in a batch of games that a baseline plays out."""
 
 from functools import cache
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -10,35 +11,34 @@ import guessgym
 TRIALS = 200  # Of each move.
 
 
-class Rollouts(guessgym.Agent):
-    def __init__(self, baseline, env_id, **arguments):
-        super().__init__(gym.make(env_id, **arguments).unwrapped.setup)
+class Rollouts(guessgym.Agent[Any]):
+    def __init__(self, baseline: str, env_id: str, **arguments: Any) -> None:
+        self.baseline: Any = guessgym.make_agent(baseline, gym.make(env_id, **arguments))
+        super().__init__(self.baseline.setup)
         games = np.arange(self.setup.action_count * TRIALS)
         self.first_moves, self.seeds = np.divmod(games, TRIALS)  # All moves meet the same secrets.
-        self.envs = gym.make_vec(env_id, len(games), autoreset_mode="Disabled", **arguments)
-        self.baseline = guessgym.make_agent(baseline, self.envs)
+        self.envs: Any = gym.make_vec(env_id, len(games), autoreset_mode="Disabled", **arguments)
         self.best_move = cache(lambda row: self.search(np.array(row)))
 
-    def choose(self, observations):
+    def choose(self, observations: np.ndarray) -> np.ndarray:
         return np.array([self.best_move(tuple(row)) for row in observations.tolist()])
 
-    def search(self, position):
+    def search(self, position: np.ndarray) -> Any:
         returns = self.play_out(position).reshape(-1, TRIALS)
         gains = returns - returns[self.baseline.predict(position)[0]]
         sure_gains = gains.mean(axis=1) - 2 * gains.std(axis=1) / TRIALS**0.5  # Less mere luck.
         return np.where(self.setup.allowed(position), sure_gains, -np.inf).argmax()
 
-    def play_out(self, position):
+    def play_out(self, position: np.ndarray) -> Any:
         self.envs.reset(seed=self.seeds, options={"position": position})
         seen, returns, terminated, truncated, _ = self.envs.step(self.first_moves)
         while not (terminated | truncated).all():
-            actions, _ = self.baseline.predict(seen)
-            seen, rewards, terminated, truncated, _ = self.envs.step(actions)
+            seen, rewards, terminated, truncated, _ = self.envs.step(self.baseline.predict(seen)[0])
             returns += rewards
         return returns
 
 
-def compare(baseline, env_id, **arguments):
+def compare(baseline: str, env_id: str, **arguments: Any) -> None:
     for name, player in (baseline, baseline), ("rollouts", Rollouts(baseline, env_id, **arguments)):
         regret = guessgym.review(player, env_id, **arguments).mean_regret
         print(f"{env_id}, {name}: mean regret {regret:.3f}")

@@ -39,6 +39,13 @@ def test_maskable_ppo(run_example):
     assert "greedy: 4.71" in shown
 
 
+def test_stock_ppo(run_example):
+    shown = run_example("stock_ppo.py", "GuessWho-v0", "--steps", "0", "--seeds", "1")
+    rates = [float(line.split(": ")[1].split()[0]) for line in shown.splitlines()]
+    assert len(rates) == 3
+    assert all(0 <= rate < 0.5 for rate in rates)
+
+
 def test_pettingzoo_self_play(run_example):
     lines = run_example("pettingzoo_self_play.py", "--games", "1000").splitlines()
     assert [int(line.split("%")[0].split()[-1]) > 50 for line in lines] == [True, True]
