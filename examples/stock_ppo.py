@@ -24,15 +24,21 @@ parser.add_argument("--steps", type=int, default=20_480)
 parser.add_argument("--seeds", type=int, default=3)
 options = parser.parse_args()
 
-for game in options.games:
-    env_id = f"guessgym/{game}"
+
+def score(player: Any, game: str, deterministic: bool | None = None) -> float:
     figure, arguments = GAMES[game]
-    baseline = guessgym.evaluate("random", env_id, **arguments)
-    print(f"{game}, random: {getattr(baseline, figure):.3f}")
+    result = guessgym.evaluate(player, f"guessgym/{game}", deterministic=deterministic, **arguments)
+    return float(getattr(result, figure))
+
+
+for game in options.games:
+    print(f"{game}, random: {score('random', game):.3f}")
     for algorithm in (PPO, MaskablePPO):
-        scores = []
-        for seed in range(options.seeds):
-            model = algorithm("MlpPolicy", gym.make(env_id), seed=seed).learn(options.steps)
-            scores.append(getattr(guessgym.evaluate(model, env_id, **arguments), figure))
-        spread = f"{min(scores):.3f} to {max(scores):.3f}"
-        print(f"{game}, {algorithm.__name__}: {statistics.mean(scores):.3f} ({spread})")
+        models = [
+            algorithm("MlpPolicy", gym.make(f"guessgym/{game}"), seed=seed).learn(options.steps)
+            for seed in range(options.seeds)
+        ]
+        for way, deterministic in ("likeliest move", True), ("sampled", False):
+            scores = [score(model, game, deterministic) for model in models]
+            summary = f"{statistics.mean(scores):.3f} ({min(scores):.3f} to {max(scores):.3f})"
+            print(f"{game}, {algorithm.__name__}, {way}: {summary}")

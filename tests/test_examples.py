@@ -42,7 +42,7 @@ def test_maskable_ppo(run_example):
 def test_stock_ppo(run_example):
     shown = run_example("stock_ppo.py", "GuessWho-v0", "--steps", "0", "--seeds", "1")
     rates = [float(line.split(": ")[1].split()[0]) for line in shown.splitlines()]
-    assert len(rates) == 3
+    assert len(rates) == 5
     assert all(0 <= rate < 0.5 for rate in rates)
 
 
