@@ -34,7 +34,6 @@ __all__ = [
     "Match",
     "as_written",
     "evaluate",
-    "masked_notice",
     "open_engine",
 ]
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from scipy import stats
 
 import guessgym
 from guessgym.baselines.guess_who import equilibrium
+from guessgym.baselines.guess_who.solvers.mixtures import Mixture
 from guessgym.baselines.hangman import scoring
 from guessgym.envs.core.spec import GAMES
 from guessgym.envs.hangman.minimax import LengthValue
@@ -87,7 +89,7 @@ def test_the_quickstart_reproduces_the_known_figures(cli, tmp_path, monkeypatch)
 )
 def test_bundled_configs_pass_the_check(name, monkeypatch):
     # Learning its chances for compound questions would take most of the time.
-    monkeypatch.setattr(equilibrium, "learned_mixture", equilibrium.even_mixture)
+    monkeypatch.setattr(equilibrium, "learned_mixture", partial(Mixture, most_questions=2))
     schedule = Schedule(load_experiment(name))
     assert len({cell.key for cell in schedule.cells}) == len(schedule.cells) > 10
 

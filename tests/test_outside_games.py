@@ -294,7 +294,7 @@ def test_shared_code_imports_no_game(layer):
 
 
 # An old import path, the command that shows a word list or a board, and the Hangman peer.
-ONE_GAMES_OWN = ("entry_points", "hardest", "inspect_data", "sections")
+ONE_GAMES_OWN = ("entry_points", "hardest", "inspect_data", "lives", "sections")
 
 
 @pytest.mark.parametrize("env_id", [game.env_id for game in GAMES.values()])

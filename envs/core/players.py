@@ -17,7 +17,6 @@ __all__ = [
     "Actor",
     "Chance",
     "Player",
-    "Watcher",
     "bare",
     "chance_of",
     "keywords_of",

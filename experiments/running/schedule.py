@@ -264,4 +264,4 @@ def _within(place: str) -> Iterator[None]:
     try:
         yield
     except GuessGymError as error:
-        raise type(error)(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error.args[0]}") from None
