@@ -30,7 +30,8 @@ def test_a_users_mypy_finds_the_package(tmp_path):
     (tmp_path / "mine.py").write_text("import guessgym\nreveal_type(guessgym.__version__)")
     # Following the imports into torch would take a minute, and finding the package is the point.
     (tmp_path / "mypy.ini").write_text(
-        "[mypy]\nfollow_imports = skip\n[mypy-guessgym,guessgym.envs.version]\nfollow_imports = silent"
+        "[mypy]\nfollow_imports = skip\n"
+        "[mypy-guessgym,guessgym.envs.version]\nfollow_imports = silent"
     )
     code = "from mypy import api; print(api.run(['mine.py'])[0])"
     assert "Success:" in (said := run_python(code, tmp_path)), said
