@@ -43,7 +43,8 @@ lower-bounds: $(VENV)-oldest/bin/pip $(VENV)/.installed-dev build/kernels
 		| xargs $< install --quiet --constraint constraints.txt
 	$(<D)/python -P -m pytest --disable-plugin-autoload -p xdist $(TESTS)
 
-NEWEST ?= python3.15
+# The newest Python on which every extra installs: PettingZoo stops before 3.15.
+NEWEST ?= python3.14
 newest-python:
 	$(MAKE) test PYTHON=$(NEWEST) VENV=$(VENV)-newest
 
