@@ -133,7 +133,8 @@ def test_a_cluster_loses_a_worker_and_nothing_else(tmp_path, gate, monkeypatch):
         running = background.submit(
             run, tmp_path / "out", progress=lambda *_: shutil.rmtree(project, ignore_errors=True)
         )
-        wait_for(lambda: gate.read_text() or (running.done() and running.result()))
+        # Reading the gate while the run makes its players would count as their reading it.
+        wait_for(lambda: gate.stat().st_size or (running.done() and running.result()))
         workers[int(gate.read_text())].kill()
         assert not running.result(120).failures
         assert outputs(tmp_path / "out") == expected
@@ -147,7 +148,7 @@ def test_a_cluster_loses_a_worker_and_nothing_else(tmp_path, gate, monkeypatch):
         gated_config(project, gate)
         gate.write_text("")
         running = background.submit(run, tmp_path / "cut")
-        wait_for(gate.read_text)
+        wait_for(lambda: gate.stat().st_size)
         scheduler.kill()
         with pytest.raises(cluster.ClusterLostError, match="lost the scheduler"):
             running.result(120)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import pytest
+from joblib.externals.loky import get_reusable_executor
 from tiny_policies import BRIEF_WARM_START
 
 import guessgym
@@ -234,11 +235,10 @@ def test_a_game_and_a_player_from_files_reach_workers_and_a_change_is_noticed(fo
     for name in ("die.py", "sides.py", "mine.py", "late_neighbour.py"):
         Path(name).write_bytes((folder / name).read_bytes())
     do = run({"code": "mine.py:Player"}, jobs=2, game="die.py:DIE", reference="random")
+    get_reusable_executor().shutdown()  # An earlier test's workers would lack this test's sign.
     try:
         do(allow_code=True)
-    finally:  # The workers would keep this test's sign.
-        from joblib.externals.loky import get_reusable_executor
-
+    finally:  # These workers would keep it.
         get_reusable_executor().shutdown()
     Path("sides.py").write_text("SIDES = 8")
     with pytest.raises(GuessGymError, match=r"sides\.py"):
