@@ -6,16 +6,17 @@ The margins on each side are then added in squares, as Banerjee, and Zou and Don
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # It loads `special` on first use, which an exact figure never needs.
 
 from ..envs.arrays import Array, Floats
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
-_Z = float(special.ndtri(1 - _TAIL))
+_Z = NormalDist().inv_cdf(1 - _TAIL)
 # On fewer games than this, or fewer that differ, Student's t covers under 93% of skewed scores.
 FEWEST_GAMES = 10
 _HARMLESS_SKEWNESS = 0.1
@@ -212,8 +213,8 @@ class _Units:
         """For a share. On the effective size, this is Korn and Graubard's interval."""
         wins = round(self.size * self.mean, _SIZE_DIGITS)
         losses = self.size - wins
-        low = special.betaincinv(wins, losses + 1, _TAIL) if wins > 0 else 0
-        high = special.betaincinv(wins + 1, losses, 1 - _TAIL) if losses > 0 else 1
+        low = scipy.special.betaincinv(wins, losses + 1, _TAIL) if wins > 0 else 0
+        high = scipy.special.betaincinv(wins + 1, losses, 1 - _TAIL) if losses > 0 else 1
         return _Margins(self.mean - low, high - self.mean)
 
     def bonett_price(self) -> _Margins:
@@ -233,4 +234,4 @@ class _Units:
 
 
 def _t(freedom: float) -> float:
-    return float(special.stdtrit(freedom, 1 - _TAIL))
+    return float(scipy.special.stdtrit(freedom, 1 - _TAIL))
