@@ -40,7 +40,8 @@ class Positions(NamedTuple):
     asked: Bools
 
     def of(self, rows: Ints) -> "Positions":
-        return self._make(column[rows] for column in self)
+        columns: list[Array] = [column[rows] for column in self]
+        return Positions(*columns)
 
 
 class MoveCosts:
