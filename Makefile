@@ -14,7 +14,8 @@ OUT ?= runs/quickstart
 demo: $(VENV)/.installed build/kernels
 	$(BIN)/guessgym run quickstart --out $(OUT)
 
-TESTS ?= -n 2 --dist loadfile
+# In the files' own order: by their number of tests, the slowest would come last and end alone.
+TESTS ?= -n 2 --dist loadfile --no-loadscope-reorder
 test: $(VENV)/.installed-dev build/kernels
 	$(BIN)/pytest $(TESTS)
 
