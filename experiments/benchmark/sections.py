@@ -220,7 +220,7 @@ def _games_per_second(game: GameSpec, agent: str, episodes: int) -> float:
     warm = Match(agent, engine, episodes=2, seed=1)
     warm.evaluate()
     # One who solves a new level for each game plays few.
-    episodes = min(episodes, getattr(warm.agent, "games_at_once", episodes))
+    episodes = min(episodes, warm.agent.games_at_once or episodes)
     return episodes / _time(Match(agent, engine, episodes).evaluate)
 
 
